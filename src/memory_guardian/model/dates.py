@@ -1,0 +1,62 @@
+"""Dates as they are written in file names and frontmatter."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, timedelta
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?<![a-z])(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_YEAR = r"(?<!\d)(?P<year>(?:19|20)\d\d)"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
+_GAP = r"[-_ .,]{0,2}"
+_FORMS = (
+    _YEAR + r"[-_./ 年](?P<month>\d\d?)[-_./ 月](?P<day>\d\d?)(?!\d)",
+    _YEAR + r"(?P<month>\d\d)(?P<day>\d\d)(?:\d{4}|\d{6})?(?!\d)",
+    _YEAR + r"[-_ ]?w(?:eek)?[-_ ]?(?P<week>\d\d?)(?!\d)",
+    _YEAR + _GAP + _MONTH + _GAP + _DAY + r"(?!\d)",
+    r"(?<!\d)" + _DAY + _GAP + _MONTH + _GAP + _YEAR,
+    _MONTH + _GAP + _DAY + _GAP + _YEAR,
+    r"(?<!\d)(?P<either>\d\d?)[-_./](?P<other>\d\d?)[-_./]" + _YEAR + r"(?!\d)",
+    r"(?:^|/)" + _YEAR + r"-(?P<month>\d\d)(?:\.md)?$",
+)
+
+
+def find_date(text: str) -> date | None:
+    """The first date in `text`. A week or a month counts as its last day; 03-04-2026 is not guessed at."""
+    text = text[:300].lower()
+    if "20" not in text and "19" not in text:
+        return None
+    for parts in _candidates(text):
+        with suppress(ValueError):
+            return _build(parts)
+    return None
+
+
+def date_of_path(path: str) -> date | None:
+    return find_date(path.rpartition("/")[2]) or find_date(path)
+
+
+def _candidates(text: str) -> Iterator[dict[str, str]]:
+    for form in _FORMS:
+        for match in re.finditer(form, text):
+            yield match.groupdict()
+
+
+def _build(parts: dict[str, str]) -> date:
+    year = int(parts["year"])
+    if "week" in parts:
+        return date.fromisocalendar(year, int(parts["week"]), 7)
+    if "either" in parts:
+        month, day = sorted((int(parts["either"]), int(parts["other"])))
+        if day <= 12 and day != month:
+            raise ValueError("day and month cannot be told apart")
+        return date(year, month, day)
+    name = parts["month"]
+    month = int(name) if name.isdigit() else _MONTHS.index(name[:3]) + 1
+    if "day" in parts:
+        return date(year, month, int(parts["day"]))
+    return (date(year, month, 1) + timedelta(days=31)).replace(day=1) - timedelta(days=1)

@@ -1,0 +1,63 @@
+"""HTML comments with a meaning: silenced findings, promoted entries and text that a host manages."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from memory_guardian.model.markdown import Block
+
+PROMOTED_START = "<!-- guardian:promoted v1 -->"
+PROMOTED_END = "<!-- guardian:end -->"
+
+_IGNORE = re.compile(r"<!-- ?guardian[-: ]{1,2}(?:ignore|allow|disable)(-file)?\b:?([\w ,-]{0,200}?) ?(?:-->|\()")
+_MANAGED_HEADING = re.compile(r"## (?:(?:Light|REM|Deep) Sleep|Promoted From Short-Term Memory\b.*)\s*$")
+
+
+def ignore_comment(rule: str) -> str:
+    return f"<!-- guardian-ignore: {rule} -->"
+
+
+def silenced(lines: Sequence[str], blocks: Sequence[Block]) -> dict[int, set[str]]:
+    """Rule ids by line number. Line 0 is the whole file, and `*` is every rule."""
+    result: dict[int, set[str]] = {}
+    ends = {block.line: block.end_line for block in blocks}
+    for number, line in enumerate(lines, 1):
+        for match in _IGNORE.finditer(line) if "guardian" in line else ():
+            if line[: match.start()].endswith("`"):
+                continue
+            covered = range(number, number + 1)
+            if match[1]:
+                covered = range(1)
+            elif not line[: match.start()].strip() and line.rstrip().endswith("-->"):
+                # Alone on its line, the comment speaks of what follows.
+                following = number + 1 if lines[number : number + 1] != [""] else number + 2
+                covered = range(number, ends.get(following, following) + 1)
+            for covered_line in covered:
+                result.setdefault(covered_line, set()).update(match[2].replace(",", " ").split() or "*")
+    return result
+
+
+def promoted(lines: Sequence[str]) -> Iterator[int]:
+    """The lines of entries that `promote` wrote."""
+    start = 0
+    for number, line in enumerate(lines, 1):
+        if line.startswith("<!-- guardian:promoted "):
+            start = number
+        elif start and line.startswith(PROMOTED_END):
+            yield from range(start, number + 1)
+            start = 0
+
+
+def host_managed(lines: Sequence[str]) -> Iterator[int]:
+    """The lines that OpenClaw's dreaming writes, and later drops, by itself."""
+    in_block = in_sleep = after_marker = False
+    for number, line in enumerate(lines, 1):
+        if line.startswith("<!-- openclaw:dreaming:"):
+            in_block, in_sleep = ":start" in line, False
+            yield number
+            continue
+        if line.startswith(("# ", "## ")):
+            in_sleep = "Sleep" in line and bool(_MANAGED_HEADING.match(line))
+        is_marker = line.startswith("<!-- openclaw-memory-")
+        if in_block or in_sleep or after_marker or is_marker or _MANAGED_HEADING.match(line):
+            yield number
+        after_marker = is_marker

@@ -1,0 +1,150 @@
+"""One Markdown file. Each view of it is worked out on first use, and once."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from memory_guardian.model import frontmatter, markdown, markers, words
+from memory_guardian.model.encoding import Flaw, decode
+from memory_guardian.model.errors import UnreadableError
+from memory_guardian.model.layout import Role
+from memory_guardian.model.secrets import Secret, find_secrets, mask
+from memory_guardian.model.tree import File
+
+_SAYS_GENERATED = re.compile(r"(?im)^\W{0,8}(?:this file is )?auto-?generated\b|<!--[^>\n]{0,60}do not edit")
+_LIST_MARK = re.compile(r"^\s*(?:>\s*)?(?:[-*+]|\d{1,3}[.)])\s+")
+
+
+@dataclass(frozen=True, eq=False)
+class Note:
+    path: str
+    file: File
+    role_by_path: Role
+
+    @cached_property
+    def role(self) -> Role:
+        if self.role_by_path is Role.TOPIC and _SAYS_GENERATED.search(self.text, 0, 200):
+            return Role.GENERATED
+        return self.role_by_path
+
+    @property
+    def is_long_term(self) -> bool:
+        return self.role in (Role.INDEX, Role.PERMANENT, Role.TOPIC)
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def stem(self) -> str:
+        return self.name.rpartition(".")[0]
+
+    @cached_property
+    def _decoded(self) -> tuple[str, Flaw | None]:
+        try:
+            return decode(self.file.data)
+        except UnreadableError as error:
+            return "", Flaw(error.cause, severe=True)
+
+    @property
+    def text(self) -> str:
+        return self._decoded[0]
+
+    @property
+    def flaw(self) -> Flaw | None:
+        return self._decoded[1]
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n") if self.text else []
+
+    @property
+    def line_count(self) -> int:
+        return self.text.count("\n") + (self.text[-1:] not in "\n")
+
+    @cached_property
+    def plain_lines(self) -> list[str]:
+        return words.plain_lines(self.text)
+
+    @cached_property
+    def plain_set(self) -> frozenset[str]:
+        return frozenset(self.plain_lines)
+
+    @cached_property
+    def lines_by_term(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for index, line in enumerate(self.plain_lines):
+            for term in words.terms(line):
+                found.setdefault(term, []).append(index)
+        return found
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same text, whatever its encoding and line ends."""
+        return hashlib.sha256(self.text.encode()).hexdigest()
+
+    @cached_property
+    def frontmatter_lines(self) -> int:
+        return frontmatter.extent(self.lines)
+
+    @cached_property
+    def frontmatter(self) -> frontmatter.Frontmatter:
+        return frontmatter.parse(self.lines)
+
+    @cached_property
+    def structure(self) -> markdown.Structure:
+        return markdown.parse(self.lines, self.frontmatter_lines)
+
+    @property
+    def title(self) -> str:
+        top = [heading.title for heading in self.structure.headings[:1] if heading.level == 1]
+        return self.frontmatter.first("title") or next(iter(top), "") or self.frontmatter.first("name") or self.stem
+
+    @cached_property
+    def code_lines(self) -> frozenset[int]:
+        return frozenset(n for block in self.structure.statements if block.kind == "code" for n in block.numbers)
+
+    @cached_property
+    def promoted_lines(self) -> frozenset[int]:
+        return frozenset(markers.promoted(self.lines) if "guardian:promoted" in self.text else ())
+
+    @cached_property
+    def managed_lines(self) -> frozenset[int]:
+        marked = "<!-- openclaw" in self.text or " Sleep" in self.text
+        return frozenset(markers.host_managed(self.lines) if marked else ())
+
+    @cached_property
+    def secrets(self) -> list[Secret]:
+        return find_secrets(self.text)
+
+    @cached_property
+    def masked_lines(self) -> list[str]:
+        """The lines with every credential hidden. Masking the whole note also catches keys that span lines."""
+        if not self.secrets:
+            return self.lines
+        return mask(self.text, self.secrets, lambda s: "[secret]" + "\n" * s.value.count("\n")).split("\n")
+
+    @cached_property
+    def _silenced(self) -> dict[int, set[str]]:
+        return markers.silenced(self.lines, self.structure.blocks) if "guardian" in self.text else {}
+
+    def silences(self, rule: str, line: int | None) -> bool:
+        return any(self._silenced.get(number, set()) & {rule, "*"} for number in (0, line or 0))
+
+    def text_of(self, line: int, end_line: int) -> str:
+        return "\n".join(self.lines[line - 1 : end_line])
+
+    def excerpt(self, line: int, end_line: int = 0, width: int = 60) -> str:
+        """The first words of these lines, safe to print."""
+        lines = self.masked_lines[line - 1 : min(end_line or line, line + 10)]
+        return shorten(without_list_mark(" ".join(lines)[: width * 4]).lstrip("# "), width)
+
+
+def without_list_mark(text: str) -> str:
+    return _LIST_MARK.sub("", text, 1)
+
+
+def shorten(text: str, width: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - 3].rstrip() + "..."
