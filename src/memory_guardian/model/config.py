@@ -193,7 +193,9 @@ def _flatten(node: Node | None, section: str = "") -> list[tuple[str, Node]]:
         return []
     if not isinstance(node.value, dict):
         example = next(key for key in _DEFAULTS if key.startswith(section) and "." in key)
-        raise YamlError(f"expected lines of 'key: value' here, such as '{example.removeprefix(section)}: ...'", node.line)
+        raise YamlError(
+            f"expected lines of 'key: value' here, such as '{example.removeprefix(section)}: ...'", node.line
+        )
     found = []
     for name, child in node.value.items():
         key = section + name.strip().lower()
@@ -202,7 +204,9 @@ def _flatten(node: Node | None, section: str = "") -> list[tuple[str, Node]]:
         elif key in _DEFAULTS:
             found.append((key, child))
         else:
-            raise YamlError(f"unknown key '{key}'; the nearest is '{nearest(key, {*_DEFAULTS, *_SECTIONS})}'", child.line)
+            raise YamlError(
+                f"unknown key '{key}'; the nearest is '{nearest(key, {*_DEFAULTS, *_SECTIONS})}'", child.line
+            )
     return found
 
 

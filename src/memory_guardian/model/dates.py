@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -34,6 +34,16 @@ def find_date(text: str) -> date | None:
         with suppress(ValueError):
             return _build(parts)
     return None
+
+
+def find_time(text: str) -> datetime | None:
+    """A timestamp, or a date in any spelling. Without a zone it is taken for UTC."""
+    with suppress(ValueError):
+        when = datetime.fromisoformat(text.strip())
+        if 1970 <= when.year < 2100:
+            return when if when.tzinfo else when.replace(tzinfo=UTC)
+    day = find_date(text)
+    return day and datetime.combine(day, time(), UTC)
 
 
 def date_of_path(path: str) -> date | None:

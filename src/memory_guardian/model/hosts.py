@@ -13,7 +13,16 @@ from memory_guardian.model.layout import Cap, Layout, is_markdown
 Listing = Callable[[str], Collection[str]]
 
 _LAYERS = ("sessions", "permanent", "archive")
-_CODE_PROJECT = {"src/", "package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod", "pom.xml", "Gemfile"}
+_CODE_PROJECT = {
+    "src/",
+    "package.json",
+    "pyproject.toml",
+    "setup.py",
+    "Cargo.toml",
+    "go.mod",
+    "pom.xml",
+    "Gemfile",
+}
 _OPENCLAW_FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md")
 
 
@@ -58,7 +67,12 @@ def openclaw(ls: Listing, folder: str) -> Layout:
         dated_notes_are_sessions=True,
         instructions=(*_OPENCLAW_FILES, "TOOLS.md", "HEARTBEAT.md", "BOOT.md", "CLAUDE.md"),
         caps=tuple(
-            Cap(path, 4_000 if path == "USER.md" else 20_000, 0, (0.45, 0.15) if path == "AGENTS.md" else (0.75, 0.25))
+            Cap(
+                path,
+                4_000 if path == "USER.md" else 20_000,
+                0,
+                (0.45, 0.15) if path == "AGENTS.md" else (0.75, 0.25),
+            )
             for path in (*_OPENCLAW_FILES, main)
         ),
         total_chars=60_000,
@@ -84,7 +98,9 @@ def guardian(ls: Listing, folder: str) -> Layout:
     # A layer that exists at the root stays there, but a project's own archive/ is not taken for memory's.
     at_root = not folder or "permanent/" in ls("") or "sessions/" in ls("")
     layers = {
-        layer: layer if at_root and f"{layer}/" in ls("") and f"{layer}/" not in ls(folder) else join(folder, layer)
+        layer: layer
+        if at_root and f"{layer}/" in ls("") and f"{layer}/" not in ls(folder)
+        else join(folder, layer)
         for layer in _LAYERS
     }
     return _layout(

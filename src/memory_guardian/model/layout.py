@@ -10,12 +10,20 @@ from memory_guardian.model.globs import is_within, matches
 
 #: Folders that never hold notes, however much Markdown is in them.
 SKIPPED_FOLDERS = frozenset({".git", ".guardian-tmp", "node_modules", "__pycache__", "site-packages"})
-_PROJECT_FILES = ("readme", "changelog", "contributing", "license", "security", "code_of_conduct")
+PROJECT_FILES = ("readme", "changelog", "contributing", "license", "security", "code_of_conduct")
 _ARCHIVE_FOLDER = re.compile(r"[._]?(?:archive[sd]?|pruned|trash|backups?)(?:[-_].*)?|.*[-_]archive")
 _SESSION_FOLDERS = frozenset({"sessions", "daily", "journal", "logs"})
 _WORKING_STATE = (
     *("task.md", "tasks.md", "todo.md", "todos.md", "backlog.md", "kanban*.md", "now.md", "status.md"),
-    *("board.md", "*[-_]board.md", "taskboard.md", "queue.md", "*[-_]queue.md", "*[-_]state.md", "scratch*.md"),
+    *(
+        "board.md",
+        "*[-_]board.md",
+        "taskboard.md",
+        "queue.md",
+        "*[-_]queue.md",
+        "*[-_]state.md",
+        "scratch*.md",
+    ),
     *("active[-_]tasks.md", "current[-_]*.md", "working[-_]*.md", "activecontext.md", "active[-_]context.md"),
 )
 
@@ -62,7 +70,13 @@ class Layout:
     session_names_matter: bool = False
     #: At the root of a code project, subfolders are the project's and not memory.
     shares_root: bool = False
-    instructions: tuple[str, ...] = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "GEMINI.md")
+    instructions: tuple[str, ...] = (
+        "AGENTS.md",
+        "CLAUDE.md",
+        "CLAUDE.local.md",
+        ".claude/CLAUDE.md",
+        "GEMINI.md",
+    )
     #: In the order in which they are loaded.
     caps: tuple[Cap, ...] = ()
     total_chars: int = 0
@@ -102,11 +116,15 @@ class Layout:
         """Whether this file is memory: a note, or any other file in a folder that is memory's alone."""
         if path == self.main:
             return True
-        if path in self.instructions or not self.enters(path.rpartition("/")[0]) or matches(path, self.excluded):
+        if (
+            path in self.instructions
+            or not self.enters(path.rpartition("/")[0])
+            or matches(path, self.excluded)
+        ):
             return False
         if any(is_within(path, place) for place in (*self.places, self.permanent, self.archive) if place):
             return True
-        return is_markdown(path) and (self.name == "notes" or path[:-3].lower() not in _PROJECT_FILES)
+        return is_markdown(path) and (self.name == "notes" or path[:-3].lower() not in PROJECT_FILES)
 
     def watches(self, path: str) -> bool:
         return path in self.instructions or self.holds(path)
@@ -126,7 +144,11 @@ class Layout:
         if self.sessions != self.folder and is_within(path, self.sessions):
             return Role.GENERATED if name == "readme.md" else Role.SESSION
         in_logs = self.dated_notes_are_sessions or not _SESSION_FOLDERS.isdisjoint(folders)
-        return Role.SESSION if (in_logs or re.fullmatch(r"[\d_.-]+md", name)) and date_of_path(path) else Role.TOPIC
+        return (
+            Role.SESSION
+            if (in_logs or re.fullmatch(r"[\d_.-]+md", name)) and date_of_path(path)
+            else Role.TOPIC
+        )
 
     def is_working_state(self, path: str) -> bool:
         return matches(path, self.working_state)

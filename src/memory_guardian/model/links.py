@@ -50,7 +50,9 @@ class Links:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        return _grouped((plain(name), path) for path, note in self.memory.notes.items() for name in names_of(note))
+        return _grouped(
+            (plain(name), path) for path, note in self.memory.notes.items() for name in names_of(note)
+        )
 
     @cached_property
     def _by_folder(self) -> dict[str, list[str]]:
@@ -94,21 +96,40 @@ class Links:
         seen = set()
         for reference in sorted(found, key=lambda reference: reference.line):
             key = (reference.line, _stem(_clean(reference)))
-            if key not in seen and self._is_firm(note, reference) and not self._leads_somewhere(note, reference):
+            if (
+                key not in seen
+                and self._is_firm(note, reference)
+                and not self._leads_somewhere(note, reference)
+            ):
                 seen.add(key)
                 yield reference
+
+    def readings_of(self, note: Note, reference: Reference) -> list[str]:
+        """The paths that a reference could mean."""
+        target = _clean(reference)
+        return list(self._readings(note, target if is_markdown(target) else f"{target}.md"))
 
     def likely_places(self, reference: Reference) -> list[str]:
         """Where a missing note may be now: the same name in another folder."""
         stem = _stem(_clean(reference))
         if stem in ("readme", "index", "skill", "memory"):
             return []
-        return self.by_stem.get(stem) or self._by_slug.get(plain(stem)) or self._outside_by_stem.get(stem) or []
+        return (
+            self.by_stem.get(stem) or self._by_slug.get(plain(stem)) or self._outside_by_stem.get(stem) or []
+        )
+
+    def listed(self, skip: Collection[int] = ()) -> set[str]:
+        """What the main file itself refers to, without its lines in `skip`."""
+        main = self.memory.notes.get(self.memory.layout.main)
+        edges = self.edges(main) if main else []
+        return {path for reference, targets in edges if reference.line not in skip for path in targets}
 
     def reachable(self, skip: Collection[int] = ()) -> set[str]:
         """What the agent can find from the files it is given, without the main file's lines in `skip`."""
         documents, main = self.memory.documents, self.memory.layout.main
-        queue = [path for path, note in documents.items() if path == main or note.role_by_path is Role.INSTRUCTIONS]
+        queue = [
+            path for path, note in documents.items() if path == main or note.role_by_path is Role.INSTRUCTIONS
+        ]
         found = set(queue)
         while queue:
             note = documents[queue.pop()]
@@ -126,14 +147,20 @@ class Links:
         reached = self.reachable() if wanted else set()
         result: dict[str, str | None] = {note.path: None for note in wanted if note.path not in reached}
         for note in sorted(self.memory.notes.values(), key=lambda note: not note.is_long_term):
-            waiting = [path for path, referrer in result.items() if referrer is None] if not note.is_long_term else None
+            waiting = (
+                [path for path, referrer in result.items() if referrer is None]
+                if not note.is_long_term
+                else None
+            )
             if waiting == []:
                 break
             if waiting and len(waiting) < 50 and "[[" not in note.text and not _may_name(note, waiting):
                 continue
             for _, targets in self.edges(note) if result else ():
                 if len(targets) == 1 or note.is_long_term:
-                    result.update({p: note.path for p in targets if p != note.path and result.get(p, "") is None})
+                    result.update(
+                        {p: note.path for p in targets if p != note.path and result.get(p, "") is None}
+                    )
         return result
 
     def _readings(self, note: Note, target: str) -> Iterator[str]:
@@ -165,19 +192,27 @@ class Links:
         for pattern in map(_fold, self._readings(note, target)):
             folder = posixpath.dirname(pattern.partition("*")[0])
             names_nothing = not pattern.removeprefix(folder).removesuffix(".md").strip("/*")
-            if names_nothing and ("/" not in target or (folder == self.memory.layout.folder and note.role is not Role.INDEX)):
+            if names_nothing and (
+                "/" not in target or (folder == self.memory.layout.folder and note.role is not Role.INDEX)
+            ):
                 continue
             for path in self._by_folder.get(folder, ()) if folder else self.memory.notes:
                 own = _fold(path)
                 in_depth = "**" in pattern or own.count("/") == pattern.count("/")
-                if in_depth and any(fnmatchcase(name, pattern.replace("**/", "*")) for name in (own, own[:-3])):
+                if in_depth and any(
+                    fnmatchcase(name, pattern.replace("**/", "*")) for name in (own, own[:-3])
+                ):
                     found.append(path)
         return found
 
     def _may_mention_a_note(self, note: Note) -> bool:
         """A quick test that spares most notes the search for mentions."""
-        folders = (place.rpartition("/")[2] + "/" for place in (*self.memory.layout.places, "permanent") if place)
-        return note.role is Role.INDEX or (".md" in note.text and any(s in note.text for s in ("@", *folders)))
+        folders = (
+            place.rpartition("/")[2] + "/" for place in (*self.memory.layout.places, "permanent") if place
+        )
+        return note.role is Role.INDEX or (
+            ".md" in note.text and any(s in note.text for s in ("@", *folders))
+        )
 
     def _is_firm(self, note: Note, reference: Reference) -> bool:
         target, layout = _clean(reference), self.memory.layout
@@ -188,7 +223,11 @@ class Links:
         if target.startswith(("/", "~")) or (_EXTENSION.search(target) and not is_markdown(target)):
             return False
         if reference.kind is Kind.WIKILINK:
-            is_name = reference.target[0] not in " :-\"'" and any(map(str.isalpha, target)) and "reply_to" not in target
+            is_name = (
+                reference.target[0] not in " :-\"'"
+                and any(map(str.isalpha, target))
+                and "reply_to" not in target
+            )
             return layout.wikilinks_name_files and is_name and (note.is_long_term or layout.name == "notes")
         if reference.kind is Kind.MEM:
             return layout.name == "serena" and not target.startswith("global/") and target != "NAME"
@@ -204,7 +243,9 @@ class Links:
             return note.role is Role.INDEX and is_entry and not target[:-3].isupper()
         in_memory = any(is_within(target, place) for place in (*layout.places, "permanent") if place)
         folders = (_fold(posixpath.dirname(path)) for path in self._readings(note, target))
-        if not in_memory and not (note.role is Role.INDEX and any(folder in self._by_folder for folder in folders)):
+        if not in_memory and not (
+            note.role is Role.INDEX and any(folder in self._by_folder for folder in folders)
+        ):
             return False
         lead = note.lines[reference.line - 1].partition(reference.target)[0][-30:]
         return is_entry or lead.endswith(("`", "*", "_")) or bool(re.search(_POINTS_AT, lead))
@@ -223,7 +264,11 @@ class Links:
 def names_of(note: Note) -> set[str]:
     """What a wikilink may call this note, apart from its file name."""
     fields = note.frontmatter.fields
-    names = {name for key in ("name", "title", "permalink", "alias", "aliases", "slug") for name in fields.get(key, ())}
+    names = {
+        name
+        for key in ("name", "title", "permalink", "alias", "aliases", "slug")
+        for name in fields.get(key, ())
+    }
     names |= {name.rpartition("/")[2] for name in fields.get("permalink", ())}
     body = note.lines[note.frontmatter_lines : note.frontmatter_lines + 5]
     return (names | {line[2:] for line in body if line.startswith("# ")}) - {""}

@@ -67,7 +67,9 @@ def _cut_at_the_end(note: Note, cap: Cap) -> list[Load]:
         cut = (kept[cap.lines][0], kept[-1][0]) if len(kept) > cap.lines else None
         found.append(Load(note.path, len(kept), cap.lines, "lines", cut))
     if cap.chars and kept:
-        found.append(Load(note.path, used, cap.chars, "characters", (first_over, kept[-1][0]) if first_over else None))
+        found.append(
+            Load(note.path, used, cap.chars, "characters", (first_over, kept[-1][0]) if first_over else None)
+        )
     return found
 
 
@@ -79,6 +81,8 @@ def _cut_in_the_middle(note: Note, cap: Cap, keeps: tuple[float, float], left: i
     if used > budget:
         head, tail = (int(max(0, budget - _MARKER_UNITS) * share) for share in keeps)
         wide = text.encode("utf-16-le", "replace")
-        first, last = (wide[: 2 * at].decode("utf-16-le", "replace").count("\n") + 1 for at in (head, used - tail - 1))
+        first, last = (
+            wide[: 2 * at].decode("utf-16-le", "replace").count("\n") + 1 for at in (head, used - tail - 1)
+        )
         cut = (first, last)
     return Load(note.path, used, budget, "characters", cut, shared=budget < cap.chars)

@@ -41,7 +41,9 @@ class Loss:
         """The headings of what went or, where one heading covers it all, its first words."""
         gone = set(self.lines)
         blocks = [block for block in self.note.structure.blocks if not gone.isdisjoint(block.numbers)]
-        sections = dict.fromkeys(b.headings[-1].line for b in blocks if b.headings and b.headings[-1].level > 1)
+        sections = dict.fromkeys(
+            b.headings[-1].line for b in blocks if b.headings and b.headings[-1].level > 1
+        )
         return [self.note.excerpt(line, width=40) for line in sections or self.lines[:10]]
 
 
@@ -73,7 +75,10 @@ def may_have_lost(old: Note, new: Note | None, config: Config) -> bool:
 
 
 def find_losses(
-    before: Memory, after: Memory, given_up: Mapping[str, Collection[str]], changed: Sequence[str] | None = None
+    before: Memory,
+    after: Memory,
+    given_up: Mapping[str, Collection[str]],
+    changed: Sequence[str] | None = None,
 ) -> list[Loss]:
     changed = after.differs_from(before) if changed is None else changed
     suspects = [
@@ -89,11 +94,13 @@ def find_losses(
     losses = []
     for old in suspects:
         new = after.notes.get(old.path)
-        if new is None and old.role_by_path is Role.SESSION and old.fingerprint in after.reviewed:
+        if new is None and old.role_by_path is Role.SESSION and after.is_reviewed(old):
             continue
         content, excused = content_lines(old), given_up.get(old.path, ())
         how = "deleted" if new is None else "overwritten" if content_lines(new) else "emptied"
-        gone = [n for n in content if (plain := old.plain_lines[n - 1]) not in verbatim and plain not in excused]
+        gone = [
+            n for n in content if (plain := old.plain_lines[n - 1]) not in verbatim and plain not in excused
+        ]
         if old.role is Role.INDEX and new and how == "overwritten":
             gone = [number for number in gone if not _is_tidied_entry(old.lines[number - 1], new, after)]
         if _is_serious(gone, content, how, after.config):
@@ -107,7 +114,7 @@ def find_losses(
 
 
 def missing_from(memory: Memory, old: Note, numbers: Iterable[int]) -> list[int]:
-    """The lines that no note holds word for word, and no other long-term note holds in nearly those words."""
+    """The lines that no note holds word for word, and that only a session could hold in nearly those words."""
     wanted = {number: old.plain_lines[number - 1] for number in numbers}
     absent = set(wanted.values())
     for note in memory.documents.values():
@@ -115,19 +122,33 @@ def missing_from(memory: Memory, old: Note, numbers: Iterable[int]) -> list[int]
     terms = {plain: words.terms(plain) for plain in absent}
     vocabulary = frozenset().union(*terms.values())
     holders: dict[str, list[Note]] = {}
-    for note in memory.long_term if absent else ():
-        for term in note.lines_by_term.keys() & vocabulary if note.path != old.path else ():
+    for note in memory.notes.values() if absent else ():
+        # Logs resemble one another too much for a near match in one to mean anything.
+        for term in note.lines_by_term.keys() & vocabulary if note.role_by_path is not Role.SESSION else ():
             holders.setdefault(term, []).append(note)
     weights = _weights(old, content_lines(old)) if holders else {}
-    absent = {plain for plain in absent if not _is_held(terms[plain], weights, holders)}
+    absent = {plain for plain in absent if not _is_held(plain, terms[plain], weights, holders)}
     return [number for number, plain in wanted.items() if plain in absent]
+
+
+def successor(old: Note, candidates: Iterable[Note]) -> Note | None:
+    """The note that a vanished one became: the one that holds most of its lines, or else has its name."""
+    own = old.plain_set - {""}
+    scored = [
+        (len(own & note.plain_set) / max(1, len(own)) + 0.5 * (note.name == old.name), note)
+        for note in candidates
+    ]
+    score, best = max(scored, key=lambda pair: pair[0], default=(0.0, None))
+    return best if score >= 0.5 else None
 
 
 def _is_serious(gone: Sequence[int], content: Sequence[int], how: str, config: Config) -> bool:
     most_of_it = len(gone) > len(content) * config.number("loss.share")
     if how != "overwritten" and most_of_it:
         return True
-    return len(gone) >= config.whole("loss.lines") or (len(gone) >= config.whole("loss.min_lines") and most_of_it)
+    return len(gone) >= config.whole("loss.lines") or (
+        len(gone) >= config.whole("loss.min_lines") and most_of_it
+    )
 
 
 def _is_tidied_entry(line: str, index: Note, memory: Memory) -> bool:
@@ -151,15 +172,21 @@ def _share(terms: frozenset[str], weights: Mapping[str, float], found: Collectio
     return sum(weights.get(term, 1.0) for term in terms if term in found) / total if total else 0.0
 
 
-def _is_held(terms: frozenset[str], weights: Mapping[str, float], holders: Mapping[str, list[Note]]) -> bool:
+def _is_held(
+    plain: str, terms: frozenset[str], weights: Mapping[str, float], holders: Mapping[str, list[Note]]
+) -> bool:
     if len(terms) < 4 or _share(terms, weights, holders) < _NEARLY_ALL:
         return False
     numbers = {term for term in terms if not term.isalpha()}
-    for rare in sorted((term for term in terms if term in holders), key=lambda term: (len(holders[term]), term))[:2]:
+    for rare in sorted(
+        (term for term in terms if term in holders), key=lambda term: (len(holders[term]), term)
+    )[:2]:
         for note in holders[rare][:5]:
             for index in note.lines_by_term[rare][:5]:
                 other = words.terms(note.plain_lines[index])
                 if numbers <= other and _share(terms, weights, other) >= _NEARLY_ALL:
+                    return True
+                if plain in " ".join(note.plain_lines[max(0, index - 6) : index + 7]):  # wrapped anew
                     return True
     return False
 
@@ -191,10 +218,14 @@ class _Written:
                 found.append(number)
         return found
 
-    def _holds(self, terms: frozenset[str], weights: Mapping[str, float], section: tuple[str, str], strict: bool) -> bool:
+    def _holds(
+        self, terms: frozenset[str], weights: Mapping[str, float], section: tuple[str, str], strict: bool
+    ) -> bool:
         if _share(terms, weights, self.holders) < _EDITED_IN_PLACE:
             return False
-        rare = sorted((term for term in terms if term in self.holders), key=lambda t: (len(self.holders[t]), t))[:4]
+        rare = sorted(
+            (term for term in terms if term in self.holders), key=lambda t: (len(self.holders[t]), t)
+        )[:4]
         shared = Counter(chain.from_iterable(self.holders[term][:_MOST_HOLDERS] for term in rare))
         for index, _ in shared.most_common(5):
             other, other_section = self.lines[index]
@@ -203,7 +234,9 @@ class _Written:
                 return True
             # Wrapped anew, or split into several items.
             reach = 1 + len(terms) // 5
-            around = frozenset().union(*(line for line, _ in self.lines[max(0, index - reach) : index + reach + 1]))
+            around = frozenset().union(
+                *(line for line, _ in self.lines[max(0, index - reach) : index + reach + 1])
+            )
             if _share(terms, weights, around) >= _NEARLY_ALL + 0.1 * strict:
                 return True
         return False

@@ -118,4 +118,6 @@ def _is_prose_above_a_rule(lines: Sequence[str], first: int, last: int) -> bool:
     if last == first:
         return False
     title = lines[first - 1].strip()
-    return last - first > 1 or len(title) > 60 or title.endswith((".", "。")) or lines[last - 1].strip() == "---"
+    return (
+        last - first > 1 or len(title) > 60 or title.endswith((".", "。")) or lines[last - 1].strip() == "---"
+    )

@@ -1,14 +1,17 @@
-"""HTML comments with a meaning: silenced findings, promoted entries and text that a host manages."""
+"""Marks that programs leave in a note: silenced findings, promoted entries, a host's own text, conflicts."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from memory_guardian.model.markdown import Block
 
 PROMOTED_START = "<!-- guardian:promoted v1 -->"
 PROMOTED_END = "<!-- guardian:end -->"
+CONFLICT = re.compile(r"(?:<{7}|>{7})(?: |$)|={7}$")
 
-_IGNORE = re.compile(r"<!-- ?guardian[-: ]{1,2}(?:ignore|allow|disable)(-file)?\b:?([\w ,-]{0,200}?) ?(?:-->|\()")
+_IGNORE = re.compile(
+    r"<!-- ?guardian[-: ]{1,2}(?:ignore|allow|disable)(-file)?\b:?([\w ,-]{0,200}?) ?(?:-->|\()"
+)
 _MANAGED_HEADING = re.compile(r"## (?:(?:Light|REM|Deep) Sleep|Promoted From Short-Term Memory\b.*)\s*$")
 
 
@@ -61,3 +64,20 @@ def host_managed(lines: Sequence[str]) -> Iterator[int]:
         if in_block or in_sleep or after_marker or is_marker or _MANAGED_HEADING.match(line):
             yield number
         after_marker = is_marker
+
+
+def conflicts(lines: Sequence[str], in_code: Container[int]) -> Iterator[tuple[int, int]]:
+    """The first and last line of each unresolved merge. One that opens in a fence is an example."""
+    opened = 0
+    for number, line in enumerate(lines, 1):
+        if not CONFLICT.match(line) or line[0] == "=" or (number in in_code and not opened):
+            continue
+        if line[0] == "<":
+            if opened:
+                yield opened, opened
+            opened = number
+        elif opened or line[7:].strip():
+            yield opened or number, number
+            opened = 0
+    if opened:
+        yield opened, opened

@@ -44,11 +44,17 @@ class Memory:
     def documents(self) -> dict[str, Note]:
         """The notes and the host's instruction files."""
         files = self.tree.files.items()
-        return {path: self.note_of(path, file) for path, file in sorted(files) if is_markdown(path) and not file.is_link}
+        return {
+            path: self.note_of(path, file)
+            for path, file in sorted(files)
+            if is_markdown(path) and not file.is_link
+        }
 
     @cached_property
     def notes(self) -> dict[str, Note]:
-        return {path: note for path, note in self.documents.items() if note.role_by_path is not Role.INSTRUCTIONS}
+        return {
+            path: note for path, note in self.documents.items() if note.role_by_path is not Role.INSTRUCTIONS
+        }
 
     @property
     def examined(self) -> list[Note]:
@@ -87,7 +93,9 @@ class Memory:
 
     def date_of(self, note: Note) -> date | None:
         """A session's date. A clone or a `touch` changes it only for a file that git does not know."""
-        written = date_of_path(note.path) or find_date(note.frontmatter.first("date", "created", "created_at"))
+        written = date_of_path(note.path) or find_date(
+            note.frontmatter.first("date", "created", "created_at")
+        )
         if written:
             return written
         if authored := self.tree.authored().get(note.path):
@@ -96,6 +104,15 @@ class Memory:
 
     def age_of(self, note: Note) -> int:
         return (self.today - (self.date_of(note) or self.today)).days
+
+    def stale_sessions(self) -> list[Note]:
+        """Oldest first."""
+        ages = {note: self.age_of(note) for note in self.sessions}
+        limit = self.config.whole("limits.stale_days")
+        return sorted((note for note, age in ages.items() if age > limit), key=lambda note: -ages[note])
+
+    def is_reviewed(self, note: Note) -> bool:
+        return bool(self.reviewed) and note.fingerprint in self.reviewed
 
     def at(self, tree: Tree) -> "Memory":
         """The same workspace in another state."""
@@ -106,9 +123,15 @@ class Memory:
         merged = {**self.tree.files, **dict(changes)}
         files = {path: file for path, file in merged.items() if file is not None}
         exists = self.tree.exists
-        return self.at(replace(self.tree, files=files, exists=lambda path: path not in merged and exists(path)))
+        return self.at(
+            replace(self.tree, files=files, exists=lambda path: path not in merged and exists(path))
+        )
 
     def differs_from(self, other: "Memory") -> list[str]:
         ours, theirs = self.documents, other.documents
         files, other_files = self.tree.files, other.tree.files
-        return [path for path in sorted({*ours, *theirs}) if not same_bytes(files.get(path), other_files.get(path))]
+        return [
+            path
+            for path in sorted({*ours, *theirs})
+            if not same_bytes(files.get(path), other_files.get(path))
+        ]

@@ -99,11 +99,18 @@ class Note:
     @property
     def title(self) -> str:
         top = [heading.title for heading in self.structure.headings[:1] if heading.level == 1]
-        return self.frontmatter.first("title") or next(iter(top), "") or self.frontmatter.first("name") or self.stem
+        return (
+            self.frontmatter.first("title")
+            or next(iter(top), "")
+            or self.frontmatter.first("name")
+            or self.stem
+        )
 
     @cached_property
     def code_lines(self) -> frozenset[int]:
-        return frozenset(n for block in self.structure.statements if block.kind == "code" for n in block.numbers)
+        return frozenset(
+            n for block in self.structure.statements if block.kind == "code" for n in block.numbers
+        )
 
     @cached_property
     def promoted_lines(self) -> frozenset[int]:
@@ -113,6 +120,11 @@ class Note:
     def managed_lines(self) -> frozenset[int]:
         marked = "<!-- openclaw" in self.text or " Sleep" in self.text
         return frozenset(markers.host_managed(self.lines) if marked else ())
+
+    @cached_property
+    def conflicts(self) -> list[tuple[int, int]]:
+        marked = "<<<<<<<" in self.text or ">>>>>>>" in self.text
+        return list(markers.conflicts(self.lines, self.code_lines)) if marked else []
 
     @cached_property
     def secrets(self) -> list[Secret]:

@@ -72,9 +72,9 @@ def mentions(note: Note) -> Iterator[Reference]:
     """Paths, stems, globs and folders that are named without link syntax."""
     linked = {(line, target.partition("#")[0]) for line, target, _ in note.structure.links}
     for line, span in note.structure.code_spans:
-        if span[-3:].lower() == ".md" and " " in span:
-            yield Reference(line, span, Kind.NAME)
-        elif _SPAN.fullmatch(span) and span[-3:].lower() != ".md":
+        if (span[-3:].lower() == ".md" and " " in span) or (
+            _SPAN.fullmatch(span) and span[-3:].lower() != ".md"
+        ):
             yield Reference(line, span, Kind.NAME)
     for line, match in _matches(note, _MD_END):
         before = note.text[max(0, match.start() - 250) : match.start()]
@@ -97,7 +97,9 @@ def mentions(note: Note) -> Iterator[Reference]:
         if "/" in text:
             yield from (Reference(number, match[1], Kind.NAME) for match in _FOLDER.finditer(text))
         if number <= note.frontmatter_lines:
-            yield from (Reference(number, match[1], Kind.WIKILINK, False) for match in _WIKILINK.finditer(text))
+            yield from (
+                Reference(number, match[1], Kind.WIKILINK, False) for match in _WIKILINK.finditer(text)
+            )
     for line, match in _matches(note, _IMPORT):
         yield Reference(line, match[1].rstrip("."), Kind.NAME)
 

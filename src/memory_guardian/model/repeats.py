@@ -39,7 +39,9 @@ def find_repeats(memory: Memory) -> Repeats:
 
     def comparable(found: list[Statement]) -> Iterator[Statement]:
         for statement in found:
-            is_first = first.get(statement.plain, statement) is statement and statement.plain not in boilerplate
+            is_first = (
+                first.get(statement.plain, statement) is statement and statement.plain not in boilerplate
+            )
             if is_first and statement.block.kind != "code" and statement.plain.count(" ") >= 2:
                 yield statement
 
@@ -56,4 +58,6 @@ def find_repeats(memory: Memory) -> Repeats:
 def is_pointer(statement: Statement) -> bool:
     """An index entry or a "see also": many notes rightly hold the same one."""
     rest, links = _LINK.subn("", statement.text)
-    return links > 0 and (statement.note.role is Role.INDEX or len(rest.split()) < 8 or statement.text[0] == "[")
+    return links > 0 and (
+        statement.note.role is Role.INDEX or len(rest.split()) < 8 or statement.text[0] == "["
+    )

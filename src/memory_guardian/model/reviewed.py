@@ -20,5 +20,9 @@ def fingerprints(record: File | None) -> frozenset[str]:
 
 def with_sessions(record: File | None, sessions: Iterable[Note]) -> bytes:
     known = fingerprints(record)
-    lines = [f"{note.fingerprint} {' '.join(note.path.split())}" for note in sessions if note.fingerprint not in known]
+    lines = [
+        f"{note.fingerprint} {' '.join(note.path.split())}"
+        for note in sessions
+        if note.fingerprint not in known
+    ]
     return append(record.data if record else _HEADER, lines)

@@ -58,14 +58,18 @@ _ASSIGNED = (
     r"""(?:\s?\([^()\n]{1,30}\))?[*_"'`\]]{0,3}(?:[ \t]{0,8}(?:=>|:=|[:=：])| is(?= ))(?:\*\*|__)?[ \t]{0,8}"""
     r"""(?:`([^`\s]{1,300})`|"([^"\n]{1,300})"|'([^'\n]{1,300})'|(?:\*\*)?([!-~]{1,300}+))"""
 )
-_PASSWORD = r"(?i)(?:pass(?:word|wd|phrase|wort)|(?<=_)pass|pwd|" + "|".join(_PASSWORD_WORDS[2:]) + ")" + _ASSIGNED
+_PASSWORD = (
+    r"(?i)(?:pass(?:word|wd|phrase|wort)|(?<=_)pass|pwd|" + "|".join(_PASSWORD_WORDS[2:]) + ")" + _ASSIGNED
+)
 _KEY = r"(?i)(?:key|token|secret|密钥)" + _ASSIGNED
 _KEY_KIND = r"(?i)(?:api|access|secret|private|auth|app|admin|master|encryption|signing|license|role)[ _-]?$"
 _PLACEHOLDER = (
     r"(?i)xxxx|\*\*\*|\.\.\.|…|example|your[-_ ]|[-_]here\b|redacted|placeholder|changeme|dummy|^[<{\[(%$~/]"
     r"|\$[{(]|(?:process|os|import\.meta)\.env|getenv|secrets\.|^op://|^https?://|^(?:my|some|the)?[-_]?pass(?:word)?$"
 )
-_IDENTIFIER = r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[\w.]+[(\[].*|[\w./-]+\.[a-z]{2,4}"
+_IDENTIFIER = (
+    r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[\w.]+[(\[].*|[\w./-]+\.[a-z]{2,4}"
+)
 _STATES = frozenset(
     """required optional unknown missing changed rotated removed updated expired invalid correct incorrect
     protected encrypted hashed stored configured provided enabled disabled string secret hidden masked unchanged
@@ -99,7 +103,9 @@ def mask(text: str, known: Sequence[Secret] = (), stand_in: Callable[[Secret], s
     if not secrets:
         return text
     values = sorted(secrets, key=len, reverse=True)
-    pattern = "|".join(re.escape(v) if len(v) > 11 else rf"(?<![A-Za-z0-9]){re.escape(v)}(?![A-Za-z0-9])" for v in values)
+    pattern = "|".join(
+        re.escape(v) if len(v) > 11 else rf"(?<![A-Za-z0-9]){re.escape(v)}(?![A-Za-z0-9])" for v in values
+    )
     return re.sub(pattern, lambda match: stand_in(secrets[match[0]]), text)
 
 
@@ -148,7 +154,9 @@ def _assigned(text: str, match: re.Match[str], word: str) -> Secret | None:
     else:
         before = text[max(0, match.start() - 24) : match.start()]
         named = word != "key" or bool(re.search(_KEY_KIND, before)) or re.search(r"[A-Z]_$", before)
-        public = re.search(r"(?i)pub|anon|site|page|next|idempot|cache", before) or re.fullmatch(r"0x\w{40}", value)
+        public = re.search(r"(?i)pub|anon|site|page|next|idempot|cache", before) or re.fullmatch(
+            r"0x\w{40}", value
+        )
         real, kind = bool(named) and not public and _is_random(value), "key or token"
     return Secret(start, start + len(value), kind, value) if real else None
 

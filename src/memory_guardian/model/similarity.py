@@ -18,8 +18,12 @@ _LONGEST = 2_000
 
 _NUMBER = re.compile(r"\w*\d[\w.:]*(?<![.:])", re.ASCII)
 _NAME = re.compile(r"`([^`\n]{1,80})`|(?<=[\w,] )([A-Z][\w.+-]{1,40})|(\w{1,40}[_/.][\w/.-]{1,80})")
-_BEFORE_A_VALUE = frozenset({"is", "are", "use", "uses", "using", "prefer", "prefers", "be", "是", "用", "为"})
-_OPPOSITES = frozenset({"true", "false", "on", "off", "enabled", "disabled", "before", "after", "allowed", "forbidden"})
+_BEFORE_A_VALUE = frozenset(
+    {"is", "are", "use", "uses", "using", "prefer", "prefers", "be", "是", "用", "为"}
+)
+_OPPOSITES = frozenset(
+    {"true", "false", "on", "off", "enabled", "disabled", "before", "after", "allowed", "forbidden"}
+)
 _QUALIFIERS = frozenset(
     """staging production prod dev development test local remote frontend backend client server read write input
     output min max minimum maximum first second last primary secondary internal external public private""".split()  # noqa: SIM905
@@ -87,7 +91,9 @@ def related(
         return statement, terms, {i for term in rare for i in shelves.get(term, ())}
 
     for statement, terms, candidates in chain(probes, map(probe, others) if shelves else ()):
-        close = [i for i in candidates if len(terms & held_terms[i]) * 10 >= (len(terms) + len(held_terms[i])) * 3]
+        close = [
+            i for i in candidates if len(terms & held_terms[i]) * 10 >= (len(terms) + len(held_terms[i])) * 3
+        ]
         for index in sorted(close):
             if relation := relate(held[index], statement, similarity):
                 yield held[index], statement, relation
@@ -114,7 +120,11 @@ def relate(one: Statement, other: Statement, similarity: float) -> Relation | No
         return Relation.CONFLICTING if same_frame and one_value and _has_subject(before or after) else None
     if 0 < len(only_a) <= 2 and 0 < len(only_b) <= 2:
         swapped = {*only_a, *only_b}
-        if names_differ or swapped <= _OPPOSITES or (before and before[-1] in _BEFORE_A_VALUE and len(after) < 4):
+        if (
+            names_differ
+            or swapped <= _OPPOSITES
+            or (before and before[-1] in _BEFORE_A_VALUE and len(after) < 4)
+        ):
             return Relation.CONFLICTING if _has_subject(before) else None
     only = terms_a ^ terms_b
     if names_differ or sum(words.stem(word) in only for word in _QUALIFIERS & {*a, *b}) > 1:

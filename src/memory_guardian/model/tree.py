@@ -27,6 +27,10 @@ class File:
     def data(self) -> bytes:
         return self.read()
 
+    def forget(self) -> None:
+        """Drop the bytes from memory. They are fetched again if they are needed."""
+        self.__dict__.pop("data", None)
+
     @property
     def size(self) -> int:
         try:
@@ -58,7 +62,9 @@ def file_of(data: bytes, mode: int = REGULAR) -> File:
 
 def blob_id(data: bytes, length: int = 40) -> str:
     """The name that git gives these bytes: 40 digits in a SHA-1 repository, 64 in a SHA-256 one."""
-    digest = hashlib.new("sha1" if length == 40 else "sha256", b"blob %d\0" % len(data), usedforsecurity=False)
+    digest = hashlib.new(
+        "sha1" if length == 40 else "sha256", b"blob %d\0" % len(data), usedforsecurity=False
+    )
     digest.update(data)
     return digest.hexdigest()
 

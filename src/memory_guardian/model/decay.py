@@ -1,0 +1,48 @@
+"""How much a note's weight has fallen since it was last used. Decay ranks and flags; it never removes."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+
+from memory_guardian.model.config import Config
+from memory_guardian.model.dates import date_of_path, find_time
+from memory_guardian.model.memory import Memory
+from memory_guardian.model.note import Note
+
+#: Each tier with the setting that holds its days of grace.
+TIERS = {
+    "sequential": "decay.sequential_grace_days",
+    "workflow": "decay.workflow_grace_days",
+    "long-term": "decay.grace_days",
+}
+#: Times of reading by path, under the name of their source.
+Reads = Mapping[str, Mapping[str, datetime]]
+
+
+def tier_of(path: str) -> str:
+    path = "/" + path.lower()
+    if "/thinking/sequential/" in path:
+        return "sequential"
+    return "workflow" if "/thinking/workflow/" in path or "/thinking/workflows/" in path else "long-term"
+
+
+def weight_of(path: str, days: int, config: Config) -> float:
+    grace = config.whole(TIERS[tier_of(path)])
+    if days <= grace:
+        return 1.0
+    counted = days - grace if config.get("decay.subtract_grace") else days
+    return float(2 ** (-counted / config.number("decay.half_life_days")))
+
+
+def last_use(memory: Memory, note: Note, reads: Reads) -> tuple[datetime, str]:
+    """The newest sign of use and its source. Access times are never one: any backup or grep sets them."""
+    signs = {source: times.get(note.path) for source, times in reads.items()}
+    signs["frontmatter"] = find_time(note.frontmatter.first("last_accessed", "lastaccessed", "last-accessed"))
+    signs["git"] = memory.tree.authored().get(note.path)
+    if known := [(when, source) for source, when in signs.items() if when]:
+        return max(known, key=lambda sign: sign[0])
+    written = note.frontmatter.first("modified", "updated", "created", "date")
+    if when := find_time(written):
+        return when, "frontmatter"
+    if when := find_time(str(date_of_path(note.path))):
+        return when, "name"
+    return datetime.fromtimestamp(note.file.modified or 0, UTC), "mtime"

@@ -1,0 +1,64 @@
+"""What kind of commit is being made: git tells a pre-commit hook neither of --amend nor of a clean merge."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+
+from memory_guardian.model.layout import is_markdown
+from memory_guardian.storage.repo import Repo
+from memory_guardian.storage.workspace import Workspace
+
+_TAKES_A_VALUE = {"-m", "--message", "-F", "--file", "-c", "-C", "--author", "--date", "--trailer", "-am"}
+_ANCESTORS = 8
+
+
+def touches_memory(workspace: Workspace) -> bool:
+    """Whether the staged change could alter any finding. Most commits end here."""
+    repo = workspace.require_repo("--staged")
+    differences = repo.staged_differences
+    watched = any(
+        workspace.layout.watches(d.path) or (d.new is None and is_markdown(d.path)) for d in differences
+    )
+    return watched or bool(merged_commits(repo)) or is_amending()
+
+
+def merged_commits(repo: Repo) -> list[str]:
+    with suppress(OSError):
+        return (repo.git_dir / "MERGE_HEAD").read_text().split()
+    # During a clean merge there is no MERGE_HEAD yet, only these variables.
+    names = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+    return [name for name in names if name != repo.head and repo.commit_of(name)]
+
+
+def is_amending() -> bool:
+    if "GIT_INDEX_FILE" not in os.environ:
+        return False
+    for arguments in _ancestors():
+        if arguments and Path(arguments[0]).name in ("git", "git.exe"):
+            options = arguments[: arguments.index("--")] if "--" in arguments else arguments
+            pairs = pairwise(options)
+            return any(
+                word.startswith("--am") and "--amend".startswith(word) and before not in _TAKES_A_VALUE
+                for before, word in pairs
+            )
+    return False
+
+
+def _ancestors() -> Iterator[list[str]]:
+    """The command lines of the processes above this one, from /proc or else from `ps`."""
+    pid = os.getppid()
+    with suppress(OSError, ValueError, IndexError):
+        for _ in range(_ANCESTORS):
+            if os.path.exists(f"/proc/{pid}/stat"):
+                arguments = os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0")
+                parent = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1].decode()
+            else:
+                answer = subprocess.run(
+                    ["ps", "-o", "ppid=,args=", "-p", str(pid)], capture_output=True, check=False
+                )
+                parent, *arguments = os.fsdecode(answer.stdout).split()
+            yield arguments
+            pid = int(parent)

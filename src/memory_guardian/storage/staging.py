@@ -1,0 +1,82 @@
+"""Read and set exact entries in git's index, and commit chosen paths."""
+
+import os
+import stat
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from memory_guardian.model.tree import File
+from memory_guardian.storage.git import nul_separated
+from memory_guardian.storage.history import TRAILER
+from memory_guardian.storage.repo import Repo
+
+
+class Staged(NamedTuple):
+    mode: int
+    blob: str
+    #: "assume-unchanged", "skip-worktree", "intent-to-add" or nothing.
+    flag: str = ""
+
+
+def read_index(repo: Repo, scope: list[str]) -> dict[str, Staged]:
+    found = {}
+    known = {
+        *(repo.entries(repo.head, scope) if repo.head else ()),
+        *(d.path for d in repo.staged_differences),
+    }
+    for row in repo.git.fields("ls-files", "-svz", "--", *repo.specs(scope)):
+        facts, _, full = row.partition("\t")
+        tag, mode, blob, _ = facts.split()
+        path = full.removeprefix(repo.prefix)
+        flag = "skip-worktree" if tag in "Ss" else "assume-unchanged" if tag.islower() else ""
+        found[path] = Staged(int(mode, 8), blob, flag if path in known else "intent-to-add")
+    return found
+
+
+def entry_for(repo: Repo, path: str, file: File, flag: str = "", *, filters: bool = True) -> Staged:
+    """Store a file as git would stage it."""
+    mode = 0o120000 if file.is_link else 0o100755 if file.mode & stat.S_IXUSR else 0o100644
+    how = f"--path={repo.full(path)}" if filters and not file.is_link else "--no-filters"
+    return Staged(mode, repo.git.text("hash-object", "-w", "--stdin", how, stdin=file.data), flag)
+
+
+def write_index(repo: Repo, entries: Mapping[str, Staged | None]) -> None:
+    if not entries:
+        return
+    nothing = Staged(0, "0" * len(repo.empty_tree))
+    exact = {
+        path: entry if entry and entry.flag != "intent-to-add" else nothing for path, entry in entries.items()
+    }
+    rows = [f"{entry.mode:o} {entry.blob}\t{repo.full(path)}" for path, entry in exact.items()]
+    repo.git.run("update-index", "-z", "--index-info", stdin=nul_separated(rows))
+    repo.git.run("update-index", "-q", "--ignore-missing", "--unmerged", "--refresh", ok=(0, 1))
+    for path, entry in entries.items():
+        if entry and entry.flag == "intent-to-add":
+            repo.git.run("add", "-fN", "--", *repo.specs([path]), ok=(0, 128))
+        elif entry and entry.flag:
+            repo.git.run("update-index", f"--{entry.flag}", "--", repo.full(path))
+
+
+def commit_only(repo: Repo, paths: Collection[str], subject: str, allows: Collection[str]) -> str | None:
+    """Commit these paths and leave everything else that is staged as it is. None if they match HEAD."""
+    options = ("--cached", "--name-only", "-z", "--no-renames")
+    differing = repo.git.fields("diff-index", *options, repo.head or repo.empty_tree, "--")
+    wanted = {repo.full(path) for path in paths}
+    specs = [f":(literal){path}" for path in differing if path in wanted]
+    if not specs:
+        return None
+    message = "\n\n".join([subject, "\n".join(f"{TRAILER}: {rule}" for rule in sorted(allows))]).strip()
+    from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    repo.git.run("commit", "--quiet", "--only", "-m", message, *from_stdin, stdin=nul_separated(specs))
+    return repo.git.text("rev-parse", "--short", "HEAD")
+
+
+def exclude(repo: Repo, path: str) -> None:
+    """Ignore a path in info/exclude, which no checkout of an older .gitignore can take back."""
+    file = repo.git_path("info/exclude")
+    pattern = "/" + "".join("\\" + char if char in "\\*?[] !#" else char for char in repo.full(path))
+    old = file.read_bytes() if file.exists() else b""
+    if os.fsencode(pattern) not in old.splitlines():
+        file.parent.mkdir(exist_ok=True)
+        with file.open("ab") as output:
+            output.write(b"\n" * (old[-1:] not in b"\n") + os.fsencode(pattern) + b"\n")
