@@ -1,0 +1,1 @@
+"""Gather what a report needs from storage, and hand it to the rules and measures."""

@@ -1,0 +1,42 @@
+"""Text that the last commit had survives nowhere in memory.
+
+Agents overwrite a log when they mean to append to it, and the file may even grow. So content is compared,
+not size: a line is lost when no note holds it, archive included, even reworded or reformatted. Corrections,
+ticked tasks, moves, splits and the removal of a duplicate or a secret all pass.
+
+It fires when a note loses `loss.lines` (20) lines of content, or at least `loss.min_lines` (3) and more than
+`loss.share` (half) of it, or is emptied or deleted. A session that `guardian promote` has reviewed may go. In
+working-state files (`paths.working_state`) and generated ones it is a warning. Outside git, memory is
+compared with its last snapshot.
+
+Fix: run the `guardian recover --lost` command in the finding. If the loss is meant, commit with
+`GUARDIAN_ALLOW=lost-content git commit`.
+"""
+
+import shlex
+from collections.abc import Iterator
+
+from memory_guardian.model import wording
+from memory_guardian.model.findings import Finding, Severity
+from memory_guardian.model.layout import Role
+from memory_guardian.model.loss import find_losses
+from memory_guardian.model.memory import Memory
+
+
+def find(memory: Memory) -> Iterator[Finding]:
+    reported = set()
+    for baseline in memory.baselines:
+        for loss in find_losses(baseline.memory, memory, baseline.given_up):
+            path = loss.note.path
+            if path in reported:
+                continue
+            reported.add(path)
+            is_routine = loss.note.role is Role.GENERATED or memory.layout.is_working_state(path)
+            since = f"--since {baseline.rev} " if baseline.rev else ""
+            yield Finding(
+                "lost-content",
+                Severity.WARNING if is_routine else Severity.ERROR,
+                path,
+                f"{loss.how}, {len(loss.lines):,} of {wording.count(loss.total, 'line')} gone: {wording.listed(loss.topics, 6)}",
+                f"Bring it back: guardian recover --lost {since}{shlex.quote('./' + path if path[0] == '-' else path)}",
+            )
