@@ -1,0 +1,1 @@
+"""Find what was lost, and plan how to bring it back."""

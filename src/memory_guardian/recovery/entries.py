@@ -1,0 +1,120 @@
+"""Write and mend index entries in the style that an index already has."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote
+
+from memory_guardian.model import references
+from memory_guardian.model.encoding import Edit, append, raw_lines, splice
+from memory_guardian.model.links import Links
+from memory_guardian.model.note import Note, shorten, without_list_mark
+from memory_guardian.model.references import Kind, Reference
+from memory_guardian.model.secrets import mask
+
+_LEAD = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+")
+_SEPARATOR = re.compile(r"[*_`]{0,3}( ?[—–:] | -{1,2} | → )")
+_MARKUP = re.compile(
+    r"!?\[([^\[\]]{0,200})\]\([^()]{0,400}\)|\[\[([^\[\]]{1,200})\]\]|[*`|\[\]<>@]|\.md\b|mem:"
+)
+
+
+def with_entries(index: Note, links: Links, notes: Sequence[Note], descriptions: Sequence[str] = ()) -> bytes:
+    """The index with one more line for each note, after the entries for its folder or else after the last one."""
+    known = [(r, next(iter(targets))) for r, targets in links.edges(index) if _is_entry(index, r, targets)]
+    known.sort(key=lambda pair: pair[0].line)
+    described = list(zip(notes, descriptions or map(description_of, notes), strict=True))
+    if not known:
+        return append(
+            index.file.data, [_entry(index, None, note, text) for note, text in described], gap=True
+        )
+    block_end = {line: block.end_line for block in index.structure.blocks for line in block.numbers}
+    added: dict[int, list[str]] = {}
+    for note, text in described:
+        neighbours = [r for r, path in known if posixpath.dirname(path) == posixpath.dirname(note.path)]
+        model = (neighbours or [reference for reference, _ in known])[-1]
+        added.setdefault(block_end.get(model.line, model.line), []).append(_entry(index, model, note, text))
+    return splice(index.file.data, (Edit(at, at, lines) for at, lines in added.items()))
+
+
+def mended(note: Note, moves: Iterable[tuple[Reference, str]], dropped: Iterable[int] = ()) -> bytes:
+    """The note with these references pointed at new paths, and these lines gone."""
+    lines = raw_lines(note.file.data)
+    changed: dict[int, list[str]] = {}
+    for reference, path in moves:
+        old = reference.target.partition("#")[0]
+        new = _target(note, reference, path)
+        line = changed.get(reference.line, [lines[reference.line - 1]])[0]
+        spellings = "|".join(map(re.escape, {old, old.replace("_", "\\_")}))
+        changed[reference.line] = [
+            re.sub(rf"(?<![\w/.-])(?:{spellings})(?![\w/-]|\.\w)", new.replace("\\", r"\\"), line)
+        ]
+    changed |= {number: [] for number in dropped}
+    return splice(note.file.data, (Edit(number - 1, number, text) for number, text in changed.items()))
+
+
+def is_droppable(index: Note, reference: Reference, links: Links, dead: Sequence[Reference]) -> bool:
+    """Only a line that is nothing but the entry: one with children or a living link holds more than that."""
+    alive = any(r.line == reference.line and targets and r not in dead for r, targets in links.edges(index))
+    spans_more = any(
+        b.kind == "item" and b.line == reference.line < b.end_line for b in index.structure.blocks
+    )
+    return references.opens_entry(index, reference) and not alive and not spans_more
+
+
+def description_of(note: Note) -> str:
+    text = note.frontmatter.first("description", "summary")
+    prose = (block for block in note.structure.statements if block.kind in ("paragraph", "item"))
+    if not text and (first := next(prose, None)):
+        text = " ".join(note.masked_lines[first.line - 1 : min(first.end_line, first.line + 5)])
+    return shorten(
+        re.split(r"(?<=[.。])\s", _bare(without_list_mark(mask(text)[:1_000])), maxsplit=1)[0], 100
+    )
+
+
+def _is_entry(index: Note, reference: Reference, targets: object) -> bool:
+    return (
+        bool(targets)
+        and reference.in_prose
+        and reference.kind is not Kind.NAME
+        and references.opens_entry(index, reference)
+    )
+
+
+def _bare(text: str) -> str:
+    """No markup, so that an entry can neither break its line nor bring a link of its own."""
+    return " ".join(_MARKUP.sub(lambda match: match[1] or match[2] or "", text).split())
+
+
+def _target(note: Note, like: Reference | None, path: str) -> str:
+    relative = posixpath.relpath(path, posixpath.dirname(note.path) or ".")
+    if like and like.kind is not Kind.LINK and like.target.startswith(path.partition("/")[0] + "/"):
+        relative = path
+    if like and not like.target.partition("#")[0].lower().endswith(".md"):
+        relative = relative[:-3]
+    if like is None or like.kind is Kind.LINK:
+        return re.sub(
+            r"[ ()<>#%?\"\[\]\\:@\x00-\x1f\udc80-\udcff]",
+            lambda m: quote(m[0], errors="surrogateescape"),
+            relative,
+        )
+    return posixpath.basename(relative) if like.kind is Kind.WIKILINK and "/" not in like.target else relative
+
+
+def _entry(index: Note, model: Reference | None, note: Note, description: str) -> str:
+    line = index.lines[model.line - 1] if model else "- [title](note.md) — description"
+    title = shorten(_bare(mask(note.title)), 60) or "note"
+    if model and model.kind is not Kind.LINK and not re.search(r"[^\w./-]", note.path):
+        opening = re.search(r"(\[\[|`|@|mem:)?" + re.escape(model.target), line)
+        mark = (opening and opening[1]) or ""
+        link = mark + _target(index, model, note.path) + {"[[": "]]", "`": "`"}.get(mark, "")
+    else:
+        target = _target(index, model if model and model.kind is Kind.LINK else None, note.path)
+        link = f"[{target if model and f'[{model.target}]' in line else title}]({target})"
+    if line.lstrip().startswith("|"):
+        cells = [link, description, *[""] * line.count("|")]
+        return "| " + " | ".join(cells[: max(1, line.strip().strip("|").count("|") + 1)]) + " |"
+    lead = _LEAD.match(line)
+    separator = _SEPARATOR.search(line, line.find(model.target) + len(model.target) if model else 0)
+    bullet = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), lead[0].lstrip()) if lead else "- "
+    return bullet + link + ((separator[1] if separator else " — ") + description if description else "")

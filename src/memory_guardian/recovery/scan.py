@@ -1,0 +1,176 @@
+"""Walk memory's past for the steps that lost or corrupted text, and see what is still missing."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+
+from memory_guardian.model.globs import is_within
+from memory_guardian.model.layout import Role
+from memory_guardian.model.loss import Loss, find_losses, may_have_lost, missing_from, successor
+from memory_guardian.model.memory import Memory
+from memory_guardian.model.note import Note
+from memory_guardian.model.tree import Tree
+from memory_guardian.recovery.steps import Step, steps_of
+from memory_guardian.storage import journal
+from memory_guardian.storage.snapshots import store_of
+from memory_guardian.storage.workspace import Workspace
+
+Progress = Callable[[Sequence[Step]], Iterable[Step]]
+
+
+@dataclass(frozen=True)
+class Event:
+    #: A commit, a snapshot, or "uncommitted".
+    rev: str
+    date: date
+    subject: str
+    path: str
+    lost_lines: int
+    still_missing: bool
+    missing_lines: int
+    #: "overwritten", "emptied", "deleted" or "corrupted".
+    how: str
+    topics: tuple[str, ...]
+    #: The state just before it, and where the note is today.
+    last_good: str
+    current_path: str
+    #: What is still missing, in the note as it was.
+    missing: Loss | None = field(default=None, repr=False, metadata={"internal": True})
+
+
+@dataclass(frozen=True)
+class Scan:
+    #: The newest state from before all the damage that is still there.
+    last_good: str | None
+    #: Newest first.
+    events: tuple[Event, ...]
+    steps: int
+    #: Losses that were meant, and rewrites of working-state files. Neither is listed.
+    allowed: int
+    routine: int
+    notices: tuple[str, ...]
+    given_up: frozenset[str] = field(default=frozenset(), repr=False, metadata={"internal": True})
+
+
+def scan(
+    workspace: Workspace, now: Memory, paths: Sequence[str], since: str | None, progress: Progress = iter
+) -> Scan:
+    store, steps = store_of(workspace), steps_of(workspace, now, since)
+    confirmed = journal.accepted(store).lines
+    reader = replace(now, parsed={})  # its own cache, from which versions are dropped once passed
+    moved: dict[str, str] = {}
+    given_up: set[str] = set()
+    events: list[Event] = []
+    allowed = routine = 0
+    for step in progress(steps):
+        before, after = reader.at(Tree(step.before)), reader.at(Tree(step.after))
+        added = [note for path, note in after.notes.items() if path not in before.notes]
+        for path in sorted(before.notes.keys() - after.notes.keys()):
+            twin = next(
+                (note for note in added if note.file.blob and note.file.blob == step.before[path].blob), None
+            )
+            if heir := twin or successor(before.notes[path], added):
+                moved[path] = moved.get(heir.path, heir.path)
+        wanted = {p for p in (*before.notes, *after.notes) if _is_wanted((p, moved.get(p, p)), paths)}
+        losses = _losses(step, before, after, wanted)
+        for loss in losses:
+            old, home = loss.note, moved.get(loss.note.path, loss.note.path)
+            lines = {old.plain_lines[number - 1] for number in loss.lines}
+            if step.allows_loss or lines <= set(confirmed.get(old.path, ())):
+                allowed += 1
+                given_up |= lines
+            elif (old.role is Role.GENERATED or now.layout.is_working_state(old.path)) and not {
+                old.path,
+                home,
+            } & {*paths}:
+                routine += 1
+            else:
+                gone = [
+                    n for n in missing_from(now, old, loss.lines) if old.plain_lines[n - 1] not in given_up
+                ]
+                missing = replace(loss, lines=tuple(gone))
+                how = "corrupted" if _is_corrupt(after.notes.get(old.path)) else loss.how
+                facts = (
+                    len(loss.lines),
+                    bool(gone),
+                    len(gone),
+                    how,
+                    tuple((missing if gone else loss).topics),
+                )
+                events.append(
+                    Event(step.rev, step.date, step.subject, old.path, *facts, step.previous, home, missing)
+                )
+        for path in _corrupted(before, after, wanted - {loss.note.path for loss in losses}):
+            home = moved.get(path, path)
+            still = _is_corrupt(now.notes.get(home))
+            events.append(
+                Event(
+                    step.rev, step.date, step.subject, path, 0, still, 0, "corrupted", (), step.previous, home
+                )
+            )
+        for path, file in step.after.items():
+            reader.parsed.pop((path, file.blob or file), None)
+            file.forget()
+    outstanding = [event for event in events if event.still_missing]
+    latest = (workspace.repo and workspace.repo.head) or next(
+        (s.id for s in journal.past_states(store)[-1:]), None
+    )
+    last_good = min(reversed(outstanding), key=lambda event: event.date).last_good if outstanding else latest
+    count = len({step.rev for step in steps if step.before or step.after})
+    return Scan(
+        last_good or None,
+        tuple(events),
+        count,
+        allowed,
+        routine,
+        tuple(_notices(workspace)),
+        frozenset(given_up),
+    )
+
+
+def _is_wanted(names: Iterable[str], paths: Sequence[str]) -> bool:
+    return not paths or any(is_within(name, path) for name in names for path in paths)
+
+
+def _losses(step: Step, before: Memory, after: Memory, wanted: set[str]) -> list[Loss]:
+    """The notes that changed explain nearly every step, so the whole tree is read only for the rest."""
+    arrived = {file.blob for file in step.after.values()} - {""}
+    old_notes = [
+        note for path, note in before.notes.items() if path in wanted and note.file.blob not in arrived
+    ]
+    suspects = [old for old in old_notes if may_have_lost(old, after.notes.get(old.path), after.config)]
+    if not suspects:
+        return []
+    changed = sorted({*(old.path for old in suspects), *after.documents})
+    is_index = any(
+        old.role is Role.INDEX for old in suspects
+    )  # its entries are judged by the notes they list
+    if not is_index and not find_losses(before, after, {}, changed):
+        return []
+    excused = {old.path: step.dropped_earlier(old.path) for old in suspects}
+    return [
+        loss
+        for loss in find_losses(before, after.at(step.whole()), excused, changed)
+        if loss.note.path in wanted
+    ]
+
+
+def _is_corrupt(note: Note | None) -> bool:
+    return note is not None and bool((note.flaw and note.flaw.severe) or note.conflicts)
+
+
+def _corrupted(before: Memory, after: Memory, paths: set[str]) -> Iterator[str]:
+    for path in sorted(paths & before.notes.keys() & after.notes.keys()):
+        if _is_corrupt(after.notes[path]) and not _is_corrupt(before.notes[path]):
+            yield path
+
+
+def _notices(workspace: Workspace) -> Iterator[str]:
+    store, repo = store_of(workspace), workspace.repo
+    if repo and repo.is_shallow:
+        yield "This is a shallow clone, so older losses cannot be seen. Run: git fetch --unshallow"
+    if not (repo and repo.head) and not store.snapshots():
+        yield "There are no commits and no snapshots to look in. `guardian snapshot` takes one."
+    for operation in journal.operations(store):
+        for path, copy in journal.late_writes(store, operation):
+            yield f"An agent went on writing to {path} after '{operation.summary}'. That text is in {copy}"
