@@ -1,0 +1,20 @@
+"""Check, protect and restore the Markdown memory of AI agents.
+
+`check` and `status`, with the types that they return and raise, are the Python interface. The rest is internal.
+"""
+
+__version__ = "0.1.0"
+__all__ = ["CheckReport", "Finding", "GuardianError", "Severity", "StatusReport", "check", "status"]
+
+# The agent hook has milliseconds, so importing the package loads nothing, not even `typing`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from memory_guardian.api import CheckReport, Finding, GuardianError, Severity, StatusReport, check, status
+else:
+
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from memory_guardian import api
+
+        return getattr(api, name)

@@ -1,0 +1,52 @@
+"""The one place where failures become exit codes."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Callable
+
+from memory_guardian.model.errors import GuardianError
+
+FINE, FINDINGS, COULD_NOT_RUN, BUG, INTERRUPTED = 0, 1, 2, 3, 130
+
+
+def run(command: Callable[[], int]) -> int:
+    # A run builds many small objects and few cycles, so frequent collections would only cost time.
+    gc.set_threshold(500_000, 50, 100)
+    for stream in (sys.stdout, sys.stderr, sys.stdin):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return command()
+    except GuardianError as error:
+        return _fail(COULD_NOT_RUN, error.cause, error.hint)
+    except KeyboardInterrupt:
+        return _fail(INTERRUPTED, "Interrupted.")
+    except MemoryError:
+        return _fail(
+            COULD_NOT_RUN,
+            "There is not enough memory.",
+            "List large files under paths.exclude in .guardian.yaml.",
+        )
+    except OSError as error:
+        place = f": {error.filename}" if error.filename else ""
+        return _fail(COULD_NOT_RUN, f"{error.strerror or error}{place}.", "Mend that, then run this again.")
+    except Exception as error:
+        if os.environ.get("GUARDIAN_DEBUG"):
+            raise
+        return _fail(
+            BUG,
+            f"This is a bug: {type(error).__name__}.",
+            "Please report it, with the output of GUARDIAN_DEBUG=1.",
+        )
+    finally:
+        gc.freeze()  # nor is there any point in one last collection at exit
+
+
+def _fail(code: int, cause: str, hint: str = "") -> int:
+    from memory_guardian.render.terminal import Styled, show
+
+    first, *rest = cause.split("\n")
+    show([[Styled("guardian: ", "red"), first], *rest, *filter(None, [hint])], err=True)
+    return code

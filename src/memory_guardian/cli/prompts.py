@@ -1,0 +1,45 @@
+"""Questions. They go to stderr, and their answers may be typed or piped in."""
+
+import sys
+from collections.abc import Mapping
+
+from memory_guardian.model.errors import GuardianError
+from memory_guardian.render import terminal
+
+_TRIES = 3
+
+
+def is_interactive() -> bool:
+    return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask(question: str) -> str:
+    terminal.write(f"{question} ", sys.stderr)
+    answer = sys.stdin.readline() if sys.stdin else ""
+    if not answer or not sys.stdin.isatty():
+        terminal.write("\n", sys.stderr)
+    if not answer:
+        raise GuardianError(
+            "The input ended before an answer, so nothing was written.",
+            "Pass --yes to go ahead without asking.",
+        )
+    return answer.strip()
+
+
+def confirm(question: str) -> bool:
+    return ask(f"{question} [y/N]").lower() in ("y", "yes")
+
+
+def require_consent(question: str) -> None:
+    if not confirm(question):
+        raise GuardianError("Declined. Nothing was written.")
+
+
+def choose(question: str, choices: Mapping[str, str], default: str) -> str:
+    """`choices` maps a key to its meaning. The meaning, typed out, is an answer too."""
+    for _ in range(_TRIES):
+        answer = ask(question).lower()
+        if not answer or answer in choices or answer in choices.values():
+            return choices.get(answer, answer) or default
+        terminal.show([f"Please answer {', '.join(choices)}, or press Enter for {default}."], err=True)
+    return default

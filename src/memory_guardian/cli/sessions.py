@@ -1,0 +1,35 @@
+"""`guardian sessions`."""
+
+import typer
+
+from memory_guardian.cli.exits import FINDINGS, FINE
+from memory_guardian.cli.options import Folder, Format, FormatOption, Verbose, workspace_of
+
+
+def sessions(
+    context: typer.Context, folder: Folder = None, form: FormatOption = Format.TEXT, verbose: Verbose = False
+) -> None:
+    """Report on the session folder: counts, names and disk usage. It writes nothing."""
+    from memory_guardian.health.sessions import take_inventory
+    from memory_guardian.render import as_json, findings, terminal
+    from memory_guardian.render.status import session_lines
+
+    workspace = workspace_of(context, folder)
+    layout, inventory = workspace.layout, take_inventory(workspace.on_disk())
+    if form is Format.JSON:
+        as_json.show_json(
+            inventory,
+            layout=layout.name,
+            status=inventory.status,
+            date_folders=len(inventory.date_folders),
+            date_folder_paths=inventory.date_folders,
+            alerts=[alert.message for alert in inventory.alerts],
+        )
+    else:
+        terminal.show(
+            [
+                findings.heading(layout.name, workspace.root, layout.folder),
+                *session_lines(inventory, verbose=verbose),
+            ]
+        )
+    raise typer.Exit(FINDINGS if inventory.status == "critical" else FINE)

@@ -1,0 +1,20 @@
+"""`guardian status`."""
+
+import typer
+
+from memory_guardian.cli.options import Folder, Format, FormatOption, Verbose, workspace_of
+
+
+def status(
+    context: typer.Context, folder: Folder = None, form: FormatOption = Format.TEXT, verbose: Verbose = False
+) -> None:
+    """Show size, context budget, decay and migration triggers. It writes nothing."""
+    from memory_guardian.render import as_json, terminal
+    from memory_guardian.render.status import status_lines
+    from memory_guardian.reports.status import status_of
+
+    report = status_of(workspace_of(context, folder))
+    if form is Format.JSON:
+        as_json.show_json(report)
+    else:
+        terminal.show(status_lines(report, verbose=verbose))

@@ -1,0 +1,37 @@
+"""Any report as JSON: its fields are the keys."""
+
+import json
+import re
+from dataclasses import fields, is_dataclass
+from datetime import date
+from pathlib import PurePath
+
+from memory_guardian.render import terminal
+
+SCHEMA = 1
+
+
+def show_json(value: object, **more: object) -> None:
+    write_json({"schema": SCHEMA, **(value if isinstance(value, dict) else _fields(value)), **more})
+
+
+def write_json(document: object) -> None:
+    text = json.dumps(document, indent=2, ensure_ascii=not terminal.has_unicode(), default=_plain)
+    terminal.write(
+        re.sub("[\x7f-\x9f\u2028-\u202e\ud800-\udfff]", lambda m: f"\\u{ord(m[0]):04x}", text) + "\n"
+    )
+
+
+def _fields(value: object) -> dict[str, object]:
+    assert is_dataclass(value)
+    return {
+        field.name: getattr(value, field.name)
+        for field in fields(value)
+        if not field.metadata.get("internal")
+    }
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, date):
+        return value.isoformat()
+    return str(value) if isinstance(value, PurePath) else _fields(value)

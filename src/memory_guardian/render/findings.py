@@ -1,0 +1,126 @@
+"""A check as text: one screen for a report, and a refusal for the hook."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from memory_guardian.model import wording
+from memory_guardian.model.findings import Finding, Severity
+from memory_guardian.render.terminal import Line, Styled
+from memory_guardian.reports.check import CheckReport
+
+_COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
+_SCREEN = 34
+
+
+def heading(layout: str, root: Path, folder: str) -> Line:
+    place = root / folder
+    here, home = Path.cwd(), Path.home()
+    if place.is_relative_to(here) and place != here:
+        name = place.relative_to(here).as_posix()
+    else:
+        name = (
+            f"~/{place.relative_to(home).as_posix()}"
+            if place.is_relative_to(home) and place != home
+            else str(place)
+        )
+    return [Styled(f"{layout} memory", "bold"), f" in {name}"]
+
+
+def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) -> Iterator[Line]:
+    totals = report.totals
+    yield heading(report.layout, report.root, report.folder)
+    sizes = f"{wording.count(totals.files, 'note')}, {wording.count(totals.lines, 'line')}, about {totals.tokens:,} tokens"
+    yield [f"{sizes}, zone ", Styled(report.zone, report.zone)]
+    yield from report.notices
+    yield ""
+    if not report.findings:
+        yield Styled("No new problems found." if only_new else "No problems found.", "green")
+        return
+    yield from grouped(report.findings, verbose=verbose)
+    yield ""
+    yield [
+        Styled(tally(report.findings), "bold"),
+        Styled(". See all: --verbose. About a rule: guardian explain RULE", "dim"),
+    ]
+
+
+def summary_row(report: CheckReport) -> list[str | Styled]:
+    colour = {"ok": "green", "warn": "yellow", "critical": "red"}[report.status]
+    facts = f"{wording.count(report.totals.lines, 'line')}, {tally(report.findings) or 'no problems'}"
+    return [Styled(report.status, colour), report.layout, str(report.root), facts]
+
+
+def tally(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    return ", ".join(wording.count(counts[level], level) for level in _COLOURS if counts[level])
+
+
+def grouped(findings: Sequence[Finding], *, verbose: bool) -> Iterator[Line]:
+    """The worst first. Each group shows as many examples as still let the whole fit a screen."""
+    ordered = sorted(findings, key=lambda finding: -finding.severity.rank)
+    groups = [
+        list(group) for _, group in groupby(ordered, key=lambda finding: (finding.severity, finding.rule))
+    ]
+    if verbose:
+        return (line for group in groups for line in _group(group, len(group)))
+    lines: list[Line] = []
+    for errors, others in ((8, 5), (5, 3), (3, 2), (3, 1), (1, 1)):
+        shown = {Severity.ERROR: errors, Severity.WARNING: others, Severity.NOTE: min(others, 2)}
+        lines = [line for group in groups for line in _group(group, shown[group[0].severity], brief=True)]
+        if len(lines) <= _SCREEN - 8:
+            break
+    return iter(lines)
+
+
+def refusal(blocking: Sequence[Finding], *, merging: bool, verbose: bool) -> Iterator[Line]:
+    """Often read by the agent, so it says what happened and puts the repair before the way round."""
+    yield Styled("Guardian stopped this commit: it would damage memory.", "bold")
+    yield "Nothing was committed, and your changes are still staged."
+    yield ""
+    yield from grouped(blocking, verbose=verbose)
+    yield ""
+    if merging:
+        yield "Repair it on the other branch (`git merge --abort` first), or edit the notes here and commit."
+    elif any(finding.rule == "lost-content" for finding in blocking):
+        yield "Repair first (add --yes to skip the question), `git add` the result, and commit again."
+    else:
+        yield "Repair first, `git add` the result, and commit again."
+    allow = ",".join(sorted({finding.rule for finding in blocking}))
+    yield f"Only if the owner of this memory means it: GUARDIAN_ALLOW={allow} git commit"
+
+
+def aside(findings: Sequence[Finding]) -> Line:
+    """New findings that do not stop a commit, in one line."""
+    first = findings[0]
+    more = f" and {len(findings) - 1} more" if len(findings) > 1 else ""
+    return f"guardian: {first.rule} in {wording.place(first.path, first.line)}{more} (see `guardian check`)"
+
+
+def _group(findings: Sequence[Finding], most: int, *, brief: bool = False) -> Iterator[Line]:
+    first = findings[0]
+    label = [Styled(first.severity, _COLOURS[first.severity]), " ", Styled(first.rule, "bold")]
+    if brief and first.rule == "stale-session" and len(findings) > 1:
+        yield [
+            *label,
+            f": {len(findings):,} sessions; the oldest, {first.path}, is {first.message}. ",
+            Styled(first.hint, "dim"),
+        ]
+        return
+    shown = _spread(findings, most)
+    count = f" ({len(findings):,}, {len(shown)} shown)" if len(shown) < len(findings) else ""
+    yield [*label, count]
+    for finding, following in zip(shown, [*shown[1:], None], strict=True):
+        yield f"  {wording.place(finding.path, finding.line, finding.end_line)}: {finding.message}"
+        if following is None or following.hint != finding.hint:
+            yield Styled(f"    {finding.hint}", "dim")
+
+
+def _spread(findings: Sequence[Finding], most: int) -> Sequence[Finding]:
+    """Examples from as many notes as there is room for."""
+    if len(findings) <= most:
+        return findings
+    firsts = list({finding.path: finding for finding in reversed(findings)}.values())
+    chosen = {id(finding) for finding in (firsts if len(firsts) >= most else findings)}
+    return [finding for finding in findings if id(finding) in chosen][:most]

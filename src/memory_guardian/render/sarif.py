@@ -1,0 +1,58 @@
+"""A check as SARIF 2.1.0, for code scanning."""
+
+import hashlib
+from typing import Any
+from urllib.parse import quote
+
+from memory_guardian import __version__
+from memory_guardian.model.findings import Finding, Location
+from memory_guardian.reports.check import CheckReport
+from memory_guardian.rules import RULES
+
+
+def sarif_of(report: CheckReport, prefix: str) -> dict[str, Any]:
+    """`prefix` leads from the top of the repository, where code scanning looks, to the workspace."""
+    rules = [
+        {
+            "id": rule.id,
+            "shortDescription": {"text": rule.summary},
+            "help": {"text": rule.explanation},
+            "properties": {"tags": [rule.kind]},
+        }
+        for rule in RULES.values()
+    ]
+    driver = {"name": "Memory Guardian", "version": __version__, "rules": rules}
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [
+            {"tool": {"driver": driver}, "results": [_result(finding, prefix) for finding in report.findings]}
+        ],
+    }
+
+
+def _result(finding: Finding, prefix: str) -> dict[str, Any]:
+    # Even the hash of a weak password gives it away, so a secret is known by its place.
+    identity = (
+        f"{finding.rule} {finding.path} {finding.line if finding.rule == 'secret' else finding.identity}"
+    )
+    return {
+        "ruleId": finding.rule,
+        "ruleIndex": list(RULES).index(finding.rule),
+        "level": finding.severity,
+        "message": {"text": f"{finding.message}. {finding.hint}"},
+        "locations": [_location(Location(finding.path, finding.line, finding.end_line), prefix)],
+        "relatedLocations": [
+            {"id": index, **_location(place, prefix)} for index, place in enumerate(finding.related)
+        ],
+        "partialFingerprints": {"guardian/v1": hashlib.sha256(identity.encode(errors="replace")).hexdigest()},
+    }
+
+
+def _location(place: Location, prefix: str) -> dict[str, Any]:
+    physical: dict[str, Any] = {
+        "artifactLocation": {"uri": quote(prefix + place.path, errors="surrogateescape")}
+    }
+    if place.line:
+        physical["region"] = {"startLine": place.line, "endLine": place.end_line or place.line}
+    return {"physicalLocation": physical}

@@ -1,0 +1,156 @@
+"""`status` and `sessions` as text."""
+
+from collections.abc import Iterator, Sequence
+
+from memory_guardian.health.growth import Growth
+from memory_guardian.health.sessions import Inventory
+from memory_guardian.model import wording
+from memory_guardian.render import terminal
+from memory_guardian.render.findings import heading
+from memory_guardian.render.terminal import Line, Piece, Styled
+from memory_guardian.reports.status import StatusReport
+
+_BAR = 30
+_FLAGGED = 3
+
+
+def status_lines(report: StatusReport, *, verbose: bool) -> Iterator[Line]:
+    yield heading(report.layout, report.root, report.folder)
+    yield from report.notices
+    for section in (_size(report), _budget(report), _decay(report, verbose), _migration(report)):
+        yield ""
+        yield from section
+
+
+def session_lines(inventory: Inventory, *, verbose: bool) -> Iterator[Line]:
+    yield f"Directory: {inventory.directory or '.'}/"
+    yield from ("", Styled("Structure:", "bold"))
+    yield f"  Date subdirectories: {len(inventory.date_folders)} ({'anomaly' if inventory.date_folders else 'OK'})"
+    yield f"  Checkpoints dir:     {'yes' if inventory.has_checkpoints_folder else 'no'}"
+    yield from ("", Styled("File Counts:", "bold"))
+    yield f"  Session files:  {inventory.files}"
+    yield f"  Checkpoints:    {inventory.checkpoints}"
+    yield f"  Non-conforming: {len(inventory.nonconforming)}"
+    yield from ("", [Styled("Disk Usage: ", "bold"), wording.size(inventory.bytes)])
+    yield from ("", Styled("Non-Conforming Files:", "bold"))
+    shown = inventory.nonconforming if verbose else inventory.nonconforming[:20]
+    yield from (f"  {path}" for path in shown or ["none"])
+    if len(shown) < len(inventory.nonconforming):
+        yield f"  and {len(inventory.nonconforming) - len(shown):,} more (--verbose lists them)"
+    colour = {"ok": "green", "warn": "yellow", "critical": "red"}[inventory.status]
+    yield from (
+        "",
+        [Styled("Health Status: ", "bold"), Styled(inventory.status.upper(), colour)],
+        Styled("Alerts:", "bold"),
+    )
+    yield from (f"  {message}" for message in [alert.message for alert in inventory.alerts] or ["none"])
+
+
+def _size(report: StatusReport) -> Iterator[Line]:
+    full, empty = "█░" if terminal.has_unicode() else "#."
+    scale = report.zones["red"] * 1.2
+    bar: list[Piece] = []
+    for cell in range(_BAR):
+        lines = cell * scale / _BAR
+        zone = [name for name, start in report.zones.items() if lines >= start][-1]
+        bar.append(Styled(full if lines < report.active_lines else empty, zone))
+    yield [
+        Styled("Size    ", "bold"),
+        *bar,
+        f"  {report.active_lines:,} lines, zone ",
+        Styled(report.zone, report.zone),
+    ]
+    yield from (f"  {part}" for part in terminal.wrap(report.action, 2))
+    layers = (f"{layer.layer} {layer.files:,} / {layer.lines:,}" for layer in report.layers)
+    yield f"  Files / lines: {', '.join(layers)}"
+    yield _growth(report.growth)
+
+
+def _growth(growth: Growth) -> Line:
+    if len(growth.points) < 2:
+        return "  Growth: no history yet"
+    sizes = [point.lines for point in growth.points]
+    steps = "▁▂▃▄▅▆▇█" if terminal.has_unicode() else "_.-~=+*#"
+    spark = "".join(steps[size * 7 // max(1, *sizes)] for size in sizes)
+    trend = f"{growth.lines_per_day:+,.0f} lines a day" if abs(growth.lines_per_day) >= 1 else "steady"
+    days = growth.days_to_next_zone
+    ahead = f", {growth.next_zone} in about {wording.count(days, 'day')}" if days else ""
+    return [f"  Growth since {growth.points[0].date}: ", Styled(spark, "cyan"), f" {trend}{ahead}"]
+
+
+def _budget(report: StatusReport) -> Iterator[Line]:
+    used, target = (sum(getattr(line, side) for line in report.budget) for side in ("tokens", "target"))
+    yield [
+        Styled("Context ", "bold"),
+        f"about {used:,} tokens (an estimate); target {target:,} of {report.window:,}",
+    ]
+    targets: list[list[Piece]] = [
+        [
+            line.component,
+            Styled(f"{line.tokens:,}", "red" if line.tokens > line.target else "green"),
+            f"/ {line.target:,}",
+        ]
+        for line in report.budget
+    ]
+    caps: list[list[Piece]] = [
+        [
+            f"  {load.path.rpartition('/')[2]}",
+            Styled(f"{load.used / max(1, load.limit):.0%}", "red" if load.cut else "green"),
+            f"of {load.limit:,} {load.unit.replace('characters', 'chars')}",
+        ]
+        for load in report.caps
+    ]
+    blank: Sequence[Piece] = ["", "", ""]
+    rows = [
+        [*(targets[i] if i < len(targets) else blank), *(caps[i] if i < len(caps) else blank)]
+        for i in range(max(len(targets), len(caps)))
+    ]
+    yield from terminal.table(rows, "lrllrl")
+
+
+def _decay(report: StatusReport, verbose: bool) -> Iterator[Line]:
+    activity, decay = report.activity, report.decay
+    used = f"{wording.count(len(activity.active), 'note')} used in the last {activity.hours} hours"
+    yield [Styled("Decay   ", "bold"), f"{used}, {len(activity.dormant):,} dormant"]
+    if activity.active:
+        yield "  Active: " + (
+            ", ".join(activity.active)
+            if verbose
+            else terminal.fit(wording.listed(activity.active, 2), terminal.columns() - 11)
+        )
+    rows: list[list[Piece]] = [
+        [Styled(name, "dim") for name in ("tier", "grace", "notes", "mean weight", "lowest", "flagged")]
+    ]
+    for tier in decay.tiers:
+        if tier.files:
+            weights = (f"{tier.mean_weight:.2f}", f"{tier.min_weight:.2f}")
+            rows.append(
+                [tier.tier, f"{tier.grace_days} days", f"{tier.files:,}", *weights, f"{tier.flagged:,}"]
+            )
+    yield from terminal.table(rows, "lrrrrr") if len(rows) > 1 else ()
+    flagged = [file for file in decay.files if file.flagged]
+    shown = decay.files if verbose else flagged[:_FLAGGED]
+    if flagged:
+        rest = " (--verbose lists all)" if len(shown) < len(flagged) else ""
+        yield f"  Below {decay.flag_below}, to review; nothing is removed{rest}:"
+    yield from terminal.table(
+        [[f"{f.weight:.2f}", f"{f.days:,} days", f"by {f.source}", f.path] for f in shown], "rrll", 4
+    )
+
+
+def _migration(report: StatusReport) -> Iterator[Line]:
+    yield Styled("Migration triggers", "bold")
+    rows: list[list[Piece]] = [
+        [
+            trigger.trigger,
+            f"{trigger.value:,}",
+            f"/ {trigger.limit:,}",
+            Styled("handled", "green")
+            if trigger.handled
+            else Styled(trigger.action.partition(": ")[2], "yellow")
+            if trigger.fired
+            else Styled("ok", "dim"),
+        ]
+        for trigger in report.migration
+    ]
+    yield from terminal.table(rows, "lrll")

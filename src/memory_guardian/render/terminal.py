@@ -1,0 +1,115 @@
+"""The one way out to a terminal. Whatever a note or a file name holds arrives there as text."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TextIO, TypeAlias, TypeVar
+
+from memory_guardian.model.secrets import mask
+
+_Item = TypeVar("_Item")
+_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_CODES = {
+    "bold": "1",
+    "dim": "2",
+    "red": "31",
+    "green": "32",
+    "yellow": "33",
+    "cyan": "36",
+    "orange": "38;5;208",
+}
+
+
+@dataclass(frozen=True)
+class Styled:
+    text: str
+    style: str
+
+
+Piece: TypeAlias = str | Styled
+Line: TypeAlias = Piece | Sequence[Piece]
+
+
+def show(lines: Iterable[Line], *, err: bool = False) -> None:
+    stream = sys.stderr if err else sys.stdout
+    colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    write(
+        "".join(
+            "".join(_paint(piece, colour) for piece in _pieces(line)).rstrip(" ") + "\n" for line in lines
+        ),
+        stream,
+    )
+
+
+def write(text: str, stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
+    try:
+        stream.write(text)
+        stream.flush()
+    except BrokenPipeError:  # the reader has seen enough; the exit code should still tell the truth
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def table(rows: Sequence[Sequence[Piece]], align: str, indent: int = 2) -> list[Line]:
+    """Columns padded to line up. `align` has an l or an r for each."""
+    from rich.cells import cell_len
+
+    sizes = [[cell_len(_paint(cell, colour=False)) for cell in row] for row in rows]
+    widths = [max(column) for column in zip(*sizes, strict=True)]
+    lines: list[Line] = []
+    for row, own in zip(rows, sizes, strict=True):
+        line: list[Piece] = [" " * indent]
+        for cell, size, width, side in zip(row, own, widths, align, strict=True):
+            padding = " " * (width - size)
+            line += [padding, cell, "  "] if side == "r" else [cell, padding + "  "]
+        lines.append(line)
+    return lines
+
+
+def fit(text: str, width: int) -> str:
+    """One line that takes at most `width` cells."""
+    from rich.cells import cell_len, set_cell_size
+
+    text = " ".join(mask(text).split())
+    return text if cell_len(text) <= width else set_cell_size(text, max(1, width - 3)).rstrip() + "..."
+
+
+def wrap(text: str, indent: int) -> list[str]:
+    import textwrap
+
+    return textwrap.wrap(text, columns() - indent - 1, break_on_hyphens=False)
+
+
+def columns() -> int:
+    import shutil
+
+    return max(40, min(shutil.get_terminal_size().columns, 120))
+
+
+def has_unicode() -> bool:
+    return (sys.stdout.encoding or "").lower().startswith("utf")
+
+
+def progress(items: Sequence[_Item], label: str) -> Iterator[_Item]:
+    """A bar in a terminal, and one line elsewhere, for work that is long enough to need it."""
+    if len(items) >= 100 and sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import track
+
+        return iter(track(items, label, console=Console(stderr=True), transient=True))
+    if len(items) >= 100:
+        show([f"{label} ({len(items):,})..."], err=True)
+    return iter(items)
+
+
+def _pieces(line: Line) -> Sequence[Piece]:
+    return [line] if isinstance(line, str | Styled) else line
+
+
+def _paint(piece: Piece, colour: bool) -> str:
+    text = piece if isinstance(piece, str) else piece.text
+    # Text is masked where it is read. This is the second guard, for whatever came by another way.
+    text = _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], mask(text) if len(text) > 12 else text)
+    return f"\x1b[{_CODES[piece.style]}m{text}\x1b[0m" if colour and isinstance(piece, Styled) else text
