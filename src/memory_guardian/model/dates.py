@@ -43,7 +43,7 @@ def find_time(text: str) -> datetime | None:
         if 1970 <= when.year < 2100:
             return when if when.tzinfo else when.replace(tzinfo=UTC)
     day = find_date(text)
-    return day and datetime.combine(day, time(), UTC)
+    return datetime.combine(day, time(), UTC) if day else None
 
 
 def date_of_path(path: str) -> date | None:

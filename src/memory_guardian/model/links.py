@@ -73,7 +73,7 @@ class Links:
             return self._by_wikilink(note, target) if self.memory.layout.wikilinks_name_files else ()
         if "*" in target:
             return self._by_glob(note, target)
-        for path in map(_fold, self._readings(note, target)):
+        for path in map(_fold, self._readings(note, target, reference.kind)):
             if found := self.paths.get(path) or self.paths.get(path + ".md"):
                 return (found,)
             if path in self._by_folder and ("/" in target or reference.kind is Kind.LINK):
@@ -163,9 +163,10 @@ class Links:
                     )
         return result
 
-    def _readings(self, note: Note, target: str) -> Iterator[str]:
-        """Agents write paths from the note, from the workspace root and from the memory folder."""
-        for base in dict.fromkeys((note.path.rpartition("/")[0], "", self.memory.layout.folder)):
+    def _readings(self, note: Note, target: str, kind: Kind = Kind.PATH) -> Iterator[str]:
+        """Agents write paths from the note, the workspace root or the memory folder. A link is held to the first two."""
+        loose = (self.memory.layout.folder,) if kind is not Kind.LINK or target.startswith("/") else ()
+        for base in dict.fromkeys((note.path.rpartition("/")[0], "", *loose)):
             yield posixpath.normpath(posixpath.join(base, target.lstrip("/")))
 
     def _by_ending(self, target: str) -> list[str]:
@@ -254,7 +255,7 @@ class Links:
         target = _clean(reference)
         if self.targets(note, reference):
             return True
-        readings = list(self._readings(note, target))
+        readings = list(self._readings(note, target, reference.kind))
         if any(self.memory.tree.exists(path + ending) for path in readings for ending in ("", ".md")):
             return True
         by_name = reference.kind is Kind.WIKILINK or (reference.kind is Kind.PATH and "/" not in target)

@@ -1,7 +1,7 @@
 """What a command intends to write. A plan is shown, confirmed, and only then applied."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from memory_guardian.model.tree import REGULAR, File, file_of
 
@@ -15,6 +15,8 @@ class Change:
     after: File | None
     #: A few words for the preview.
     reason: str = ""
+    #: True for both halves of a move, whose lines the preview need not show.
+    is_copy: bool = False
 
 
 @dataclass(frozen=True)
@@ -70,9 +72,9 @@ def joined(waivers: Iterable[Waiver]) -> Waiver:
     return Waiver(lines, findings)
 
 
-def rewrite(path: str, before: File | None, data: bytes, reason: str = "", new_mode: int = REGULAR) -> Change:
+def rewrite(path: str, before: File | None, data: bytes, reason: str = "") -> Change:
     """A change of content that keeps the file's mode."""
-    return Change(path, before, file_of(data, before.mode if before else new_mode), reason)
+    return Change(path, before, file_of(data, before.mode if before else REGULAR), reason)
 
 
 def combined(*groups: Iterable[Change]) -> tuple[Change, ...]:
@@ -80,7 +82,7 @@ def combined(*groups: Iterable[Change]) -> tuple[Change, ...]:
     merged: dict[str, Change] = {}
     for group in groups:
         for change in group:
-            earlier = merged.get(change.path)
-            reason = "; ".join(filter(None, (earlier and earlier.reason, change.reason)))
-            merged[change.path] = Change(change.path, (earlier or change).before, change.after, reason)
+            earlier = merged.get(change.path, replace(change, reason=""))
+            reason = "; ".join(filter(None, (earlier.reason, change.reason)))
+            merged[change.path] = replace(change, before=earlier.before, reason=reason)
     return tuple(merged.values())

@@ -1,15 +1,11 @@
 """Everything that memory says twice, or says two ways. `duplicate` and `contradiction` both read this."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from memory_guardian.model.layout import Role
 from memory_guardian.model.memory import Memory
-from memory_guardian.model.similarity import Relation, Statement, related, statements
-
-_LINK = re.compile(r"\[\[[^\[\]]{1,200}\]\]|\[[^\[\]]{0,200}\]\([^()]{1,400}\)|https?://\S+|mem:[\w/-]+")
+from memory_guardian.model.similarity import Relation, Shelves, Statement, statements
 
 
 @dataclass(frozen=True)
@@ -17,8 +13,6 @@ class Repeats:
     #: Each later copy with the first, which is in a long-term note if any is.
     copies: list[tuple[Statement, Statement, Relation]]
     conflicts: list[tuple[Statement, Statement]]
-    #: Plain text so common that it is a template.
-    boilerplate: frozenset[str]
 
 
 def find_repeats(memory: Memory) -> Repeats:
@@ -46,18 +40,16 @@ def find_repeats(memory: Memory) -> Repeats:
                 yield statement
 
     conflicts = []
-    similarity = memory.config.number("duplicates.similarity")
-    for one, other, relation in related(list(comparable(lasting)), comparable(logged), similarity):
+    shelves = Shelves(list(comparable(lasting)), memory.config.number("duplicates.similarity"))
+    for one, other, relation in shelves.pairs():
         if relation is Relation.REWORDED:
             copies.append((one, other, relation))
-        elif other.note.is_long_term and not is_routine(one.note.path) and not is_routine(other.note.path):
+        elif not is_routine(one.note.path) and not is_routine(other.note.path):
             conflicts.append((one, other))
-    return Repeats(copies, conflicts, boilerplate)
-
-
-def is_pointer(statement: Statement) -> bool:
-    """An index entry or a "see also": many notes rightly hold the same one."""
-    rest, links = _LINK.subn("", statement.text)
-    return links > 0 and (
-        statement.note.role is Role.INDEX or len(rest.split()) < 8 or statement.text[0] == "["
-    )
+    for statement in comparable(logged) if lasting else ():
+        copies += [
+            (one, statement, relation)
+            for one, relation in shelves.related_to(statement)
+            if relation is Relation.REWORDED
+        ]
+    return Repeats(copies, conflicts)

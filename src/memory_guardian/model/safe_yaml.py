@@ -34,7 +34,7 @@ def load(text: str, *, unique_keys: bool = False) -> Node | None:
     stack: list[tuple[list[Node], int]] = [([], 1)]
     try:
         for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-            line = event.start_mark.line + 1
+            line = event.start_mark.line + 1 if event.start_mark else 1
             if isinstance(event, yaml.ScalarEvent):
                 stack[-1][0].append(Node(event.value, line))
             elif isinstance(event, yaml.AliasEvent):

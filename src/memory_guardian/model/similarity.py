@@ -1,6 +1,7 @@
 """How two statements relate, and how to find related ones without comparing all pairs."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
@@ -8,6 +9,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from memory_guardian.model import words
+from memory_guardian.model.layout import Role
 from memory_guardian.model.markdown import Block
 from memory_guardian.model.note import Note, without_list_mark
 
@@ -18,8 +20,20 @@ _LONGEST = 2_000
 
 _NUMBER = re.compile(r"\w*\d[\w.:]*(?<![.:])", re.ASCII)
 _NAME = re.compile(r"`([^`\n]{1,80})`|(?<=[\w,] )([A-Z][\w.+-]{1,40})|(\w{1,40}[_/.][\w/.-]{1,80})")
-_BEFORE_A_VALUE = frozenset(
-    {"is", "are", "use", "uses", "using", "prefer", "prefers", "be", "是", "用", "为"}
+_LINK = re.compile(r"\[\[[^\[\]]{1,200}\]\]|\[[^\[\]]{0,200}\]\([^()]{1,400}\)|https?://\S+|mem:[\w/-]+")
+_NOT_PROSE = re.compile(rf"{_LINK.pattern}|`[^`\n]{{1,200}}`|\*\*[^*\n]{{1,30}}(?::\*\*|\*\*:)")
+_AROUND_A_WORD = "*_.,;:!?()\"“”'"
+_UNSPACED = re.compile(f"[{words.UNSPACED}]")
+_RECORD = re.compile(
+    r"^\[[\w ]{1,20}\]|[:：]\W{0,2}$|\d{4}-\d\d-\d\d|#\d|\d%|[A-Za-z]-\d{3}"
+    r"|(?i:\b(?:session|pr|issue|step|phase|round|run|lines?|commit|example|bad|good|wrong|correct)\b\W{0,3}[\d:])"
+)
+# A differing word is a value after one of these. Each has the number of words that may still follow.
+_BEFORE_ANY_VALUE = dict.fromkeys(
+    ("is", "are", "be", "use", "uses", "using", "prefer", "prefers", "是", "用", "为"), 4
+)
+_BEFORE_A_NAME = dict.fromkeys(("on", "at", "in", "to", "via", "from"), 3) | dict.fromkeys(
+    (*_BEFORE_ANY_VALUE, "with"), 8
 )
 _OPPOSITES = frozenset(
     {"true", "false", "on", "off", "enabled", "disabled", "before", "after", "allowed", "forbidden"}
@@ -49,6 +63,29 @@ class Statement(NamedTuple):
     def excerpt(self) -> str:
         return self.note.excerpt(self.block.line, self.block.end_line)
 
+    @property
+    def size(self) -> int:
+        """Its words of prose. Paths, code, numbers, tags and labels are not counted."""
+        text = _NOT_PROSE.sub(" ", self.text[:_LONGEST])
+        spaced = sum(word.strip(_AROUND_A_WORD).replace("'", "").isalpha() for word in text.split())
+        return spaced if text.isascii() else max(spaced, len(_UNSPACED.findall(text)) // 2)
+
+    @property
+    def is_pointer(self) -> bool:
+        """An index entry or a "see also": many notes rightly hold the same one."""
+        text = self.text[:_LONGEST]
+        return bool(_LINK.search(text)) and (self.note.role is Role.INDEX or self.size < 8 or text[0] == "[")
+
+    @property
+    def is_a_claim(self) -> bool:
+        """Whether it says how things are. Many tasks, rows and records of events can be true at once."""
+        return (
+            self.block.kind != "row"
+            and self.size >= 3
+            and not self.is_pointer
+            and not _RECORD.search(self.text)
+        )
+
 
 def statements(note: Note) -> list[Statement]:
     """What the note says, one statement at a time. Table headers, comments and a host's own text say nothing."""
@@ -61,42 +98,67 @@ def statements(note: Note) -> list[Statement]:
     return found
 
 
-def related(
-    held: Sequence[Statement], others: Iterable[Statement], similarity: float, *, within: bool = True
-) -> Iterator[tuple[Statement, Statement, Relation]]:
-    """Pairs of a held statement and another held one (if `within`), or one of the others."""
-    held_terms = [words.terms(statement.plain[:_LONGEST]) for statement in held]
-    frequency = Counter(chain.from_iterable(held_terms))
-    shelves: dict[str, list[int]] = {}
-    probes = []
-    for index, terms in enumerate(held_terms):
-        if len(terms) < 2:
-            continue
-        # Sorted by name first, so that ties fall the same way for every statement and every run.
-        by_rarity = sorted(sorted(terms), key=frequency.__getitem__)
-        lone = sum(frequency[term] == 1 for term in by_rarity)
-        rare = by_rarity[: lone + _RARE_TERMS]
-        if within and lone * 2 <= len(terms):
-            probes.append((held[index], terms, {i for term in rare[lone:] for i in shelves.get(term, ())}))
-        for term in rare:
-            if len(shelf := shelves.setdefault(term, [])) < _SHELF:
-                shelf.append(index)
+class Shelves:
+    """Statements filed under their rarest terms, so that a look-up compares only a few."""
 
-    def probe(statement: Statement) -> tuple[Statement, frozenset[str], set[int]]:
-        terms = words.terms(statement.plain[:_LONGEST])
-        known = [term for term in terms if term in frequency]
+    def __init__(self, held: Sequence[Statement], similarity: float) -> None:
+        self._similarity = similarity
+        self._held = [(statement, _terms(statement)) for statement in held]
+        self._frequency = Counter(chain.from_iterable(terms for _, terms in self._held))
+        self._shelves: dict[str, list[int]] = {}
+        self._earlier = [self._file(index) for index in range(len(held))]
+
+    def add(self, statement: Statement) -> None:
+        self._held.append((statement, _terms(statement)))
+        self._frequency.update(self._held[-1][1])
+        self._file(len(self._held) - 1)
+
+    def pairs(self) -> Iterator[tuple[Statement, Statement, Relation]]:
+        """The related pairs among the first statements, the earlier one first."""
+        for (statement, terms), candidates in zip(self._held, self._earlier, strict=False):
+            for other, relation in self._verified(statement, terms, candidates) if candidates else ():
+                yield other, statement, relation
+
+    def related_to(self, statement: Statement) -> list[tuple[Statement, Relation]]:
+        terms = _terms(statement)
+        known = self._frequency.keys() & terms
         if len(known) * 10 < len(terms) * 6:
-            return statement, terms, set()
-        rare = sorted(sorted(known), key=frequency.__getitem__)[: _RARE_TERMS + 1]
-        return statement, terms, {i for term in rare for i in shelves.get(term, ())}
+            return []
+        rare = self._by_rarity(known)[: _RARE_TERMS + 1]
+        return self._verified(
+            statement, terms, chain.from_iterable(self._shelves.get(term, ()) for term in rare)
+        )
 
-    for statement, terms, candidates in chain(probes, map(probe, others) if shelves else ()):
-        close = [
-            i for i in candidates if len(terms & held_terms[i]) * 10 >= (len(terms) + len(held_terms[i])) * 3
-        ]
-        for index in sorted(close):
-            if relation := relate(held[index], statement, similarity):
-                yield held[index], statement, relation
+    def _by_rarity(self, terms: Iterable[str]) -> list[str]:
+        # Sorted by name first, so that ties fall the same way for every statement and every run.
+        return sorted(sorted(terms), key=self._frequency.__getitem__)
+
+    def _file(self, index: int) -> list[int]:
+        """File a statement, and return the earlier ones that share a shelf with it."""
+        terms = self._by_rarity(self._held[index][1])
+        lone = bisect_right(terms, 1, key=self._frequency.__getitem__)
+        earlier: list[int] = []
+        for term in terms[: lone + _RARE_TERMS] if len(terms) > 1 else ():
+            shelf = self._shelves.setdefault(term, [])
+            earlier += shelf
+            if len(shelf) < _SHELF:
+                shelf.append(index)
+        return earlier if lone * 2 <= len(terms) else []
+
+    def _verified(
+        self, statement: Statement, terms: frozenset[str], candidates: Iterable[int]
+    ) -> list[tuple[Statement, Relation]]:
+        found = []
+        for index in sorted(set(candidates)):
+            other, other_terms = self._held[index]
+            is_close = len(terms & other_terms) * 3 >= len(terms) + len(other_terms)
+            if is_close and (relation := relate(other, statement, self._similarity)):
+                found.append((other, relation))
+        return found
+
+
+def _terms(statement: Statement) -> frozenset[str]:
+    return words.terms(statement.plain[:_LONGEST])
 
 
 def relate(one: Statement, other: Statement, similarity: float) -> Relation | None:
@@ -120,11 +182,8 @@ def relate(one: Statement, other: Statement, similarity: float) -> Relation | No
         return Relation.CONFLICTING if same_frame and one_value and _has_subject(before or after) else None
     if 0 < len(only_a) <= 2 and 0 < len(only_b) <= 2:
         swapped = {*only_a, *only_b}
-        if (
-            names_differ
-            or swapped <= _OPPOSITES
-            or (before and before[-1] in _BEFORE_A_VALUE and len(after) < 4)
-        ):
+        room = (_BEFORE_A_NAME if names_differ else _BEFORE_ANY_VALUE).get(before[-1] if before else "", -1)
+        if swapped <= _OPPOSITES or len(after) <= room:
             return Relation.CONFLICTING if _has_subject(before) else None
     only = terms_a ^ terms_b
     if names_differ or sum(words.stem(word) in only for word in _QUALIFIERS & {*a, *b}) > 1:

@@ -7,25 +7,21 @@ look-alike lines pass. Guardian never merges or drops either statement.
 Fix: remove the one that is out of date, or say when each applies.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from memory_guardian.model import wording
+from memory_guardian.model.dates import find_date
 from memory_guardian.model.findings import Finding, Location, Severity
 from memory_guardian.model.memory import Memory
-from memory_guardian.model.repeats import find_repeats, is_pointer
+from memory_guardian.model.repeats import find_repeats
 from memory_guardian.model.similarity import Statement
-
-# A record of one event or measurement: many can be true at once.
-_RECORD = re.compile(
-    r"\d{4}-\d\d-\d\d|#\d|\d%|^\W{0,4}[\w /-]{1,30}\W{0,3}:\W{0,4}\S{1,40}$"
-    r"|(?i:\b(?:session|pr|issue|step|phase|round|run|version|adr|commit|example|bad|good|wrong|correct)\b\W{0,3}(?:\d|:))"
-)
 
 
 def find(memory: Memory) -> Iterator[Finding]:
-    pairs = [pair for pair in memory.view(find_repeats).conflicts if all(map(_is_a_claim, pair))]
+    pairs = [
+        pair for pair in memory.view(find_repeats).conflicts if pair[0].is_a_claim and pair[1].is_a_claim
+    ]
     partners = Counter((statement.note.path, statement.block.line) for pair in pairs for statement in pair)
     for one, other in pairs:
         is_a_run = any(partners[statement.note.path, statement.block.line] > 2 for statement in (one, other))
@@ -43,18 +39,12 @@ def find(memory: Memory) -> Iterator[Finding]:
             )
 
 
-def _is_a_claim(statement: Statement) -> bool:
-    text = statement.text
-    is_task = text.startswith(("[ ]", "[x]", "[X]"))
-    return (
-        statement.block.kind != "row"
-        and not is_task
-        and not is_pointer(statement)
-        and not _RECORD.search(text)
-    )
-
-
 def _are_about_different_things(one: Statement, other: Statement) -> bool:
-    """In sibling sections of one note, a short line takes its subject from its heading."""
-    is_short = one.plain.count(" ") < 4 or ":" in one.text[:30]
-    return is_short and one.block.heading != other.block.heading
+    """A label, or a short line in a sibling section, takes its subject from its heading."""
+    is_labelled = ":" in one.text[:30]
+    is_short = (
+        one.size < 7
+        and one.note is other.note
+        and not any(map(find_date, (one.block.heading, other.block.heading)))
+    )
+    return one.block.headings[-2:] != other.block.headings[-2:] and (is_labelled or is_short)

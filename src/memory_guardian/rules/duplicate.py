@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from memory_guardian.model import wording
 from memory_guardian.model.findings import Finding, Location, Severity
 from memory_guardian.model.memory import Memory
-from memory_guardian.model.repeats import find_repeats, is_pointer
+from memory_guardian.model.repeats import find_repeats
 from memory_guardian.model.similarity import Relation, Statement
 from memory_guardian.model.words import word_count
 
@@ -27,7 +27,7 @@ def find(memory: Memory) -> Iterator[Finding]:
         [pair for pair in memory.view(find_repeats).copies if not _is_exempt(*pair[:2])]
     ):
         if _is_substantial(passage, memory):
-            original, copy = (_span([pair[side] for pair in passage]) for side in (0, 1))
+            original, copy = _span([pair[0] for pair in passage]), _span([pair[1] for pair in passage])
             reworded = any(relation is Relation.REWORDED for _, _, relation in passage)
             where = wording.place(original.path, original.line, original.end_line)
             yield Finding(
@@ -53,19 +53,15 @@ def _passages(pairs: Sequence[_Pair]) -> list[list[_Pair]]:
     latest: dict[tuple[str, str], list[_Pair]] = {}
     for pair in sorted(pairs, key=lambda pair: (pair[1].note.path, pair[1].block.line)):
         original, copy, _ = pair
-        passage = latest.get((original.note.path, copy.note.path))
-        if (
+        passage = latest.get(notes := (original.note.path, copy.note.path), [])
+        if not (
             passage
             and _is_next(passage[-1][1], copy)
             and any(_is_next(other[0], original) for other in passage[-8:])
         ):
-            passage.append(pair)
-        else:
-            passages.append(
-                latest.setdefault((original.note.path, copy.note.path), []) if passage is None else []
-            )
-            latest[original.note.path, copy.note.path] = passages[-1]
-            passages[-1].append(pair)
+            passage = latest[notes] = []
+            passages.append(passage)
+        passage.append(pair)
     return passages
 
 
@@ -75,29 +71,36 @@ def _is_next(one: Statement, other: Statement) -> bool:
 
 def _is_substantial(passage: Sequence[_Pair], memory: Memory) -> bool:
     original, copy, _ = passage[0]
-    shortest = memory.config.whole("duplicates.min_words")
-    in_one_note = original.note is copy.note
-    prose = [
-        s
-        for _, s, _ in passage
-        if s.block.kind != "code" and (not is_pointer(s) or (in_one_note and len(passage) > 2))
-    ]
-    sizes = [word_count(statement.plain) for statement in prose]
-    if sum(sizes) >= memory.config.whole("duplicates.passage_words"):
-        return True
-    if original.note.is_long_term:
-        return any(
-            size >= shortest and not s.text.rstrip("*").endswith(":")
-            for size, s in zip(sizes, prose, strict=True)
-        )
-    # A log that starts over: the same text again under the same headings.
-    same_headings = [h.title for h in original.block.headings] == [h.title for h in copy.block.headings]
-    return (
-        in_one_note
-        and same_headings
-        and original.block.headings != copy.block.headings
-        and sum(sizes) >= shortest
+    shortest, longest = (
+        memory.config.whole("duplicates.min_words"),
+        memory.config.whole("duplicates.passage_words"),
     )
+    in_one_note = original.note is copy.note
+    prose = [s for _, s, _ in passage if s.block.kind != "code"]
+    total = sum(word_count(statement.plain) for statement in prose)
+    if in_one_note and _starts_over(original, copy):
+        return total >= shortest
+    if total < (shortest if original.note.is_long_term else longest):
+        return False
+    said = [
+        pair
+        for pair in passage
+        if pair[1].block.kind != "code" and not pair[0].is_pointer and not pair[1].is_pointer
+    ]
+    if not original.note.is_long_term:
+        return sum(word_count(statement.plain) for _, statement, _ in said) >= longest
+    return any(
+        min(one.size, other.size) >= shortest and not other.text.rstrip("*").endswith(":")
+        for one, other, _ in said
+    )
+
+
+def _starts_over(original: Statement, copy: Statement) -> bool:
+    """A note that was written out twice: the same text, under a second copy of its title."""
+    ours, theirs = original.block.headings, copy.block.headings
+    return ours[:1] != theirs[:1] and [heading.title for heading in ours] == [
+        heading.title for heading in theirs
+    ]
 
 
 def _span(statements: Sequence[Statement]) -> Location:

@@ -35,17 +35,10 @@ def discover(start: Path, today: date, *, named: bool = False, rev: str | None =
     above = next(_upward(start, today, rev), None)
     if above and (not named or above.root == start or contains(above, start)):
         return above
-    for guess in (
-        _from_history,
-        _project_memory,
-        _vault,
-        _wiped,
-        *([_any_markdown] if named else []),
-        _lone_sessions,
-    ):
-        if not above or guess in (_vault, _any_markdown):
-            if found := guess(start, today):
-                return found
+    as_notes = (_vault, _any_markdown) if named else (_vault,)
+    for guess in as_notes if above else (_from_history, _project_memory, _wiped, *as_notes, _lone_sessions):
+        if found := guess(start, today):
+            return found
     if above:
         return above
     below = [

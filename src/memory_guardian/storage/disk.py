@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -157,12 +157,12 @@ def _leads_away(target: str, here: str, real_tops: list[str]) -> bool:
     )
 
 
-def _file(path: str, config: Config, follow_links: bool, real_tops: "list[str] | tuple[()]") -> File | None:
+def _file(path: str, config: Config, follow_links: bool, real_tops: Sequence[str]) -> File | None:
     facts = os.lstat(path)
     if stat.S_ISLNK(facts.st_mode):
-        if not follow_links or any(Path(os.path.realpath(path)).is_relative_to(top) for top in real_tops):
-            if not follow_links or os.path.exists(path):
-                return file_of(os.fsencode(os.readlink(path)), facts.st_mode)
+        leads_into_memory = any(Path(os.path.realpath(path)).is_relative_to(top) for top in real_tops)
+        if not follow_links or (leads_into_memory and os.path.exists(path)):
+            return file_of(os.fsencode(os.readlink(path)), facts.st_mode)
         try:
             facts = os.stat(path)
         except OSError:

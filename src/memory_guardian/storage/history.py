@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from memory_guardian.model.encoding import decode
 from memory_guardian.model.tree import File, blob_id
 from memory_guardian.storage.repo import Difference, Entry, Repo
 
@@ -45,6 +46,14 @@ def last_version(repo: Repo, path: str) -> Entry | None:
     """A file as git last had it, even if it has been deleted since."""
     latest = commits(repo, ["HEAD"], [path], "-1") if repo.head else []
     return next((d.new or d.old for commit in latest for d in commit.differences if d.path == path), None)
+
+
+def ever_held(repo: Repo, path: str, values: Sequence[str]) -> bool:
+    """Whether any committed version of a file holds one of these values. They are not passed to git."""
+    log = commits(repo, ["--all"], [path], "--full-history") if repo.head else []
+    blobs = dict.fromkeys(d.new.blob for commit in log for d in commit.differences if d.new)
+    texts = (decode(repo.git.blob(blob))[0] for blob in blobs)
+    return any(value in text for text in texts for value in values)
 
 
 def known_versions(repo: Repo, files: Mapping[str, File]) -> set[str]:

@@ -70,19 +70,20 @@ class Workspace:
         return folders.cache_folder(self.root, self.layout.folder)
 
     @property
+    def semantic_index(self) -> Path:
+        return self.cache_folder / "semantic.faiss"
+
+    @property
     def state_folder(self) -> Path:
         return folders.state_folder(self.root, self.layout.folder)
 
     def memory(self, tree: Tree) -> Memory:
-        def has_semantic_index() -> bool:
-            return (self.cache_folder / "semantic.faiss").exists()
-
         return Memory(
             tree,
             self.layout,
             self.config,
             self.today,
-            has_semantic_index=has_semantic_index,
+            has_semantic_index=lambda: self.semantic_index.exists(),
             parsed=self._parsed,
         )
 

@@ -110,7 +110,7 @@ def _begin(
                     0o120000 if file.is_link else 0o100644 | 0o111 * bool(file.mode & 0o100), file.blob, flag
                 )
             else:
-                entries[path] = file and staging.entry_for(repo, path, file, flag)
+                entries[path] = staging.entry_for(repo, path, file, flag) if file else None
         if undoes:  # git may have collected a blob that only the old index held
             saved = store.files(undoes.before, "staged")
             for path in saved.keys() & entries.keys():
