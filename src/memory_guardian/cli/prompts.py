@@ -1,8 +1,13 @@
 """Questions. They go to stderr, and their answers may be typed or piped in."""
 
+import os
+import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping
+from pathlib import Path
 
+from memory_guardian.model.encoding import decode
 from memory_guardian.model.errors import GuardianError
 from memory_guardian.render import terminal
 
@@ -43,3 +48,23 @@ def choose(question: str, choices: Mapping[str, str], default: str) -> str:
             return choices.get(answer, answer) or default
         terminal.show([f"Please answer {', '.join(choices)}, or press Enter for {default}."], err=True)
     return default
+
+
+def edit(text: str) -> str:
+    """In the user's editor if one is set, else on one line. An empty answer leaves the text as it is."""
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    if not editor or not is_interactive():
+        terminal.show(text.split("\n"), err=True)
+        typed = ask("New text (Enter leaves it):")
+        return (
+            text
+            if not typed
+            else f"- {typed}"
+            if text.startswith("- ") and not typed.startswith("- ")
+            else typed
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "fact.md")
+        file.write_text(text + "\n", encoding="utf-8")
+        saved = subprocess.run(f'{editor} "{file}"', shell=True, check=False).returncode == 0
+        return (saved and decode(file.read_bytes())[0].strip("\n")) or text

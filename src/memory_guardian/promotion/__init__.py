@@ -1,0 +1,1 @@
+"""Find the durable facts in old sessions, and plan how to store them."""

@@ -12,6 +12,7 @@ from memory_guardian.model.note import Note, shorten, without_list_mark
 from memory_guardian.model.references import Kind, Reference
 from memory_guardian.model.secrets import mask
 
+_SECTION = "Permanent notes"
 _LEAD = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+")
 _SEPARATOR = re.compile(r"[*_`]{0,3}( ?[—–:] | -{1,2} | → )")
 _MARKUP = re.compile(
@@ -35,6 +36,15 @@ def with_entries(index: Note, links: Links, notes: Sequence[Note], descriptions:
         model = (neighbours or [reference for reference, _ in known])[-1]
         added.setdefault(block_end.get(model.line, model.line), []).append(_entry(index, model, note, text))
     return splice(index.file.data, (Edit(at, at, lines) for at, lines in added.items()))
+
+
+def with_section(main: Note, notes: Sequence[Note], descriptions: Sequence[str]) -> bytes:
+    """For a main file that is content and no index: the entries go under a heading of their own."""
+    lines = [_entry(main, None, note, text) for note, text in zip(notes, descriptions, strict=True)]
+    own = [block for block in main.structure.blocks if block.heading == _SECTION]
+    if own:
+        return splice(main.file.data, [Edit(own[-1].end_line, own[-1].end_line, lines)])
+    return append(main.file.data, [f"## {_SECTION}", "", *lines], gap=True)
 
 
 def mended(note: Note, moves: Iterable[tuple[Reference, str]], dropped: Iterable[int] = ()) -> bytes:

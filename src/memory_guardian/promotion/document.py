@@ -1,0 +1,104 @@
+"""Read back the JSON of `promote --format json`, with an agent's edits. Nothing in it is trusted."""
+
+import json
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from memory_guardian.model.encoding import decode
+from memory_guardian.model.errors import GuardianError
+from memory_guardian.model.memory import Memory
+from memory_guardian.promotion.review import RESOLUTIONS, Candidate, Review, digest, recategorised, review_of
+from memory_guardian.promotion.routing import checked_destination
+from memory_guardian.promotion.scoring import CATEGORIES
+from memory_guardian.promotion.units import recurrence
+
+_Value = TypeVar("_Value")
+_AGAIN = "Start from the output of `guardian promote --format json`."
+_KINDS = {dict: "an object", list: "a list", str: "a string", int: "a whole number", bool: "true or false"}
+
+
+def reviews_in(data: bytes, source: str, memory: Memory) -> list[Review]:
+    try:
+        document = json.loads(decode(data)[0])
+    except json.JSONDecodeError as error:
+        raise GuardianError(
+            f"{source}:{error.lineno}: this is not valid JSON ({error.msg}).", _AGAIN
+        ) from None
+    except (RecursionError, ValueError):
+        raise GuardianError(f"{source} is nested too deeply, or holds too long a number.", _AGAIN) from None
+    if _field(document, "schema", int, source) != 1:
+        raise GuardianError(
+            f"{source} has schema {document['schema']}, and this Guardian reads schema 1.", _AGAIN
+        )
+    recurring = recurrence(memory.sessions)
+    reviews: dict[str, Review] = {}
+    for index, entry in enumerate(_field(document, "sessions", list, source)):
+        where = f"{source}: sessions[{index}]"
+        path = _field(entry, "path", str, where)
+        note = memory.notes.get(path)
+        if note not in memory.sessions or note is None or path in reviews or (note.flaw and note.flaw.severe):
+            raise GuardianError(
+                f"{where}: {path} is {'listed twice' if path in reviews else 'not a readable session'}.",
+                _AGAIN,
+            )
+        if _field(entry, "sha256", str, where).lower() != digest(note):
+            raise GuardianError(f"{path} has changed since it was listed: its sha256 differs.", _AGAIN)
+        reviews[path] = _edited(
+            review_of(memory, note, recurring), _field(entry, "candidates", list, where), where, memory
+        )
+    return sorted(reviews.values(), key=lambda review: review.date)
+
+
+def _edited(review: Review, entries: list[Any], where: str, memory: Memory) -> Review:
+    """A block that the document leaves out is not kept."""
+    offered = {candidate.line: candidate for candidate in review.candidates}
+    edited = []
+    for index, entry in enumerate(entries):
+        place = f"{where}.candidates[{index}]"
+        line = _field(entry, "line", int, place)
+        if line not in offered or entry.get("end_line", offered[line].end_line) != offered[line].end_line:
+            raise GuardianError(
+                f"{place}: no block of {review.path} has those lines.", "Change `text`, not the line numbers."
+            )
+        if _field(entry, "keep", bool, place):
+            edited.append(_kept(offered[line], entry, place, memory))
+        elif entry.get("destination"):
+            checked_destination(memory, _field(entry, "destination", str, place))
+    return replace(review, candidates=tuple(edited))
+
+
+def _kept(offered: Candidate, entry: dict[str, Any], place: str, memory: Memory) -> Candidate:
+    given = {
+        key: _field(entry, key, str, place)
+        for key in ("text", "category", "destination", "resolution")
+        if entry.get(key) is not None
+    }
+    text, category = given.get("text", offered.text), given.get("category", offered.category).strip().lower()
+    if not text.strip():
+        raise GuardianError(f"{place}: `text` is empty.", "Set `keep` to false to leave the block out.")
+    for key, value, choices in (
+        ("category", category, CATEGORIES),
+        ("resolution", given.get("resolution", "both"), RESOLUTIONS),
+    ):
+        if value not in choices:
+            raise GuardianError(
+                f"{place}: the {key} '{value}' is unknown.", f"Use one of {', '.join(choices)}."
+            )
+    text = decode(text.encode(errors="replace"))[0]
+    candidate = recategorised(
+        memory, replace(offered, text=text, keep=True, resolution=given.get("resolution")), category
+    )
+    # A destination that was left as listed follows a changed category.
+    chosen = given.get("destination", offered.destination)
+    return (
+        candidate
+        if chosen == offered.destination
+        else replace(candidate, destination=checked_destination(memory, chosen))
+    )
+
+
+def _field(holder: Any, key: str, kind: type[_Value], where: str) -> _Value:
+    value = holder.get(key) if isinstance(holder, dict) else None
+    if type(value) is not kind:
+        raise GuardianError(f"{where}: `{key}` must be {_KINDS[kind]}.", _AGAIN)
+    return value

@@ -1,0 +1,110 @@
+"""What the model sees of each unit: its structure, its objects, its cues, its surroundings and its words."""
+
+import math
+import re
+import zlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from memory_guardian.model import words
+from memory_guardian.model.note import Note
+from memory_guardian.promotion.cues import cues_in
+from memory_guardian.promotion.units import Unit, without_digits
+
+Features = dict[str, float]
+
+_BUCKETS = 1 << 16
+_LOOKED_AT = 1_200
+# Lasting state reads like progress. It is the object that tells them apart, not the verb.
+OBJECTS = {
+    "path": r"[\w~.]/[\w.-]{1,60}/[\w.-]|~/",
+    "file": r"\w\.(?:py|sh|js|ts|json|ya?ml|toml|env|conf|service|plist|db)\b",
+    "address": r"https?://|\d\.\d{1,3}\.\d{1,3}\.\d|localhost|\w\.(?:com|io|dev|net|org|ai|app|cn)\b",
+    "port": r"(?i)\bport \d|[a-z]:\d{4,5}\b",
+    "schedule": r"(?i)\*/\d|\* \* \*|\b(?:every|daily|nightly|weekly|hourly)\b|每[天日周小]",
+    "setting": r"\b[A-Z]{2,20}_[A-Z_]{2,40}|\w=\w| --[a-z]",
+}
+_SHAPES = {
+    "code-span": r"`",
+    "label": r"^\W{0,4}\*\*[^*]{1,40}\*\*",
+    "timed": r"^\W{0,6}\d\d?:\d\d",
+    "time": r"\d\d:\d\d",
+    "tick": r"✅|\[[xX]\]|✓",
+    "open-task": r"^\W{1,4}\[ \]",
+    "amount": r"\d%|[$€¥]\d",
+    "hash": r"\b[0-9a-f]{7,40}\b",
+    "speaker": r"(?i)^\W{0,4}(?:user|assistant|system|human)\W{0,2}:",
+    "question": r"[?？]",
+    "arrow": r"→|->",
+    "reason": r" — | - |——",
+    "ends-open": r"[:：]\W{0,2}$",
+    "numbered": r"^\d{1,3}[.)] ",
+    "first-person": r"\b(?:I|my|me)\b|我",
+    "second-person": r"\b[Yy]our?\b|你|您",
+    "quote": r'["“「]',
+}
+_PATTERNS = {name: re.compile(pattern) for name, pattern in (OBJECTS | _SHAPES).items()}
+
+
+def features_of(note: Note, units: Sequence[Unit], recurring: Mapping[str, int]) -> list[Features]:
+    rows = [_own(note, unit, recurring) for unit in units]
+    # A log or a section has a character of its own: a transcript, a digest, a day of setting up.
+    sections: dict[tuple[str, ...], list[Features]] = {}
+    for unit, row in zip(units, rows, strict=True):
+        sections.setdefault(unit.headings, []).append(row)
+    whole = _shares("log", rows) | {"log-size": math.log1p(len(units)) / 4}
+    around = {
+        key: _shares("section", own) | {"section-size": math.log1p(len(own)) / 3}
+        for key, own in sections.items()
+    }
+    for unit, row in zip(units, rows, strict=True):
+        row |= whole | around[unit.headings] | _heading(unit.headings) | _hashed("w", unit.plain[:_LOOKED_AT])
+    return rows
+
+
+def _own(note: Note, unit: Unit, recurring: Mapping[str, int]) -> Features:
+    text, plain = unit.text[:_LOOKED_AT], unit.plain[:_LOOKED_AT]
+    size = words.word_count(plain)
+    row = {f"has:{name}": 1.0 for name, pattern in _PATTERNS.items() if pattern.search(text)}
+    row |= {f"cue:{group}": 1.0 for group in cues_in(plain)}
+    row |= {
+        f"kind:{unit.block.kind}": 1.0,
+        f"size:{min(7, size.bit_length())}": 1.0,
+        "length": math.log1p(size) / 3,
+    }
+    row["digits"] = min(1.0, 3 * (1 - len(without_digits(plain)) / len(plain))) if plain else 0.0
+    row["children"] = float(unit.block.kind == "item" and "\n" in text)
+    row["recurs"] = min(3, recurring.get(without_digits(note.plain_lines[unit.block.line - 1]), 1) - 1) / 2
+    if unit.lead_in:
+        row |= {f"lead:{group}": 1.0 for group in cues_in(note.plain_lines[unit.lead_in.end_line - 1][:200])}
+    return row
+
+
+def _shares(scope: str, rows: Sequence[Features]) -> Features:
+    counts = Counter(name for row in rows for name in row if name.startswith(("has:", "cue:")))
+    return {f"{scope}:{name}": count / (len(rows) + 1) for name, count in counts.items()}
+
+
+@lru_cache(256)
+def _heading(headings: tuple[str, ...]) -> Features:
+    own, outer = words.plain("".join(headings[-1:])[:200]), words.plain(" ".join(headings[:-1])[:400])
+    row = {f"heading:{group}": 1.0 for group in cues_in(own)} | {
+        f"outer:{group}": 1.0 for group in cues_in(outer)
+    }
+    return (
+        row
+        | _hashed("h", own)
+        | {"heading:timed": float(bool(re.search(r"\d:\d\d", "".join(headings[-1:]))))}
+    )
+
+
+def _hashed(kind: str, plain: str) -> Features:
+    """Words go in by hash, so that the shipped model holds nobody's text."""
+    tokens = {*words.terms(without_digits(plain)), *without_digits(plain).split()}
+    return dict.fromkeys((_bucket(kind, token) for token in tokens), 2 / math.sqrt(len(tokens) + 4))
+
+
+@lru_cache(1 << 16)
+def _bucket(kind: str, token: str) -> str:
+    return f"#{zlib.crc32(f'{kind} {token}'.encode()) % _BUCKETS}"

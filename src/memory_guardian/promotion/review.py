@@ -1,0 +1,108 @@
+"""A session's blocks as candidates, with what is suggested for each."""
+
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from memory_guardian.model.errors import GuardianError
+from memory_guardian.model.globs import is_within
+from memory_guardian.model.memory import Memory
+from memory_guardian.model.note import Note
+from memory_guardian.promotion.features import features_of
+from memory_guardian.promotion.ledger import Ledger, Match
+from memory_guardian.promotion.routing import destination_for
+from memory_guardian.promotion.scoring import judge, shipped_model
+from memory_guardian.promotion.units import Unit, units_of
+
+#: What to do about a match: the new fact replaces the old one, or both hold.
+RESOLUTIONS = ("supersede", "both")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    line: int
+    end_line: int
+    heading: str
+    #: With credentials masked.
+    text: str
+    category: str
+    score: float
+    keep: bool
+    destination: str
+    reason: str
+    unit: Unit = field(repr=False, metadata={"internal": True})
+    match: Match | None = None
+    resolution: str | None = None
+
+
+@dataclass(frozen=True)
+class Review:
+    path: str
+    date: str
+    sha256: str
+    candidates: tuple[Candidate, ...]
+
+    @property
+    def kept(self) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.keep]
+
+
+def sessions_to_walk(memory: Memory, paths: Sequence[str]) -> list[Note]:
+    """The stale sessions, or those named, oldest first. One that cannot be read is never removed."""
+    for path in paths:
+        if not any(is_within(note.path, path) for note in memory.sessions):
+            raise GuardianError(
+                f"{path} is not a session.", f"Sessions are the logs in {memory.layout.sessions or '.'}/."
+            )
+    named = [note for note in memory.sessions if any(is_within(note.path, path) for path in paths)]
+    chosen = sorted(named, key=lambda note: -memory.age_of(note)) if paths else memory.stale_sessions()
+    return [note for note in chosen if not (note.flaw and note.flaw.severe)]
+
+
+def review_of(memory: Memory, note: Note, recurring: Mapping[str, int]) -> Review:
+    units = units_of(note)
+    verdicts = judge(units, features_of(note, units, recurring), shipped_model())
+    candidates = []
+    for unit, verdict in zip(units, verdicts, strict=True):
+        heading = "".join(unit.headings[-1:])
+        destination = destination_for(memory, verdict.category, unit.text, " / ".join(unit.headings))
+        facts = (unit.text, verdict.category, verdict.score, verdict.keep, destination, verdict.reason, unit)
+        candidates.append(Candidate(unit.block.line, unit.block.end_line, heading, *facts))
+    return Review(note.path, str(memory.date_of(note) or memory.today), digest(note), tuple(candidates))
+
+
+def compared(candidate: Candidate, ledger: Ledger) -> Candidate:
+    """The candidate, set against what memory already says. Only an exact copy is ever dropped."""
+    if (
+        not candidate.keep or candidate.unit.has_secret
+    ):  # masked, two different credentials would look the same
+        return candidate
+    if place := ledger.holds(candidate.text, candidate.heading):
+        return replace(candidate, keep=False, reason=f"already in {place}", match=None)
+    return replace(candidate, match=ledger.nearest(candidate.text))
+
+
+def against(review: Review, ledger: Ledger) -> Review:
+    return replace(review, candidates=tuple(compared(candidate, ledger) for candidate in review.candidates))
+
+
+def accept(review: Review, ledger: Ledger) -> Review:
+    for candidate in review.kept:
+        ledger.add(candidate.text, candidate.heading, review.path, review.date)
+    return review
+
+
+def recategorised(memory: Memory, candidate: Candidate, category: str) -> Candidate:
+    destination = destination_for(memory, category, candidate.text, " / ".join(candidate.unit.headings))
+    return replace(candidate, category=category, destination=destination)
+
+
+def title_of(candidate: Candidate, date: str) -> str:
+    """The headings above a fact as one title, with its date once."""
+    parts = [heading.replace(date, "").strip(" -—–:·|,") for heading in candidate.unit.headings[-2:]]
+    return " / ".join(part for part in parts if re.search(r"\w", part)) + f" ({date})" if any(parts) else date
+
+
+def digest(note: Note) -> str:
+    return hashlib.sha256(note.file.data).hexdigest()

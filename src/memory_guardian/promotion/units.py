@@ -1,0 +1,79 @@
+"""Cut a session into the units that are offered for promotion, each with what it needs to be understood."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from memory_guardian.model.markdown import Block
+from memory_guardian.model.note import Note
+
+_MACHINE = re.compile(
+    r"\W{0,6}(?:(?:assistant|user|system): )?(?:HEARTBEAT_OK|NO_REPLY|Read HEARTBEAT\.md|Session (?:Key|ID)\b|Source\W{0,3}: \w+$"
+    r"|(?:Conversation info|Sender|Replied message) \(untrusted|A new session was started)"
+)
+_CHAT_FIELDS = re.compile(r'"(?:message_id|sender_id|chat_id|conversation_label|sender)":')
+
+
+@dataclass(frozen=True)
+class Unit:
+    block: Block
+    #: With credentials masked.
+    text: str
+    plain: str
+    headings: tuple[str, ...]
+    #: The line that introduces this unit's list, table or fence.
+    lead_in: Block | None
+    #: Written by the host, not by the agent: dreaming blocks, chat metadata, heartbeat replies.
+    is_machine: bool
+    has_secret: bool
+
+
+def units_of(note: Note) -> list[Unit]:
+    """Every block, except one that only repeats an earlier one under the same heading."""
+    units: list[Unit] = []
+    seen: set[object] = set()
+    lead_in: Block | None = None
+    previous: Block | None = None
+    for block in note.structure.blocks:
+        span = slice(block.line - 1, block.end_line)
+        text, raw = "\n".join(note.masked_lines[span]).rstrip(), note.text_of(block.line, block.end_line)
+        if previous is None or previous.headings != block.headings or block.kind == "paragraph":
+            lead_in = None
+        elif previous.kind == "paragraph" and _introduces(note.lines[previous.end_line - 1]):
+            lead_in = previous
+        elif previous.kind != block.kind:
+            lead_in = None
+        previous = block
+        is_comment = block.kind == "html" and raw.lstrip().startswith("<!--")
+        is_machine = (
+            is_comment
+            or block.line in note.managed_lines
+            or bool(_MACHINE.match(raw) or _CHAT_FIELDS.search(raw))
+        )
+        identity = (block.heading, lead_in and note.lines[lead_in.line - 1], " ".join(raw.split()))
+        if identity not in seen:
+            seen.add(identity)
+            headings = tuple(note.masked_lines[heading.line - 1].strip(" \t#") for heading in block.headings)
+            plain = " ".join(filter(None, note.plain_lines[span]))
+            units.append(Unit(block, text, plain, headings, lead_in, is_machine, text != raw.rstrip()))
+    return units
+
+
+def recurrence(sessions: Iterable[Note]) -> Counter[str]:
+    """In how many logs each line stands, once its digits are taken out."""
+    counts: Counter[str] = Counter()
+    for note in sessions:
+        counts.update(set(without_digits("\n".join(note.plain_set)).split("\n")))
+    return counts
+
+
+def without_digits(text: str) -> str:
+    return text.encode().translate(None, b"0123456789").decode()
+
+
+def _introduces(line: str) -> bool:
+    line = line.strip()
+    return line.rstrip("*_").endswith((":", "：")) or (
+        line.startswith("**") and line.endswith("**") and len(line) < 80
+    )

@@ -1,0 +1,69 @@
+"""The git-ignored file that holds credentials' values, and the pointers that stand in for them."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator
+
+from memory_guardian.model.encoding import append, decode, raw_lines
+from memory_guardian.model.memory import Memory
+from memory_guardian.model.plan import Change, rewrite
+from memory_guardian.model.secrets import Secret
+from memory_guardian.model.tree import PRIVATE, file_of
+
+_HEADER = (
+    b"# Credentials saved by `guardian promote`, format 1. Git ignores this file: back it up yourself.\n"
+)
+_ENTRY = re.compile(r"^CREDENTIAL_(\d{1,9})=(?:'([^']*)'|(\".*\"))$", re.MULTILINE)
+
+
+class Vault:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        self._path = memory.layout.credentials_file
+        self._file = memory.tree.files.get(self._path)
+        text = decode(self._file.data)[0] if self._file else ""
+        self._names = {_value(match): f"CREDENTIAL_{match[1]}" for match in _ENTRY.finditer(text)}
+        self._last = max(map(int, re.findall(r"CREDENTIAL_(\d{1,9})", text)), default=0)
+        self._lines: list[str] = []
+        self.added = 0
+
+    def pointer(self, secret: Secret, source: str) -> str:
+        """Store the value unless it is there. Names are numbered, because a weak password's hash gives it away."""
+        if secret.value not in self._names:
+            self.added += 1
+            name = self._names[secret.value] = f"CREDENTIAL_{self._last + self.added}"
+            quoted = (
+                json.dumps(secret.value, ensure_ascii=False) if "'" in secret.value else f"'{secret.value}'"
+            )
+            self._lines += [
+                "",
+                f"# {secret.kind}, from {' '.join(source.split())}",
+                *f"{name}={quoted}".split("\n"),
+            ]
+        return f"[{self._names[secret.value]} in {posixpath.basename(self._path)}]"
+
+    def changes(self) -> Iterator[Change]:
+        """The ignore rule first, so that the values are never on the disk without it."""
+        if not self._lines:
+            return
+        folder, name = posixpath.split(self._path)
+        ignore = self._memory.tree.files.get(ignore_path := posixpath.join(folder, ".gitignore"))
+        if not ignore or f"/{name}" not in raw_lines(ignore.data):
+            yield rewrite(
+                ignore_path,
+                ignore,
+                append(ignore.data if ignore else b"", [f"/{name}"]),
+                f"keeps {name} out of git",
+            )
+        data = append(self._file.data if self._file else _HEADER, self._lines)
+        yield Change(
+            self._path, self._file, file_of(data, PRIVATE), f"{self.added} saved; mode 600, ignored by git"
+        )
+
+
+def _value(entry: re.Match[str]) -> str:
+    try:
+        return entry[2] if entry[3] is None else str(json.loads(entry[3]))
+    except ValueError:
+        return entry[3]
