@@ -65,7 +65,7 @@ def write(workspace: Workspace, plan: Plan, waiver: Waiver, manner: Manner, undo
             | dict(plan.stage),
         )
     operation = writing.apply(
-        workspace, plan, waiver, undoes=undo and undo.operation, index=undo and undo.index
+        workspace, plan, waiver, undoes=undo.operation if undo else None, index=undo.index if undo else None
     )
     command, saved = command_for(workspace), operation.before[:12]
     back = f"`{command} recover --to {saved}` brings it back" if undo else f"`{command} undo` takes this back"

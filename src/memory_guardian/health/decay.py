@@ -58,7 +58,7 @@ def measure_decay(memory: Memory, reads: Reads) -> Decay:
     for tier, grace in TIERS.items():
         own = [file for file in files if file.tier == tier]
         weights = [file.weight for file in own]
-        mean, middle, least = (round(f(weights), 4) if weights else None for f in (fmean, median, min))  # type: ignore[operator]
+        mean, middle, least = (round(f(weights), 4) if weights else None for f in (fmean, median, min))
         tiers.append(
             TierDecay(tier, config.whole(grace), len(own), sum(f.flagged for f in own), mean, middle, least)
         )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memory_guardian.model import wording
 from memory_guardian.model.findings import Finding, Severity
-from memory_guardian.render.terminal import Line, Styled
+from memory_guardian.render.terminal import Line, Piece, Styled
 from memory_guardian.reports.check import CheckReport
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
@@ -100,7 +100,7 @@ def aside(findings: Sequence[Finding]) -> Line:
 
 def _group(findings: Sequence[Finding], most: int, *, brief: bool = False) -> Iterator[Line]:
     first = findings[0]
-    label = [Styled(first.severity, _COLOURS[first.severity]), " ", Styled(first.rule, "bold")]
+    label: list[Piece] = [Styled(first.severity, _COLOURS[first.severity]), " ", Styled(first.rule, "bold")]
     if brief and first.rule == "stale-session" and len(findings) > 1:
         yield [
             *label,

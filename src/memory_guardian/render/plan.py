@@ -51,7 +51,7 @@ def _change(change: Change, room: int | None, *, is_private: bool) -> Iterator[L
         Styled(change.path, "bold"),
         Styled(f" ({details})" if details else "", "dim"),
     ]
-    if is_private or not is_markdown(change.path):
+    if is_private or change.is_copy or not is_markdown(change.path):
         return
     for sign, lines, colour in (("+", come, "green"), ("-", go, "red")):
         lines = lines if room is None else [line for line in lines if not line.startswith("<!--")]

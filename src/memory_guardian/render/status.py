@@ -31,7 +31,7 @@ def session_lines(inventory: Inventory, *, verbose: bool) -> Iterator[Line]:
     yield f"  Session files:  {inventory.files}"
     yield f"  Checkpoints:    {inventory.checkpoints}"
     yield f"  Non-conforming: {len(inventory.nonconforming)}"
-    yield from ("", [Styled("Disk Usage: ", "bold"), wording.size(inventory.bytes)])
+    yield from ("", f"Disk Usage: {wording.size(inventory.bytes)}")
     yield from ("", Styled("Non-Conforming Files:", "bold"))
     shown = inventory.nonconforming if verbose else inventory.nonconforming[:20]
     yield from (f"  {path}" for path in shown or ["none"])

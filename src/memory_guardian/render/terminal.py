@@ -92,14 +92,14 @@ def has_unicode() -> bool:
     return (sys.stdout.encoding or "").lower().startswith("utf")
 
 
-def progress(items: Sequence[_Item], label: str) -> Iterator[_Item]:
+def progress(items: Sequence[_Item], label: str, at_least: int = 100) -> Iterator[_Item]:
     """A bar in a terminal, and one line elsewhere, for work that is long enough to need it."""
-    if len(items) >= 100 and sys.stderr.isatty():
+    if len(items) >= at_least and sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import track
 
         return iter(track(items, label, console=Console(stderr=True), transient=True))
-    if len(items) >= 100:
+    if len(items) >= at_least:
         show([f"{label} ({len(items):,})..."], err=True)
     return iter(items)
 

@@ -1,0 +1,1 @@
+"""Search memory by keyword and by meaning, and export its graph."""

@@ -1,0 +1,40 @@
+"""`guardian graph`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from memory_guardian.cli.options import Folder, Verbose, workspace_of
+
+
+class GraphFormat(StrEnum):
+    MERMAID = "mermaid"
+    GRAPHML = "graphml"
+    CYPHER = "cypher"
+    JSON = "json"
+
+
+def graph(
+    context: typer.Context,
+    folder: Folder = None,
+    form: Annotated[
+        GraphFormat, typer.Option("--format", case_sensitive=False, help="What to export.")
+    ] = GraphFormat.MERMAID,
+    verbose: Verbose = False,
+) -> None:
+    """Export the notes and their references, with each note's role and decay weight."""
+    from memory_guardian.render import as_json, terminal
+    from memory_guardian.render.graph import cypher, graphml, mermaid
+    from memory_guardian.search.graph import graph_of
+    from memory_guardian.storage import usage
+
+    workspace = workspace_of(context, folder)
+    found = graph_of(workspace.on_disk(), usage.all_reads(workspace))
+    if form is GraphFormat.JSON:
+        as_json.show_json(found)
+    else:
+        write = {GraphFormat.MERMAID: mermaid, GraphFormat.GRAPHML: graphml, GraphFormat.CYPHER: cypher}[form]
+        terminal.write("".join(f"{line}\n" for line in write(found)))
+    if verbose:
+        terminal.show([f"{len(found.nodes):,} notes, {len(found.edges):,} references"], err=True)

@@ -1,0 +1,79 @@
+"""Load an ONNX embedding model through fastembed, from a hub name or a folder."""
+
+import json
+import os
+import warnings
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from memory_guardian.model.errors import GuardianError
+from memory_guardian.storage import folders
+
+Embed = Callable[[Sequence[str]], Any]
+_LONGEST_TOKENS = 256
+
+
+def is_available() -> bool:
+    return all(find_spec(name) for name in ("faiss", "fastembed"))
+
+
+def require_extra() -> None:
+    if not is_available():
+        hint = "In Guardian's clone, run `pipx install --force '.[semantic]'` or `pip install '.[semantic]'`."
+        raise GuardianError(
+            "Semantic search needs the extra memory-guardian[semantic]: faiss-cpu and fastembed.", hint
+        )
+
+
+def load(name: str, root: Path, notify: Callable[[str], None]) -> Embed:
+    folder = _folder(name, root, notify)
+    try:
+        from fastembed import TextEmbedding
+        from fastembed.common.model_description import ModelSource, PoolingType
+
+        weights = next(file for file in ("onnx/model.onnx", "model.onnx") if (folder / file).exists())
+        size = json.loads((folder / "config.json").read_bytes())["hidden_size"]
+        alias = f"guardian/{folders.key_of(str(folder))}"
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            TextEmbedding.add_custom_model(
+                alias, PoolingType.MEAN, True, ModelSource(hf=alias), size, weights
+            )
+            model = TextEmbedding(
+                alias, str(folders.cache_root() / "models"), specific_model_path=str(folder)
+            )
+        # Some tokenizers pad every text to a fixed length, which makes short ones several times slower.
+        model.model.tokenizer.enable_padding()
+        model.model.tokenizer.enable_truncation(_LONGEST_TOKENS)
+    except Exception as error:  # the runtime and the tokenizer raise plain exceptions
+        hint = "It needs model.onnx, config.json and the tokenizer's files. Remove a broken download, or set search.model."
+        raise GuardianError(
+            f"The model in {folder} cannot be loaded ({type(error).__name__}).", hint
+        ) from None
+    return lambda texts: list(model.embed(list(texts), batch_size=len(texts)))
+
+
+def _folder(name: str, root: Path, notify: Callable[[str], None]) -> Path:
+    local = root / os.path.expanduser(name)
+    if local.is_dir():
+        return local
+    folder = folders.cache_root() / "models" / name.replace("/", "--")
+    if not (folder / "complete").exists():
+        notify(
+            f"Downloading the model {name} from huggingface.co, once (about 90 MB for the default), to {folder}"
+        )
+        try:
+            from huggingface_hub import snapshot_download
+
+            snapshot_download(
+                name, local_dir=folder, allow_patterns=["*.json", "model.onnx", "onnx/model.onnx"]
+            )
+        except Exception as error:  # whichever HTTP library is underneath
+            hint = "Check the name and the network, or set search.model in .guardian.yaml to a folder that holds an ONNX model."
+            raise GuardianError(
+                f"The model {name} could not be downloaded ({type(error).__name__}).", hint
+            ) from None
+        (folder / "complete").touch()
+    return folder

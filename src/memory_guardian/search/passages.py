@@ -1,0 +1,76 @@
+"""What is searched: each block of a note, and each paragraph of a ChatGPT export, with credentials masked."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from memory_guardian.model import words
+from memory_guardian.model.note import Note
+from memory_guardian.model.secrets import mask
+from memory_guardian.storage.chatgpt import Message
+
+# A result should fit the budget, and an embedding model reads only the start of a long text.
+_LONGEST = 1_200
+_UNSPACED = re.compile(f"[{words.UNSPACED}]")
+
+
+class Passage(NamedTuple):
+    line: int
+    end_line: int
+    heading: str
+    text: str
+    date: str | None
+
+
+def of_note(note: Note, date: str | None) -> Iterator[Passage]:
+    lines = note.masked_lines
+    if description := mask(note.frontmatter.first("description")):
+        yield Passage(1, note.frontmatter_lines, mask(note.title), description, date)
+    for block in note.structure.blocks:
+        if not lines[block.line - 1].startswith("<!--") or block.end_line > block.line:
+            heading = " / ".join(lines[above.line - 1].strip(" \t#")[:120] for above in block.headings[-2:])
+            for first, last, text in _cut(lines[block.line - 1 : block.end_line]):
+                yield Passage(block.line + first, block.line + last, heading, text, date)
+
+
+def of_export(messages: Iterable[Message]) -> Iterator[Passage]:
+    for message in messages:
+        for _, _, text in _cut(mask(message.text).split("\n")):
+            yield Passage(
+                message.line,
+                message.line,
+                mask(message.title),
+                text,
+                str(message.day) if message.day else None,
+            )
+
+
+def tokens(text: str) -> list[str]:
+    """Words for SQLite, which cannot split Chinese or Japanese: there, each character and each pair is one."""
+    plain = words.plain(text)
+    parts = plain.split()
+    if plain.isascii():
+        return parts
+    pairs = [a + b for a, b in pairwise(parts) if _UNSPACED.match(a) and _UNSPACED.match(b)]
+    return parts + pairs
+
+
+def _cut(lines: list[str]) -> Iterator[tuple[int, int, str]]:
+    """Runs of lines, and pieces of a long one, with their offsets."""
+    run: list[str] = []
+    first = last = size = 0
+    for offset, line in enumerate(lines):
+        for piece in (
+            re.findall(rf".{{1,{_LONGEST}}}(?:\s|$)|.{{1,{_LONGEST}}}", line)
+            if len(line) > _LONGEST
+            else [line]
+        ):
+            if run and size + len(piece) > _LONGEST:
+                yield first, last, "\n".join(run).strip("\n")
+                run, size = [], 0
+            first, last = first if run else offset, offset
+            run.append(piece)
+            size += len(piece) + 1
+    if any(map(str.strip, run)):
+        yield first, last, "\n".join(run).strip("\n")
