@@ -6,7 +6,7 @@ tests come first, and the rest of memory is read only for a note that would othe
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -116,19 +116,24 @@ def find_losses(
 def missing_from(memory: Memory, old: Note, numbers: Iterable[int]) -> list[int]:
     """The lines that no note holds word for word, and that only a session could hold in nearly those words."""
     wanted = {number: old.plain_lines[number - 1] for number in numbers}
-    absent = set(wanted.values())
-    for note in memory.documents.values():
-        absent -= absent & note.plain_set
-    terms = {plain: words.terms(plain) for plain in absent}
-    vocabulary = frozenset().union(*terms.values())
-    holders: dict[str, list[Note]] = {}
-    for note in memory.notes.values() if absent else ():
-        # Logs resemble one another too much for a near match in one to mean anything.
-        for term in note.lines_by_term.keys() & vocabulary if note.role_by_path is not Role.SESSION else ():
-            holders.setdefault(term, []).append(note)
+    absent = set(wanted.values()) - memory.view(_all_lines)
+    holders = memory.view(_holders) if absent else {}
     weights = _weights(old, content_lines(old)) if holders else {}
-    absent = {plain for plain in absent if not _is_held(plain, terms[plain], weights, holders)}
+    absent = {plain for plain in absent if not _is_held(plain, words.terms(plain), weights, holders)}
     return [number for number, plain in wanted.items() if plain in absent]
+
+
+def _all_lines(memory: Memory) -> set[str]:
+    return set().union(*(note.plain_set for note in memory.documents.values()))
+
+
+def _holders(memory: Memory) -> dict[str, list[Note]]:
+    """The notes that use each term. Logs resemble one another too much for a near match in one to mean anything."""
+    holders: dict[str, list[Note]] = defaultdict(list)
+    for note in memory.notes.values():
+        for term in note.terms if note.role_by_path is not Role.SESSION else ():
+            holders[term].append(note)
+    return dict(holders)
 
 
 def successor(old: Note, candidates: Iterable[Note]) -> Note | None:
@@ -182,7 +187,11 @@ def _is_held(
         (term for term in terms if term in holders), key=lambda term: (len(holders[term]), term)
     )[:2]:
         for note in holders[rare][:5]:
-            for index in note.lines_by_term[rare][:5]:
+            for index in (
+                note.lines_by_term.get(rare, [])[:5]
+                if _share(terms, weights, note.terms) >= _NEARLY_ALL
+                else ()
+            ):
                 other = words.terms(note.plain_lines[index])
                 if numbers <= other and _share(terms, weights, other) >= _NEARLY_ALL:
                     return True

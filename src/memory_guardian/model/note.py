@@ -72,6 +72,10 @@ class Note:
         return frozenset(self.plain_lines)
 
     @cached_property
+    def terms(self) -> frozenset[str]:
+        return words.terms(" ".join(self.plain_lines))
+
+    @cached_property
     def lines_by_term(self) -> dict[str, list[int]]:
         found: dict[str, list[int]] = {}
         for index, line in enumerate(self.plain_lines):

@@ -16,6 +16,10 @@ _MEM = re.compile(r"mem:(?<![\w/-]mem:)([A-Za-z0-9_/-]{1,200})(?![<{\w*])")
 _IMPORT = re.compile(r"@(?<!\S@)([\w./~-]{1,200})")
 _FOLDER = re.compile(r"(?<![\w./:-])((?:[\w.-]{1,80}+/){1,12}+)\*{0,2}(?![\w*<{])")
 _WIKILINK = re.compile(r"\[\[([^\[\]\n|]{1,200})(?:\|[^\[\]\n]{0,200})?\]\]")
+# "`p6-*` to `p16-*`" names every number between.
+_GLOB_RANGE = re.compile(
+    r"`([A-Za-z_-]{1,40})(\d\d?)[\w-]{0,4}\*` ?(?:…|\.\.\.?|–|to) ?`\1(\d\d?)[\w-]{0,4}\*`"
+)
 _SPAN = re.compile(r"[\w./*?-]{3,200}")
 _ENTRY_START = re.compile(r"\s{0,20}(?:[-*+|]|\d{1,3}[.)])\s{0,8}[*_`]{0,3}")
 _PLACEHOLDER = re.compile(
@@ -100,6 +104,9 @@ def mentions(note: Note) -> Iterator[Reference]:
             yield from (
                 Reference(number, match[1], Kind.WIKILINK, False) for match in _WIKILINK.finditer(text)
             )
+    for line, match in _matches(note, _GLOB_RANGE):
+        numbers = range(int(match[2]), int(match[3]) + 1)
+        yield from (Reference(line, f"{match[1]}{number}[!0-9]*", Kind.NAME) for number in numbers)
     for line, match in _matches(note, _IMPORT):
         yield Reference(line, match[1].rstrip("."), Kind.NAME)
 

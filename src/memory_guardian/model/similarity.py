@@ -1,11 +1,11 @@
 """How two statements relate, and how to find related ones without comparing all pairs."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
-from itertools import chain
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from memory_guardian.model import words
@@ -13,9 +13,10 @@ from memory_guardian.model.layout import Role
 from memory_guardian.model.markdown import Block
 from memory_guardian.model.note import Note, without_list_mark
 
-# Each statement is filed under its rarest terms. A full shelf means a template, and takes no more.
-_RARE_TERMS = 3
+_RARE_TERMS = 4
+# A full shelf means a template, and takes no more.
 _SHELF = 8
+_MOST_RELATED = 4
 _LONGEST = 2_000
 
 _NUMBER = re.compile(r"\w*\d[\w.:]*(?<![.:])", re.ASCII)
@@ -30,7 +31,7 @@ _RECORD = re.compile(
 )
 # A differing word is a value after one of these. Each has the number of words that may still follow.
 _BEFORE_ANY_VALUE = dict.fromkeys(
-    ("is", "are", "be", "use", "uses", "using", "prefer", "prefers", "是", "用", "为"), 4
+    ("is", "are", "be", "use", "uses", "prefer", "prefers", "是", "用", "为"), 4
 )
 _BEFORE_A_NAME = dict.fromkeys(("on", "at", "in", "to", "via", "from"), 3) | dict.fromkeys(
     (*_BEFORE_ANY_VALUE, "with"), 8
@@ -99,51 +100,47 @@ def statements(note: Note) -> list[Statement]:
 
 
 class Shelves:
-    """Statements filed under their rarest terms, so that a look-up compares only a few."""
+    """Statements filed under pairs of their rarest terms, so that a look-up compares only a few."""
 
     def __init__(self, held: Sequence[Statement], similarity: float) -> None:
         self._similarity = similarity
         self._held = [(statement, _terms(statement)) for statement in held]
         self._frequency = Counter(chain.from_iterable(terms for _, terms in self._held))
-        self._shelves: dict[str, list[int]] = {}
-        self._earlier = [self._file(index) for index in range(len(held))]
+        # Rarest first. Ties fall by name, so that they fall the same way for every statement and every run.
+        self._rank = {
+            term: rank
+            for rank, term in enumerate(sorted(sorted(self._frequency), key=self._frequency.__getitem__))
+        }
+        self._shelves: dict[tuple[int, int], list[int]] = {}
+        self._filed = 0
 
     def add(self, statement: Statement) -> None:
-        self._held.append((statement, _terms(statement)))
-        self._frequency.update(self._held[-1][1])
-        self._file(len(self._held) - 1)
+        self._held.append((statement, terms := _terms(statement)))
+        for term in sorted(terms):
+            self._rank.setdefault(term, -1 - len(self._rank))
 
     def pairs(self) -> Iterator[tuple[Statement, Statement, Relation]]:
-        """The related pairs among the first statements, the earlier one first."""
-        for (statement, terms), candidates in zip(self._held, self._earlier, strict=False):
-            for other, relation in self._verified(statement, terms, candidates) if candidates else ():
-                yield other, statement, relation
+        """The related pairs among the held statements, the earlier one first."""
+        shelves: dict[tuple[int, int], list[int]] = {}
+        lone = sum(count == 1 for count in self._frequency.values())  # such a term can be shared with nothing
+        for index, (statement, terms) in enumerate(self._held):
+            ranks = sorted(map(self._rank.__getitem__, terms))
+            start = bisect_left(ranks, lone)
+            if start * 2 <= len(ranks) and (earlier := _file(shelves, ranks[start:], index)):
+                for other, relation in self._verified(statement, terms, earlier):
+                    yield other, statement, relation
 
     def related_to(self, statement: Statement) -> list[tuple[Statement, Relation]]:
+        while self._filed < len(self._held):
+            _file(self._shelves, sorted(map(self._rank.__getitem__, self._held[self._filed][1])), self._filed)
+            self._filed += 1
         terms = _terms(statement)
-        known = self._frequency.keys() & terms
+        known = self._rank.keys() & terms
         if len(known) * 10 < len(terms) * 6:
             return []
-        rare = self._by_rarity(known)[: _RARE_TERMS + 1]
-        return self._verified(
-            statement, terms, chain.from_iterable(self._shelves.get(term, ()) for term in rare)
-        )
-
-    def _by_rarity(self, terms: Iterable[str]) -> list[str]:
-        # Sorted by name first, so that ties fall the same way for every statement and every run.
-        return sorted(sorted(terms), key=self._frequency.__getitem__)
-
-    def _file(self, index: int) -> list[int]:
-        """File a statement, and return the earlier ones that share a shelf with it."""
-        terms = self._by_rarity(self._held[index][1])
-        lone = bisect_right(terms, 1, key=self._frequency.__getitem__)
-        earlier: list[int] = []
-        for term in terms[: lone + _RARE_TERMS] if len(terms) > 1 else ():
-            shelf = self._shelves.setdefault(term, [])
-            earlier += shelf
-            if len(shelf) < _SHELF:
-                shelf.append(index)
-        return earlier if lone * 2 <= len(terms) else []
+        keys = combinations(sorted(map(self._rank.__getitem__, known))[:_RARE_TERMS], 2)
+        shelves = list(filter(None, map(self._shelves.get, keys)))
+        return self._verified(statement, terms, chain.from_iterable(shelves)) if shelves else []
 
     def _verified(
         self, statement: Statement, terms: frozenset[str], candidates: Iterable[int]
@@ -154,7 +151,21 @@ class Shelves:
             is_close = len(terms & other_terms) * 3 >= len(terms) + len(other_terms)
             if is_close and (relation := relate(other, statement, self._similarity)):
                 found.append((other, relation))
+                if len(found) == _MOST_RELATED:
+                    break
         return found
+
+
+def _file(shelves: dict[tuple[int, int], list[int]], ranks: Sequence[int], index: int) -> list[int]:
+    """File a statement, and return the earlier ones that share a shelf with it."""
+    earlier: list[int] = []
+    for key in combinations(ranks[:_RARE_TERMS], 2):
+        if (shelf := shelves.get(key)) is None:
+            shelves[key] = [index]
+        elif len(shelf) < _SHELF:
+            earlier += shelf
+            shelf.append(index)
+    return earlier
 
 
 def _terms(statement: Statement) -> frozenset[str]:

@@ -80,10 +80,9 @@ def plain(text: str) -> str:
     return " ".join(filter(None, plain_lines(text)))
 
 
-def term_list(words: str) -> list[str]:
-    """The stems that carry meaning in `plain` text."""
+def _mixed_terms(words: str) -> list[str]:
     parts = words.split()
-    if words.isascii() or not _UNSPACED.search(words):
+    if not _UNSPACED.search(words):
         return list(filter(None, map(stem, parts)))
     found = [stem(part) for part in parts if not _UNSPACED.match(part)]
     pairs = [a + b for a, b in pairwise(parts) if _UNSPACED.match(a) and _UNSPACED.match(b)]
@@ -91,7 +90,10 @@ def term_list(words: str) -> list[str]:
 
 
 def terms(words: str) -> frozenset[str]:
-    return frozenset(term_list(words))
+    """The stems that carry meaning in `plain` text."""
+    if words.isascii():
+        return frozenset(filter(None, map(stem, words.split())))
+    return frozenset(_mixed_terms(words))
 
 
 def word_count(words: str) -> int:

@@ -27,8 +27,23 @@ _NAMED = (
     r"projects/(?P<name>[\w-]{2,30})",
 )
 _NOT_NAMES = frozenset(
-    "the new this our active current summary overview status setup update updates notes started".split()
-)  # noqa: SIM905
+    [
+        "the",
+        "new",
+        "this",
+        "our",
+        "active",
+        "current",
+        "summary",
+        "overview",
+        "status",
+        "setup",
+        "update",
+        "updates",
+        "notes",
+        "started",
+    ]
+)
 
 
 def destination_for(memory: Memory, category: str, text: str, heading: str) -> str:

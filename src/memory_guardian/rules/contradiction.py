@@ -7,6 +7,7 @@ look-alike lines pass. Guardian never merges or drops either statement.
 Fix: remove the one that is out of date, or say when each applies.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -16,6 +17,9 @@ from memory_guardian.model.findings import Finding, Location, Severity
 from memory_guardian.model.memory import Memory
 from memory_guardian.model.repeats import find_repeats
 from memory_guardian.model.similarity import Statement
+
+# Under "Use when" and "Avoid when", opposite lines agree.
+_GUIDANCE = re.compile(r"(?i)\b(?:when|avoid|anti|don'?t|not|bad|wrong|before|after|pros|cons)\b")
 
 
 def find(memory: Memory) -> Iterator[Finding]:
@@ -41,6 +45,8 @@ def find(memory: Memory) -> Iterator[Finding]:
 
 def _are_about_different_things(one: Statement, other: Statement) -> bool:
     """A label, or a short line in a sibling section, takes its subject from its heading."""
+    if any(_GUIDANCE.search(statement.block.heading) for statement in (one, other)):
+        return True
     is_labelled = ":" in one.text[:30]
     is_short = (
         one.size < 7
