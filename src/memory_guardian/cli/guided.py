@@ -28,6 +28,8 @@ _ENDINGS = {"": "accept", "y": "accept", "yes": "accept", "s": "skip", "n": "ski
 
 
 def walk(memory: Memory, sessions: Sequence[Note], *, accept_all: bool) -> list[Review]:
+    if not sessions:
+        return []
     ledger, recurring = Ledger(memory), recurrence(memory.sessions)
     reviews = []
     for number, note in enumerate(sessions, 1):

@@ -256,7 +256,8 @@ class Links:
         if self.targets(note, reference):
             return True
         readings = list(self._readings(note, target, reference.kind))
-        if any(self.memory.tree.exists(path + ending) for path in readings for ending in ("", ".md")):
+        endings = ("",) if is_markdown(target) else ("", ".md")
+        if any(self.memory.tree.exists(path + ending) for path in readings for ending in endings):
             return True
         by_name = reference.kind is Kind.WIKILINK or (reference.kind is Kind.PATH and "/" not in target)
         return by_name and _stem(target) in self._outside_by_stem

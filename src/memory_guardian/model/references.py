@@ -55,7 +55,7 @@ class Reference:
 def links(note: Note) -> Iterator[Reference]:
     """What is written as a link, and so is meant to lead somewhere."""
     text = note.text
-    if "]" in text:
+    if "](" in text or "[[" in text or "]:" in text:
         for line, target, is_wiki in note.structure.links:
             if is_wiki:
                 yield Reference(line, target.rstrip("\\"), Kind.WIKILINK)

@@ -31,22 +31,22 @@ def find_repeats(memory: Memory) -> Repeats:
             if original is not statement and statement.plain not in boilerplate:
                 copies.append((original, statement, Relation.SAME))
 
-    def comparable(found: list[Statement]) -> Iterator[Statement]:
+    def comparable(found: list[Statement], fewest_words: int) -> Iterator[Statement]:
         for statement in found:
             is_first = (
                 first.get(statement.plain, statement) is statement and statement.plain not in boilerplate
             )
-            if is_first and statement.block.kind != "code" and statement.plain.count(" ") >= 2:
+            if is_first and statement.block.kind != "code" and statement.plain.count(" ") + 1 >= fewest_words:
                 yield statement
 
     conflicts = []
-    shelves = Shelves(list(comparable(lasting)), memory.config.number("duplicates.similarity"))
+    shelves = Shelves(list(comparable(lasting, 3)), memory.config.number("duplicates.similarity"))
     for one, other, relation in shelves.pairs():
         if relation is Relation.REWORDED:
             copies.append((one, other, relation))
         elif not is_routine(one.note.path) and not is_routine(other.note.path):
             conflicts.append((one, other))
-    for statement in comparable(logged) if lasting else ():
+    for statement in comparable(logged, memory.config.whole("duplicates.min_words")) if lasting else ():
         copies += [
             (one, statement, relation)
             for one, relation in shelves.related_to(statement)

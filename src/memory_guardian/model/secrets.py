@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 MASK = "[secret]"
 
@@ -10,7 +11,7 @@ MASK = "[secret]"
 _TOKENS = (
     ("AKIA", r"[0-9A-Z]{16}\b", "AWS access key"),
     ("ASIA", r"[0-9A-Z]{16}\b", "AWS access key"),
-    ("gh", r"[pousr]_[A-Za-z0-9]{30,255}", "GitHub token"),
+    *((f"gh{kind}_", r"[A-Za-z0-9]{30,255}", "GitHub token") for kind in "pousr"),
     ("github_pat_", r"\w{40,255}", "GitHub token"),
     ("glpat-", r"[\w.-]{20,100}", "GitLab token"),
     ("sk-ant-", r"[\w-]{24,300}", "Anthropic API key"),
@@ -110,37 +111,41 @@ def mask(text: str, known: Sequence[Secret] = (), stand_in: Callable[[Secret], s
 
 
 def _candidates(text: str) -> Iterator[Secret]:
+    # One emoji makes every search of a string several times slower. This copy has the same offsets.
+    narrow = text if text.isascii() else text.encode("ascii", "replace").decode()
     for start, rest, kind in _TOKENS:
-        if start in text:
-            for match in re.finditer(re.escape(start) + rest, text, re.ASCII):
-                before = text[match.start() - 1 : match.start()]
-                if not (before.isascii() and before.isalnum()) and _is_token(match[0][len(start) :]):
-                    yield Secret(*match.span(), kind, match[0])
-    if "PRIVATE KEY" in text:
-        yield from (Secret(*m.span(), "private key", m[0]) for m in re.finditer(_PRIVATE_KEY, text))
-    for match in re.finditer(_TELEGRAM, text, re.ASCII):
-        lead = text[max(0, match.start() - 12) : match.start()]
+        for match in _pattern(re.escape(start) + rest).finditer(narrow) if start in narrow else ():
+            if not narrow[match.start() - 1 : match.start()].isalnum() and _is_token(match[0][len(start) :]):
+                yield Secret(*match.span(), kind, match[0])
+    for match in _pattern(_PRIVATE_KEY).finditer(text) if "PRIVATE KEY" in narrow else ():
+        yield Secret(*match.span(), "private key", match[0])
+    for match in _pattern(_TELEGRAM).finditer(narrow) if ":AA" in narrow else ():
+        lead = narrow[max(0, match.start() - 12) : match.start()]
         first = match.start() - (len(lead) - len(lead.rstrip("0123456789")))
-        yield Secret(first, match.end(), "Telegram bot token", text[first : match.end()])
-    for match in re.finditer(_URL_PASSWORD, text) if "@" in text else ():
+        yield Secret(first, match.end(), "Telegram bot token", narrow[first : match.end()])
+    for match in _pattern(_URL_PASSWORD).finditer(text) if "://" in narrow and "@" in narrow else ():
         if _is_password(match[1], certain=True) and match[1].lower() not in match[0][: -len(match[1]) - 2]:
             yield Secret(*match.span(1), "password in a URL", match[1])
-    for match in re.finditer(_BEARER, text, re.ASCII):
+    for match in _pattern(_BEARER).finditer(narrow) if "Bearer " in narrow else ():
         if _is_random(match[1]):
             yield Secret(*match.span(1), "bearer token", match[1])
-    yield from _assignments(text)
+    yield from _assignments(text, narrow.lower())
 
 
-def _assignments(text: str) -> Iterator[Secret]:
-    lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
-    for words, pattern in ((_PASSWORD_WORDS, re.compile(_PASSWORD)), (_KEY_WORDS, re.compile(_KEY))):
-        for word in words:
-            at = lowered.find(word)
-            while at >= 0:
-                match = pattern.match(text, at)
-                if match and (secret := _assigned(text, match, word)):
-                    yield secret
-                at = lowered.find(word, at + 1)
+def _assignments(text: str, lowered: str) -> Iterator[Secret]:
+    for word in (*_PASSWORD_WORDS, *_KEY_WORDS):
+        # Other scripts are searched for as written, without the first letter, which may be a capital.
+        searched, skip = (lowered, 0) if word.isascii() else (text, int(word[0].islower()))
+        at = searched.find(word[skip:], skip)
+        while at >= 0:
+            match = _pattern(_PASSWORD if word in _PASSWORD_WORDS else _KEY).match(text, at - skip)
+            if match and (secret := _assigned(text, match, word)):
+                yield secret
+            at = searched.find(word[skip:], at + 1)
+
+
+# Compiled on first use, since most runs meet few of these.
+_pattern = cache(re.compile)
 
 
 def _assigned(text: str, match: re.Match[str], word: str) -> Secret | None:

@@ -19,8 +19,8 @@ _SHELF = 8
 _MOST_RELATED = 4
 _LONGEST = 2_000
 
-_NUMBER = re.compile(r"\w*\d[\w.:]*(?<![.:])", re.ASCII)
-_NAME = re.compile(r"`([^`\n]{1,80})`|(?<=[\w,] )([A-Z][\w.+-]{1,40})|(\w{1,40}[_/.][\w/.-]{1,80})")
+_NUMBER = re.compile(r"\d[\w.:]*(?<![.:])", re.ASCII)
+_NAME = re.compile(r"`([^`\n]{1,80})`|(?<=[\w,] )([A-Z][\w.+-]{1,40})|\b([^\W_]{1,40}+[_/.][\w/.-]{1,80})")
 _LINK = re.compile(r"\[\[[^\[\]]{1,200}\]\]|\[[^\[\]]{0,200}\]\([^()]{1,400}\)|https?://\S+|mem:[\w/-]+")
 _NOT_PROSE = re.compile(rf"{_LINK.pattern}|`[^`\n]{{1,200}}`|\*\*[^*\n]{{1,30}}(?::\*\*|\*\*:)")
 _AROUND_A_WORD = "*_.,;:!?()\"“”'"
@@ -178,33 +178,35 @@ def relate(one: Statement, other: Statement, similarity: float) -> Relation | No
         return Relation.SAME
     if max(len(one.plain), len(other.plain)) > _LONGEST:
         return None
+    from rapidfuzz import fuzz
+
     a, b = one.plain.split(), other.plain.split()
     terms_a, terms_b = _affirmed(a), _affirmed(b)
     denied_a, denied_b = _denied(a), _denied(b)
     if denied_a != denied_b:
         return Relation.CONFLICTING if terms_a == terms_b and not (denied_a and denied_b) else None
     before, only_a, only_b, after = _difference(a, b)
-    numbers_a, numbers_b = set(_NUMBER.findall(one.text.lower())), set(_NUMBER.findall(other.text.lower()))
-    numbers_differ = bool(numbers_a - numbers_b and numbers_b - numbers_a)
-    names_differ = bool(_names(one.text) - set(b) and _names(other.text) - set(a))
-    if numbers_differ:
-        same_frame = {t for t in terms_a if t.isalpha()} == {t for t in terms_b if t.isalpha()}
-        one_value = len(numbers_a - numbers_b) == len(numbers_b - numbers_a) == 1
-        return Relation.CONFLICTING if same_frame and one_value and _has_subject(before or after) else None
-    if 0 < len(only_a) <= 2 and 0 < len(only_b) <= 2:
-        swapped = {*only_a, *only_b}
-        room = (_BEFORE_A_NAME if names_differ else _BEFORE_ANY_VALUE).get(before[-1] if before else "", -1)
-        if swapped <= _OPPOSITES or len(after) <= room:
-            return Relation.CONFLICTING if _has_subject(before) else None
-    only = terms_a ^ terms_b
-    if names_differ or sum(words.stem(word) in only for word in _QUALIFIERS & {*a, *b}) > 1:
+    is_swap = 0 < len(only_a) <= 2 and 0 < len(only_b) <= 2
+    same_frame = all(not term.isalpha() for term in terms_a ^ terms_b)
+    # Given lists, rapidfuzz counts whole words and not letters.
+    is_alike = (
+        max(fuzz.ratio(sorted(terms_a), sorted(terms_b)), fuzz.ratio(a, b) * (len(a) >= 8))
+        >= similarity * 100
+    )
+    if not (is_alike or is_swap or same_frame):
         return None
-    from rapidfuzz import fuzz
-
-    # Comparing lists of terms, rapidfuzz counts whole terms and not letters.
-    alike = fuzz.ratio(sorted(terms_a), sorted(terms_b)) >= similarity * 100
-    in_order = len(a) >= 8 and fuzz.ratio(a, b) >= similarity * 100
-    return Relation.REWORDED if alike or in_order else None
+    text_a, text_b = one.text, other.text
+    numbers_a, numbers_b = set(_NUMBER.findall(text_a.lower())), set(_NUMBER.findall(text_b.lower()))
+    if numbers_a - numbers_b and numbers_b - numbers_a:
+        one_value = len(numbers_a - numbers_b) == len(numbers_b - numbers_a) == 1
+        return Relation.CONFLICTING if same_frame and one_value and _has_subject(before) else None
+    names_differ = bool(_names(text_a) - set(b) and _names(text_b) - set(a))
+    if is_swap:
+        room = (_BEFORE_A_NAME if names_differ else _BEFORE_ANY_VALUE).get(before[-1] if before else "", -1)
+        if {*only_a, *only_b} <= _OPPOSITES or len(after) <= room:
+            return Relation.CONFLICTING if _has_subject(before) else None
+    qualifiers = _QUALIFIERS.intersection(a) ^ _QUALIFIERS.intersection(b)
+    return Relation.REWORDED if is_alike and not names_differ and len(qualifiers) < 2 else None
 
 
 def _affirmed(parts: list[str]) -> frozenset[str]:
@@ -213,6 +215,8 @@ def _affirmed(parts: list[str]) -> frozenset[str]:
 
 def _denied(parts: list[str]) -> set[str]:
     """The first term after each negation."""
+    if words.NEGATIONS.isdisjoint(parts):
+        return set()
     after = (parts[index + 1 : index + 5] for index, part in enumerate(parts) if part in words.NEGATIONS)
     return {next(filter(None, map(words.stem, following)), "") for following in after}
 

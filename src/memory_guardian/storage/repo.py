@@ -132,6 +132,11 @@ class Repo:
         rows = self.git.fields("ls-files", "-z", *options, "--", *self.specs(paths))
         return [row.removeprefix(self.prefix) for row in rows]
 
+    def markdown_files(self) -> list[str]:
+        """In the whole workspace, tracked or not."""
+        rows = self.git.fields("ls-files", "-zco", "--exclude-standard", "--", ":(icase)*.md")
+        return [row.removeprefix(self.prefix) for row in rows if row.startswith(self.prefix)]
+
     def ignored_among(self, paths: Collection[str]) -> set[str]:
         """The untracked paths that an ignore rule covers, whether or not they exist."""
         request = nul_separated([f"./{self.full(path)}" for path in paths])

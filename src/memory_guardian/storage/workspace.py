@@ -93,9 +93,7 @@ class Workspace:
         @cache
         def outside() -> Collection[str]:
             repo = self.usable_repo
-            paths = (
-                repo.listed([""], "-co", "--exclude-standard") if repo else disk.markdown_below(self.root, 4)
-            )
+            paths = repo.markdown_files() if repo else disk.markdown_below(self.root, 4)
             return [path for path in paths if is_markdown(path) and not self.layout.watches(path)]
 
         @cache
@@ -164,7 +162,7 @@ class Workspace:
         return data
 
     def _exists(self, path: str) -> bool:
-        return "\0" not in path and os.path.exists(self.root / path)
+        return "\0" not in path and os.path.exists(os.path.join(self.root, path))
 
     def _ignored_files(self, files: Collection[str]) -> Collection[str]:
         repo = self.usable_repo
