@@ -56,7 +56,7 @@ def show_preview(workspace: Workspace, now: Memory, plan: Plan, manner: Manner) 
 
 def write(workspace: Workspace, plan: Plan, waiver: Waiver, manner: Manner, undo: Undo | None = None) -> None:
     repo = workspace.repo
-    paths = [change.path for change in plan.changes if change.path not in plan.private]
+    paths = [change.path for change in plan.changes if change.path not in (*plan.private, *plan.ignored)]
     if manner.commit and repo:
         left_out = repo.ignored_among(paths) | (set(paths) - plan.stage.keys() if plan.is_exact else set())
         plan = replace(

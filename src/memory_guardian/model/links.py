@@ -1,10 +1,10 @@
 """Where references lead: the notes that each one names, the dead ones, and what is reachable."""
 
+import fnmatch
 import posixpath
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
-from fnmatch import fnmatchcase
 from functools import cached_property
 from urllib.parse import unquote
 
@@ -190,12 +190,14 @@ class Links:
 
     def _by_glob(self, note: Note, target: str) -> list[str]:
         found: list[str] = []
+        if "/" not in target:  # a pattern for names, wherever they lie
+            name = _fold(target).removesuffix(".md")
+            stems = fnmatch.filter(self.by_stem, name) if sum(map(str.isalnum, name)) > 1 else []
+            return [path for stem in stems for path in self.by_stem[stem]]
         for pattern in map(_fold, self._readings(note, target)):
             folder = posixpath.dirname(pattern.partition("*")[0])
             names_nothing = not pattern.removeprefix(folder).removesuffix(".md").strip("/*")
-            if names_nothing and (
-                "/" not in target or (folder == self.memory.layout.folder and note.role is not Role.INDEX)
-            ):
+            if names_nothing and folder == self.memory.layout.folder and note.role is not Role.INDEX:
                 continue
             for path in self._by_folder.get(folder, ()) if folder else self.memory.notes:
                 own = _fold(path)
@@ -278,7 +280,8 @@ def names_of(note: Note) -> set[str]:
 
 def _may_name(note: Note, paths: Iterable[str]) -> bool:
     text = _fold(note.text)
-    return "%" in text and ".md)" in text or any(_stem(path) in text for path in paths)  # noqa: RUF021
+    is_escaped = "%" in text and ".md)" in text
+    return is_escaped or any(_stem(path) in text for path in paths)
 
 
 def _clean(reference: Reference) -> str:

@@ -28,6 +28,8 @@ class Plan:
     stage: Mapping[str, File | None] = field(default_factory=dict)
     #: Files that git must be seen to ignore before they are written, and that no preview shows.
     private: tuple[str, ...] = ()
+    #: Files that the plan itself makes git ignore, so that --commit leaves them out.
+    ignored: tuple[str, ...] = ()
     #: True when the staged files replace HEAD's on purpose, and when they come from a commit.
     is_exact: bool = False
     is_from_history: bool = False

@@ -67,7 +67,9 @@ def plan_facts(memory: Memory, reviews: Sequence[Review], vault: Vault) -> Facts
     after = memory.with_files((change.path, change.after) for change in changes)
     if len(remarks) > 8:
         remarks[8:] = [f"and {len(remarks) - 8:,} more such pairs, each marked where it is stored."]
-    if listed := _listed(after, {path: own.category for path, own in additions.items()}):
+    # An interrupted run may have stored facts and not yet listed their notes, so every promoted note counts.
+    promoted = [note for note in after.long_term if note.promoted_lines]
+    if listed := _listed(after, promoted):
         changes.append(listed)
         remarks += reindex.cap_warnings(after.with_files([(listed.path, listed.after)]))
     return Facts(changes, sum(own.facts for own in additions.values()), remarks)
@@ -171,12 +173,12 @@ def _appended(memory: Memory, path: str, own: _Additions) -> Change:
     )
 
 
-def _listed(memory: Memory, categories: dict[str, str]) -> Change | None:
+def _listed(memory: Memory, promoted: Sequence[Note]) -> Change | None:
     """The main file with an entry for each destination that the agent could not yet find."""
     layout, before = memory.layout, memory.tree.files.get(memory.layout.main)
     main = memory.notes.get(layout.main)
     if (
-        not categories
+        not promoted
         or (main is None and (before or not layout.index))
         or (main and main.flaw and main.flaw.severe)
     ):
@@ -184,8 +186,11 @@ def _listed(memory: Memory, categories: dict[str, str]) -> Change | None:
     memory = memory if main else reindex.with_text(memory, layout.main, reindex.new_index())
     main, links = memory.notes[layout.main], memory.view(Links)
     reached = links.reachable()
-    unlisted = [memory.notes[path] for path in categories if path not in reached]
-    descriptions = [TITLES[categories[note.path]][1] for note in unlisted]
+    unlisted = [note for note in promoted if note.path not in reached]
+    described = dict(TITLES.values())
+    descriptions = [
+        described.get(note.title.partition(",")[0], "facts kept from old sessions") for note in unlisted
+    ]
     if not unlisted:
         return None
     if layout.index:

@@ -37,6 +37,7 @@ def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Revie
         review.path for review in reviews if review.kept and review.path in ignored and facts.count
     ]:
         remarks.append(f"Git ignores {wording.listed(shared)}, but not the facts that are taken from there.")
+    places = removal.archive_places(memory, sessions) if fate == "archive" else {}
     if fate == "keep" and not all(map(memory.is_reviewed, sessions)):
         record = memory.tree.files.get(layout.reviewed_file)
         changes.append(
@@ -48,7 +49,6 @@ def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Revie
             )
         )
     elif fate != "keep":
-        places = removal.archive_places(memory, sessions) if fate == "archive" else {}
         after = memory.with_files((change.path, change.after) for change in changes)
         mended, left = removal.references_mended(
             after, {note.path: places.get(note.path) for note in sessions}
@@ -61,7 +61,11 @@ def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Revie
         f"Promote {wording.count(facts.count, 'fact')} from {wording.count(len(sessions), 'session')}{ending}"
     )
     return Plan(
-        summary, (*vault.changes(), *changes), private=(layout.credentials_file,), remarks=tuple(remarks)
+        summary,
+        (*vault.changes(), *changes),
+        private=(layout.credentials_file,),
+        ignored=tuple(place for path, place in places.items() if path in ignored),
+        remarks=tuple(remarks),
     )
 
 

@@ -70,6 +70,8 @@ def _verdict(unit: Unit, row: Features, logit: float, model: Model, is_lead_in: 
         return Verdict(0.0, False, category, "written by the host")
     if is_lead_in and unit.block.line == unit.block.end_line and words.word_count(unit.plain) < 8:
         return Verdict(round(score, 3), False, category, "goes with its list")
+    if words.word_count(unit.plain) < 2:
+        return Verdict(round(score / 2, 3), False, category, "too short to stand alone")
     if "has:open-task" in row:
         return Verdict(round(max(score, model.threshold), 3), row["recurs"] < 1, "todo", "an open task")
     if is_stated and words.word_count(unit.plain) >= 4 and "log:has:speaker" not in row:

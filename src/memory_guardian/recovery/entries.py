@@ -66,9 +66,7 @@ def mended(note: Note, moves: Iterable[tuple[Reference, str]], dropped: Iterable
 def is_droppable(index: Note, reference: Reference, links: Links, dead: Sequence[Reference]) -> bool:
     """Only a line that is nothing but the entry: one with children or a living link holds more than that."""
     alive = any(r.line == reference.line and targets and r not in dead for r, targets in links.edges(index))
-    spans_more = any(
-        b.kind == "item" and b.line == reference.line < b.end_line for b in index.structure.blocks
-    )
+    spans_more = "".join(index.lines[reference.line : reference.line + 2]).startswith((" ", "\t"))
     return references.opens_entry(index, reference) and not alive and not spans_more
 
 

@@ -1,7 +1,6 @@
 """Take snapshots, and decide which old ones may go."""
 
 from collections.abc import Collection, Mapping
-from datetime import timedelta
 
 from memory_guardian.model.errors import GuardianError
 from memory_guardian.model.tree import File, same_bytes
@@ -29,7 +28,9 @@ def prunable(store: Store, keep: int, older_than_days: int) -> list[Snapshot]:
     """Old snapshots, but for the newest few, an operation that is still open, and the last copy of any credential."""
     snapshots, operations = store.snapshots(), journal.operations(store)
     newest = snapshots[len(snapshots) - keep :] if keep < len(snapshots) else snapshots
-    kept = {s.id for s in snapshots if store.workspace.today - s.taken.date() < timedelta(older_than_days)}
+    kept = {
+        s.id for s in snapshots if max(0, (store.workspace.today - s.taken.date()).days) < older_than_days
+    }
     kept |= {snapshot.id for snapshot in newest}
     saved: set[bytes] = set()
     for snapshot in reversed(snapshots):

@@ -211,7 +211,12 @@ def _affected(memory: Memory, base: Memory, removed_outside: Collection[str]) ->
     if not gone:
         return changed
     # A wikilink may spell a name in any way, but it must hold each of its words.
-    spellings = [words for name in gone for words in (plain(name).split(), [quote(name).lower()]) if words]
+    spellings = [
+        words
+        for name in gone
+        for words in (plain(name).split(), [quote(name, errors="surrogateescape").lower()])
+        if words
+    ]
     for path, note in memory.notes.items():
         text = note.text.lower()
         if len(spellings) > 100 or any(all(word in text for word in words) for words in spellings):

@@ -1,6 +1,7 @@
 """What kind of commit is being made: git tells a pre-commit hook neither of --amend nor of a clean merge."""
 
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,7 +12,7 @@ from memory_guardian.model.layout import is_markdown
 from memory_guardian.storage.repo import Repo
 from memory_guardian.storage.workspace import Workspace
 
-_TAKES_A_VALUE = {"-m", "--message", "-F", "--file", "-c", "-C", "--author", "--date", "--trailer", "-am"}
+_TAKES_A_VALUE = re.compile(r"-[a-z]*[mFcCt]|--(?:message|file|author|date|trailer)")
 _ANCESTORS = 8
 
 
@@ -41,7 +42,9 @@ def is_amending() -> bool:
             options = arguments[: arguments.index("--")] if "--" in arguments else arguments
             pairs = pairwise(options)
             return any(
-                word.startswith("--am") and "--amend".startswith(word) and before not in _TAKES_A_VALUE
+                word.startswith("--am")
+                and "--amend".startswith(word)
+                and not _TAKES_A_VALUE.fullmatch(before)
                 for before, word in pairs
             )
     return False

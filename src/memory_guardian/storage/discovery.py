@@ -132,9 +132,10 @@ def _upward(start: Path, today: date, rev: str | None) -> Iterator[Workspace]:
             continue
         if not os.path.exists(folder / CONFIG_FILE):
             # What looks like a workspace may be the memory folder of one above it.
+            inner = found
             for parent in chain[index + 1 : index + 5]:
                 outer = workspace_at(parent, today, inside=start, rev=rev)
-                if outer and _owns(outer, found):
+                if outer and _owns(outer, inner):
                     found = outer
         yield found
 
