@@ -1,0 +1,130 @@
+"""A workspace to run Guardian and git in, and invented text to fill it with."""
+
+import json
+import os
+import random
+import string
+import subprocess
+import sys
+from pathlib import Path
+
+import memory_guardian
+
+TODAY = "2026-03-20"
+LOG = "memory/2026-03-19.md"
+PROJECT = Path(__file__).parent.parent
+GUARDIAN = [sys.executable, "-P", "-m", "memory_guardian"]
+
+
+class Workspace:
+    def __init__(self, root):
+        self.root = root
+        root.mkdir(parents=True, exist_ok=True)
+
+    def __truediv__(self, path):
+        return self.root / path
+
+    def write(self, files):
+        """None removes a file."""
+        for path, content in files.items():
+            file = self.root / path
+            file.parent.mkdir(parents=True, exist_ok=True)
+            if content is None:
+                file.unlink()
+            else:
+                file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return self
+
+    def read(self, path):
+        return (self.root / path).read_bytes().decode()
+
+    def run(self, command, stdin="", cwd="", env=None, code=0):
+        """`code` is the exit code to insist on. The result's `said` is both outputs."""
+        done = subprocess.run(
+            command,
+            cwd=self.root / cwd,
+            input=stdin,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+        done.said = done.stdout + done.stderr
+        assert "Traceback" not in done.said, done.said
+        assert code is None or done.returncode == code, f"exit {done.returncode}: {done.said}"
+        return done
+
+    def git(self, *args, **options):
+        return self.run(["git", *args], **options).stdout.strip()
+
+    def guardian(self, *args, **options):
+        return self.run([*GUARDIAN, *args], **options)
+
+    def json(self, *args, **options):
+        return json.loads(self.guardian(*args, "--format", "json", **{"code": None} | options).stdout)
+
+    def stage(self, files):
+        self.write(files).git("add", "-A")
+        return self
+
+    def commit(self, files, message="Work", date=None):
+        """Commit past any hook, and return the new id."""
+        dated = [f"--date={date}T12:00:00Z"] if date else []
+        self.stage(files).git("commit", "-q", "--no-verify", "--allow-empty", "-m", message, *dated)
+        return self.git("rev-parse", "HEAD")
+
+    def try_commit(self, *args, **options):
+        """A real commit, hooks and all."""
+        return self.run(["git", "commit", "-q", "-m", "Work", *args], **options)
+
+    def findings(self, *rules):
+        return list(memory_guardian.check(self.root, select=rules).findings)
+
+    def places(self, *rules):
+        return [(finding.path, finding.line) for finding in self.findings(*rules)]
+
+    def files(self):
+        """Every byte and mode outside .git."""
+        paths = (path for path in self.root.rglob("*") if ".git" not in path.relative_to(self.root).parts)
+        return {
+            str(path.relative_to(self.root)): (
+                os.readlink(path) if path.is_symlink() else path.read_bytes(),
+                path.lstat().st_mode,
+            )
+            for path in paths
+            if path.is_symlink() or path.is_file()
+        }
+
+    def state(self):
+        return (
+            self.files(),
+            self.git("ls-files", "-sv"),
+            self.git("rev-parse", "-q", "--verify", "HEAD", code=None),
+        )
+
+
+def sentence(seed):
+    chance = random.Random(str(seed))
+    words = (
+        "".join(chance.choice("bdfgklmnprstvz") + chance.choice("aiou") for _ in range(3)) for _ in range(8)
+    )
+    return " ".join(words).capitalize() + "."
+
+
+def bullets(tag, count):
+    return "".join(f"- {sentence((tag, number))}\n" for number in range(count))
+
+
+def log(*sections, each=4):
+    return "# Log\n" + "".join(f"\n## Section {name}\n\n{bullets(name, each)}" for name in sections)
+
+
+def token(prefix="ghp_", length=36, alphabet=string.ascii_letters + string.digits, seed=0):
+    return prefix + "".join(random.Random(f"{prefix}{seed}").choices(alphabet, k=length))
+
+
+FIRST, SECOND = (f"memory/sessions/session_2026-01-0{day}_work.md" for day in (1, 2))
+DECISIONS, LESSONS = "memory/permanent/business-strategy.md", "memory/permanent/lessons.md"
+DECISION = "We decided to invoice monthly instead of per booking"
+LESSON = "Lesson learned: always wait for the backup before migrating"
+NOISE = "Checked the dashboard, nothing new"
