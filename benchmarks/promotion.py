@@ -110,7 +110,8 @@ def report(name, results):
     auc = roc_auc_score(truth, [verdict.score for verdict, *_ in results])
     right = sum(verdict.category == label for verdict, label, *_ in results) / sum(truth)
     print(
-        f"| {name} | {len({owner for *_, owner in results})} | {len(results):,} | {sum(truth) / len(truth):.0%} | {auc:.2f} "
+        f"| {name} | {len({owner for *_, owner in results})} | {len(results):,} "
+        f"| {sum(truth) / len(truth):.0%} | {auc:.2f} "
         f"| {precision_score(truth, kept):.2f} | {recall_score(truth, kept):.2f} | {right:.2f} |"
     )
 

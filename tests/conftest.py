@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import TODAY, Workspace
+from support import LOG, TODAY, Workspace, log
 
 settings.register_profile(
     "seeded",
@@ -73,8 +73,6 @@ def ws(plain):
 @pytest.fixture
 def hooked(ws):
     """An OpenClaw workspace with one committed log, and the hooks installed."""
-    from support import LOG, log
-
     ws.commit({"SOUL.md": "# Soul\n", "MEMORY.md": "# Memory\n", LOG: log("A", "B", "C")})
     ws.guardian("hook", "install")
     return ws

@@ -1,4 +1,4 @@
-"""Seeded properties of the parsing and editing. `pytest --hypothesis-profile=fuzz` runs many more examples."""
+"""Seeded properties of parsing and editing. `pytest --hypothesis-profile=fuzz` runs many more examples."""
 
 import contextlib
 import json

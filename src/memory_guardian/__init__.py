@@ -1,6 +1,7 @@
 """Check, protect and restore the Markdown memory of AI agents.
 
-`check` and `status`, with the types that they return and raise, are the Python interface. The rest is internal.
+`check` and `status`, with the types that they return and raise, are the Python interface.
+The rest is internal.
 """
 
 __version__ = "0.1.0"

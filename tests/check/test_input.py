@@ -96,7 +96,8 @@ def test_a_bad_config_is_exit_2_with_its_line_and_cause(plain, config, line, cau
 
 
 def test_settings_change_limits_levels_and_paths(plain):
-    config = "paths: {memory: brain, exclude: [drafts]}\nlimits: {file_lines: 2}\nrules: {file-too-long: error, orphan: off}\nignore: {file-too-long: [b.md]}\n"
+    config = "paths: {memory: brain, exclude: [drafts]}\nlimits: {file_lines: 2}\n"
+    config += "rules: {file-too-long: error, orphan: off}\nignore: {file-too-long: [b.md]}\n"
     plain.write(
         {".guardian.yaml": config.replace("\n", "\r\n").encode("utf-16")}
         | dict.fromkeys(("brain/a.md", "brain/b.md", "brain/drafts/c.md"), "1\n2\n3\n")

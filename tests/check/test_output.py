@@ -82,7 +82,8 @@ def test_the_python_interface_raises_where_the_command_exits_with_2(plain):
 def test_a_check_needs_no_unix_modules_and_loads_no_search(plain):
     script = """if True:
         import sys
-        sys.modules.update(dict.fromkeys(["fcntl", "pwd", "grp", "termios", "resource", "tty", "faiss", "fastembed", "sqlite3"]))
+        sys.modules.update(dict.fromkeys(["fcntl", "pwd", "grp", "termios", "resource", "tty"]))
+        sys.modules.update(dict.fromkeys(["faiss", "fastembed", "sqlite3"]))
         from memory_guardian.__main__ import main
         main()"""
     assert (

@@ -109,7 +109,8 @@ def test_an_ignored_note_warns_and_a_comment_allows_one_line(ws):
     ],
 )
 def test_no_output_shows_a_value(ws, command):
-    text = f"# Deploy {token()}\n\n## With {token()}\n\n- We decided to deploy every service with the key {token()} for now\n"
+    text = f"# Deploy {token()}\n\n## With {token()}\n\n"
+    text += f"- We decided to deploy every service with the key {token()} for now\n"
     text += f"- password: {PASSWORD}\n- Deploy with {PASSWORD} today\n\n{KEY}\n"
     ws.commit(
         {

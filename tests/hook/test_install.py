@@ -79,7 +79,8 @@ def test_the_pre_commit_framework_from_a_git_url(ws, tmp_path):
     ws.commit(
         {
             LOG: log("A"),
-            ".pre-commit-config.yaml": f"repos: [{{repo: 'file://{source.root}', rev: '{source.commit({})}', hooks: {hooks}}}]\n",
+            ".pre-commit-config.yaml": f"repos: [{{repo: 'file://{source.root}', "
+            f"rev: '{source.commit({})}', hooks: {hooks}}}]\n",
         }
     )
     ws.run([sys.executable, "-m", "pre_commit", "install", "-t", "pre-commit", "-t", "commit-msg"])

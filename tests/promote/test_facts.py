@@ -37,8 +37,10 @@ def test_each_kind_of_fact_has_its_destination(plain, text, destination):
 
 
 def test_the_hosts_own_text_and_a_repeat_are_not_suggested(plain):
-    dream = "<!-- openclaw:dreaming:rem:start -->\n- The agent decided to dream about databases\n<!-- openclaw:dreaming:rem:end -->\n"
-    chat = 'Conversation info (untrusted metadata):\n```json\n{"message_id": "1", "sender": "a"}\n```\n\nHEARTBEAT_OK\n'
+    dream = "<!-- openclaw:dreaming:rem:start -->\n"
+    dream += "- The agent decided to dream about databases\n<!-- openclaw:dreaming:rem:end -->\n"
+    chat = "Conversation info (untrusted metadata):\n"
+    chat += '```json\n{"message_id": "1", "sender": "a"}\n```\n\nHEARTBEAT_OK\n'
     plain.write({"memory/2026-01-01.md": f"# Day\n- {DECISION}\n# Day\n- {DECISION}\n\n{dream}\n{chat}"})
     assert suggested(plain) == [(f"- {DECISION}", DECISIONS)]
     plain.guardian("promote", "--yes")

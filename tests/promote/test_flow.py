@@ -9,7 +9,8 @@ def test_a_fact_is_stored_verbatim_with_its_context_and_found_through_the_index(
     )
     assert stale.read(DECISIONS) == (
         "# Decisions\n\n<!-- guardian:promoted v1 -->\n## Billing / Plans (2026-01-01)\n\nAbout invoices:\n\n"
-        f"- {DECISION}\n  - Reviewed yearly\n\nSource: `session_2026-01-01_work.md`, 2026-01-01\n<!-- guardian:end -->\n"
+        f"- {DECISION}\n  - Reviewed yearly\n\n"
+        "Source: `session_2026-01-01_work.md`, 2026-01-01\n<!-- guardian:end -->\n"
     )
     assert (stale / FIRST).exists()
     assert stale.findings() == []
@@ -91,7 +92,8 @@ def test_an_ignored_session_stays_ignored_in_the_archive(ws):
 
 
 def test_on_openclaw_all_stays_under_memory_and_the_hosts_section_is_left_alone(ws):
-    main = "# Memory\n\n## Promoted From Short-Term Memory (2026-03-01)\n<!-- openclaw-memory-promotion:a -->\n- Theirs\n"
+    main = "# Memory\n\n## Promoted From Short-Term Memory (2026-03-01)\n"
+    main += "<!-- openclaw-memory-promotion:a -->\n- Theirs\n"
     said = (
         ws.write({"SOUL.md": "", "MEMORY.md": main, "memory/2026-03-10.md": f"- {DECISION}\n"})
         .guardian("promote", "--yes", "--archive")

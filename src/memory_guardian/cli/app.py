@@ -1,4 +1,4 @@
-"""The table of commands, and the options that come before them. Each command imports what it needs when it runs."""
+"""The table of commands, and the options before them. Each command imports what it needs when it runs."""
 
 import os
 from pathlib import Path

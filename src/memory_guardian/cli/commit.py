@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def run_git_hook(hook: str, roots: str, message_file: str = "") -> int:
-    """Installed hooks call this, so its arguments are a stored format. `roots` holds [LAYOUT:]DIR, between tabs."""
+    """Installed hooks call this, so its arguments are a stored format: `roots` is [LAYOUT:]DIR, by tabs."""
     workspaces = list(_workspaces(roots.split("\t")))
     if hook in ("pre-commit", "pre-merge-commit"):
         return judge(workspaces, None, Severity.ERROR)

@@ -46,7 +46,7 @@ def walk(memory: Memory, sessions: Sequence[Note], *, accept_all: bool) -> list[
 
 
 def _review(memory: Memory, review: Review, ledger: Ledger, position: str) -> tuple[Review, str]:
-    """Suggestions come first and the rest by score, and no block's number changes while it is on the screen."""
+    """Suggestions come first and the rest by score. No block's number changes while it is on the screen."""
     order = review.kept + sorted(
         (c for c in review.candidates if not c.keep), key=lambda candidate: -candidate.score
     )

@@ -69,7 +69,7 @@ def promote(
             workspace, reviews_in(data, "stdin" if document == "-" else document, memory), fate, manner
         )
     sessions = sessions_to_walk(memory, [memory_path(workspace, text) for text in named or ()])
-    # A session that was reviewed and kept is not offered again unless it is named, but it can still be removed.
+    # A reviewed session that was kept is not offered again unless it is named, but it can still be removed.
     settled = [note for note in sessions if memory.is_reviewed(note) and not (named and not fate)]
     waiting = [note for note in sessions if note not in settled]
     if manner.as_json:

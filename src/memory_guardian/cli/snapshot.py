@@ -30,11 +30,8 @@ def snapshot(
     if form is Format.JSON:
         as_json.show_json(saved)
     else:
-        terminal.show(
-            [
-                f"Saved snapshot {saved.short}. To go back to it: {command_for(workspace)} recover --to {saved.short}"
-            ]
-        )
+        way_back = f"{command_for(workspace)} recover --to {saved.short}"
+        terminal.show([f"Saved snapshot {saved.short}. To go back to it: {way_back}"])
 
 
 @app.command("list")
@@ -82,11 +79,8 @@ def prune(
     store = store_of(workspace_of(context))
     old = keeping.prunable(store, keep, older_than)
     if not old:
-        return terminal.show(
-            [
-                f"Nothing to prune: the newest {keep}, and any under {older_than} days old, stay (--keep, --older-than)."
-            ]
-        )
+        staying = f"the newest {keep}, and any under {older_than} days old"
+        return terminal.show([f"Nothing to prune: {staying}, stay (--keep, --older-than)."])
     count = wording.count(len(old), "snapshot")
     terminal.show(
         [

@@ -14,7 +14,8 @@ ACTIONS = {
     "green": "Nothing to do.",
     "yellow": "Prune old sessions with `guardian promote`, and shorten old entries.",
     "orange": "Promote what lasts and archive the sessions: `guardian promote --archive`.",
-    "red": "Archive sessions (`guardian promote --archive`), or move to FAISS: `guardian search --semantic QUERY`.",
+    "red": "Archive sessions (`guardian promote --archive`), "
+    "or move to FAISS: `guardian search --semantic QUERY`.",
 }
 
 

@@ -164,7 +164,7 @@ class Links:
         return result
 
     def _readings(self, note: Note, target: str, kind: Kind = Kind.PATH) -> Iterator[str]:
-        """Agents write paths from the note, the workspace root or the memory folder. A link is held to the first two."""
+        """Agents write paths from the note, the root or the memory folder. Links count only the first two."""
         loose = (self.memory.layout.folder,) if kind is not Kind.LINK or target.startswith("/") else ()
         for base in dict.fromkeys((note.path.rpartition("/")[0], "", *loose)):
             yield posixpath.normpath(posixpath.join(base, target.lstrip("/")))
@@ -203,7 +203,7 @@ class Links:
                 own = _fold(path)
                 in_depth = "**" in pattern or own.count("/") == pattern.count("/")
                 if in_depth and any(
-                    fnmatchcase(name, pattern.replace("**/", "*")) for name in (own, own[:-3])
+                    fnmatch.fnmatchcase(name, pattern.replace("**/", "*")) for name in (own, own[:-3])
                 ):
                     found.append(path)
         return found

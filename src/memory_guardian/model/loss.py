@@ -114,7 +114,7 @@ def find_losses(
 
 
 def missing_from(memory: Memory, old: Note, numbers: Iterable[int]) -> list[int]:
-    """The lines that no note holds word for word, and that only a session could hold in nearly those words."""
+    """The lines that no note holds word for word, and only a session could hold in nearly those words."""
     wanted = {number: old.plain_lines[number - 1] for number in numbers}
     absent = set(wanted.values()) - memory.view(_all_lines)
     holders = memory.view(_holders) if absent else {}
@@ -128,7 +128,7 @@ def _all_lines(memory: Memory) -> set[str]:
 
 
 def _holders(memory: Memory) -> dict[str, list[Note]]:
-    """The notes that use each term. Logs resemble one another too much for a near match in one to mean anything."""
+    """The notes that use each term. Logs are too much alike for a near match in one to mean anything."""
     holders: dict[str, list[Note]] = defaultdict(list)
     for note in memory.notes.values():
         for term in note.terms if note.role_by_path is not Role.SESSION else ():
@@ -157,7 +157,7 @@ def _is_serious(gone: Sequence[int], content: Sequence[int], how: str, config: C
 
 
 def _is_tidied_entry(line: str, index: Note, memory: Memory) -> bool:
-    """An index line may be shortened or regrouped while its notes stay listed, and dropped once they are gone."""
+    """An index line may be shortened or regrouped while its notes stay listed, and dropped once they go."""
     names = _NOTE_NAME.findall(line)
     return bool(names) and all(name in index.text or name not in memory.view(_note_names) for name in names)
 

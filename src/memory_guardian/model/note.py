@@ -136,7 +136,7 @@ class Note:
 
     @cached_property
     def masked_lines(self) -> list[str]:
-        """The lines with every credential hidden. Masking the whole note also catches keys that span lines."""
+        """The lines with every credential hidden. Masking the whole note catches keys that span lines."""
         if not self.secrets:
             return self.lines
         return mask(self.text, self.secrets, lambda s: "[secret]" + "\n" * s.value.count("\n")).split("\n")

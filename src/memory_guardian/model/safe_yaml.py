@@ -1,4 +1,4 @@
-"""YAML read as plain strings, lists and mappings, with guards against input that hangs or crashes a loader."""
+"""YAML read as plain strings, lists and mappings, guarded against input that hangs or crashes a loader."""
 
 from dataclasses import dataclass
 from typing import TypeAlias

@@ -45,7 +45,8 @@ _TOKENS = (
     ("eyJ", r"[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{20,1000}", "JSON web token"),
 )
 _PRIVATE_KEY = (
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|>){0,40}(?:[\w-]{1,20}: .{1,80}\s{1,40}){0,3}"
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|>){0,40}"
+    r"(?:[\w-]{1,20}: .{1,80}\s{1,40}){0,3}"
     r"[A-Za-z0-9+/=]{16,}+(?:(?:\s|\\n|>){1,40}+[A-Za-z0-9+/=]{16,}+)*+"
     r"(?:(?:\s|\\n|>|[A-Za-z0-9+/=]){0,100}-----END [A-Z ]{0,30}-----)?"
 )
@@ -56,7 +57,8 @@ _BEARER = r"Bearer ([\w.~+/=-]{20,2000})"
 _PASSWORD_WORDS = ("pass", "pwd", "contraseña", "senha", "пароль", "密码", "密碼", "パスワード")
 _KEY_WORDS = ("key", "token", "secret", "密钥")
 _ASSIGNED = (
-    r"""(?:\s?\([^()\n]{1,30}\))?[*_"'`\]]{0,3}(?:[ \t]{0,8}(?:=>|:=|[:=：])| is(?= ))(?:\*\*|__)?[ \t]{0,8}"""
+    r"""(?:\s?\([^()\n]{1,30}\))?[*_"'`\]]{0,3}(?:[ \t]{0,8}(?:=>|:=|[:=：])| is(?= ))"""
+    r"(?:\*\*|__)?[ \t]{0,8}"
     r"""(?:`([^`\s]{1,300})`|"([^"\n]{1,300})"|'([^'\n]{1,300})'|(?:\*\*)?([!-~]{1,300}+))"""
 )
 _PASSWORD = (
@@ -73,8 +75,8 @@ _IDENTIFIER = (
 )
 _STATES = frozenset(
     """required optional unknown missing changed rotated removed updated expired invalid correct incorrect
-    protected encrypted hashed stored configured provided enabled disabled string secret hidden masked unchanged
-    pending needed default generated working failed passed undefined""".split()  # noqa: SIM905
+    protected encrypted hashed stored configured provided enabled disabled string secret hidden masked
+    unchanged pending needed default generated working failed passed undefined""".split()  # noqa: SIM905
 )
 
 

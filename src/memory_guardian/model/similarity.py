@@ -40,8 +40,9 @@ _OPPOSITES = frozenset(
     {"true", "false", "on", "off", "enabled", "disabled", "before", "after", "allowed", "forbidden"}
 )
 _QUALIFIERS = frozenset(
-    """staging production prod dev development test local remote frontend backend client server read write input
-    output min max minimum maximum first second last primary secondary internal external public private""".split()  # noqa: SIM905
+    """staging production prod dev development test local remote frontend backend client server read write
+    input output min max minimum maximum first second last primary secondary internal external
+    public private""".split()  # noqa: SIM905
 )
 
 
@@ -89,7 +90,7 @@ class Statement(NamedTuple):
 
 
 def statements(note: Note) -> list[Statement]:
-    """What the note says, one statement at a time. Table headers, comments and a host's own text say nothing."""
+    """What the note says, a statement at a time. Table headers, comments and a host's text say nothing."""
     lines, managed, found = note.plain_lines, note.managed_lines, []
     for block in note.structure.statements:
         kind, first, last, _ = block
@@ -173,7 +174,7 @@ def _terms(statement: Statement) -> frozenset[str]:
 
 
 def relate(one: Statement, other: Statement, similarity: float) -> Relation | None:
-    """Character similarity alone would call "port 5432" and "port 5433" the same, so values are compared apart."""
+    """By characters alone "port 5432" and "port 5433" would be the same, so values are compared apart."""
     if one.plain == other.plain:
         return Relation.SAME
     if max(len(one.plain), len(other.plain)) > _LONGEST:

@@ -52,7 +52,8 @@ def plan_facts(memory: Memory, reviews: Sequence[Review], vault: Vault) -> Facts
                 verb = "conflicts with" if match.kind == "conflict" else "is similar to"
                 said = note.excerpt(candidate.line, candidate.end_line)
                 remarks.append(
-                    f'"{said}" ({review.date}) {verb} "{match.text}" ({match.place}, {match.date}). Both are kept, and marked.'
+                    f'"{said}" ({review.date}) {verb} "{match.text}" ({match.place}, {match.date}). '
+                    "Both are kept, and marked."
                 )
             key = (candidate.destination, candidate.unit.headings, candidate.line if match else 0)
             groups.setdefault(key, []).append(replace(candidate, text=text, match=match))

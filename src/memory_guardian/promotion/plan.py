@@ -72,7 +72,8 @@ def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Revie
 def window_warning(memory: Memory, sessions: Sequence[Note]) -> Iterator[str]:
     days = memory.layout.window_days
     if recent := [note.name for note in sessions if days and memory.age_of(note) <= days]:
-        yield f"Warning: the host goes on promoting from a note for {days} days, and will miss {wording.listed(recent)}."
+        missed = wording.listed(recent)
+        yield f"Warning: the host goes on promoting from a note for {days} days, and will miss {missed}."
 
 
 def _unchanged(memory: Memory, review: Review) -> Note:

@@ -56,7 +56,7 @@ def archived(
 
 
 def references_mended(memory: Memory, places: Mapping[str, str | None]) -> tuple[list[Change], list[str]]:
-    """Re-point references to archived sessions. Of those to deleted ones, drop index entries and report the rest."""
+    """Re-point references to archived sessions. For deleted ones, drop index entries and report the rest."""
     links = memory.view(Links)
     stems = {memory.notes[path].stem.lower() for path in places}
     changes, left = [], []

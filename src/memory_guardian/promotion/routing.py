@@ -21,7 +21,8 @@ TITLES = {
     "credential": ("Credentials", "what each credential is for, and where its value is kept"),
 }
 _NAMED = (
-    r"(?i:project|proyecto|projeto|projekt|проект|项目|プロジェクト)[*_]{0,2}(?:[:：] ?| (?:called |named )?)[*_`\"“]{0,2}"
+    r"(?i:project|proyecto|projeto|projekt|проект|项目|プロジェクト)[*_]{0,2}"
+    r"(?:[:：] ?| (?:called |named )?)[*_`\"“]{0,2}"
     r"(?P<name>(?<=[*_`\"“])\w[\w-]{1,30}|[A-Z][\w-]{1,30})",
     r"(?P<name>\b[A-Z][\w-]{2,30})[*_`]{0,2} [Pp]roject\b",
     r"projects/(?P<name>[\w-]{2,30})",
@@ -56,7 +57,7 @@ def destination_for(memory: Memory, category: str, text: str, heading: str) -> s
 
 
 def checked_destination(memory: Memory, text: str) -> str:
-    """A destination that someone chose, from the workspace root, the memory folder or the permanent folder."""
+    """A destination that someone chose, from the root, the memory folder or the permanent folder."""
     layout, path = memory.layout, inner_path(text)
     if path and not is_within(path, layout.permanent):
         from_memory = posixpath.join(layout.folder, path)

@@ -9,7 +9,8 @@ from memory_guardian.model.markdown import Block
 from memory_guardian.model.note import Note
 
 _MACHINE = re.compile(
-    r"\W{0,6}(?:(?:assistant|user|system): )?(?:HEARTBEAT_OK|NO_REPLY|Read HEARTBEAT\.md|Session (?:Key|ID)\b|Source\W{0,3}: \w+$"
+    r"\W{0,6}(?:(?:assistant|user|system): )?"
+    r"(?:HEARTBEAT_OK|NO_REPLY|Read HEARTBEAT\.md|Session (?:Key|ID)\b|Source\W{0,3}: \w+$"
     r"|(?:Conversation info|Sender|Replied message) \(untrusted|A new session was started)"
 )
 _CHAT_FIELDS = re.compile(r'"(?:message_id|sender_id|chat_id|conversation_label|sender)":')

@@ -29,7 +29,7 @@ class Vault:
         self.added = 0
 
     def pointer(self, secret: Secret, source: str) -> str:
-        """Store the value unless it is there. Names are numbered, because a weak password's hash gives it away."""
+        """Store the value unless it is there. Names are numbered: a weak password's hash gives it away."""
         if secret.value not in self._names:
             self.added += 1
             name = self._names[secret.value] = f"CREDENTIAL_{self._last + self.added}"

@@ -21,7 +21,7 @@ _MARKUP = re.compile(
 
 
 def with_entries(index: Note, links: Links, notes: Sequence[Note], descriptions: Sequence[str] = ()) -> bytes:
-    """The index with one more line for each note, after the entries for its folder or else after the last one."""
+    """The index with one more line for each note, after its folder's entries or else after the last one."""
     known = [(r, next(iter(targets))) for r, targets in links.edges(index) if _is_entry(index, r, targets)]
     known.sort(key=lambda pair: pair[0].line)
     described = list(zip(notes, descriptions or map(description_of, notes), strict=True))

@@ -25,7 +25,7 @@ def take_snapshot(store: Store, kind: str, summary: str) -> Snapshot:
 
 
 def prunable(store: Store, keep: int, older_than_days: int) -> list[Snapshot]:
-    """Old snapshots, but for the newest few, an operation that is still open, and the last copy of any credential."""
+    """Old snapshots, but for the newest few, an unfinished operation, and the last copy of a credential."""
     snapshots, operations = store.snapshots(), journal.operations(store)
     newest = snapshots[len(snapshots) - keep :] if keep < len(snapshots) else snapshots
     kept = {

@@ -1,4 +1,4 @@
-"""Put lost lines back into a note as it is today, under their headings and in their order. It only inserts."""
+"""Put lost lines back into today's note, under their headings and in their order. It only inserts."""
 
 import re
 from collections import Counter

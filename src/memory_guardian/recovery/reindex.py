@@ -48,7 +48,8 @@ def plan_reindex(workspace: Workspace, now: Memory, leave_out: Collection[str] =
         )
     data = memory.notes[path].file.data
     remarks = [
-        f"{path}:{r.line} points to the missing {mask(r.target)}. Mend it by hand: the line holds more than an entry."
+        f"{path}:{r.line} points to the missing {mask(r.target)}. "
+        "Mend it by hand: the line holds more than an entry."
         for r in gone
         if r.line not in dropped
     ]

@@ -39,7 +39,7 @@ def plan_undo(workspace: Workspace) -> Undo:
             )
         except GuardianError as error:
             way_out = f"guardian recover --to {operation.before[:12]}"
-            hint = f"Nothing was changed. To go back all the same, with that writing saved in a snapshot: {way_out}"
+            hint = f"Nothing was changed. To go back anyway, with that writing saved in a snapshot: {way_out}"
             raise GuardianError(error.cause, hint) from None
     remarks = [
         f"Later writing to {path} is in {copy}" for path, copy in journal.late_writes(store, operation)

@@ -31,8 +31,8 @@ def heading(layout: str, root: Path, folder: str) -> Line:
 def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) -> Iterator[Line]:
     totals = report.totals
     yield heading(report.layout, report.root, report.folder)
-    sizes = f"{wording.count(totals.files, 'note')}, {wording.count(totals.lines, 'line')}, about {totals.tokens:,} tokens"
-    yield [f"{sizes}, zone ", Styled(report.zone, report.zone)]
+    sizes = f"{wording.count(totals.files, 'note')}, {wording.count(totals.lines, 'line')}"
+    yield [f"{sizes}, about {totals.tokens:,} tokens, zone ", Styled(report.zone, report.zone)]
     yield from report.notices
     yield ""
     if not report.findings:

@@ -42,7 +42,8 @@ def cypher(graph: Graph) -> Iterator[str]:
         values = f"n.title = {_string(node.title)}, n.role = '{node.role}', n.weight = {node.weight:.4f}"
         yield f"MERGE (n:Note {{path: {_string(node.path)}}}) SET {values};"
     for source, target in graph.edges:
-        yield f"MATCH (a:Note {{path: {_string(source)}}}), (b:Note {{path: {_string(target)}}}) MERGE (a)-[:REFERS_TO]->(b);"
+        ends = f"(a:Note {{path: {_string(source)}}}), (b:Note {{path: {_string(target)}}})"
+        yield f"MATCH {ends} MERGE (a)-[:REFERS_TO]->(b);"
 
 
 def _clean(text: str) -> str:

@@ -24,9 +24,10 @@ def preview(plan: Plan, brought: Sequence[Finding], *, verbose: bool) -> Iterato
         yield from _change(change, room, is_private=change.path in plan.private)
     if rest := plan.changes[len(changes) :]:
         kinds = Counter(map(action_of, rest))
-        yield f"  and {', '.join(f'{n:,} more to {action}' for action, n in kinds.items())} (--verbose lists them)"
+        counts = ", ".join(f"{n:,} more to {action}" for action, n in kinds.items())
+        yield f"  and {counts} (--verbose lists them)"
     if plan.stage:
-        yield f"Git's index will hold the result for {wording.count(len(plan.stage), 'path')}. HEAD does not move."
+        yield f"The result will be staged for {wording.count(len(plan.stage), 'path')}. HEAD does not move."
     for finding in brought[:5]:
         yield Styled(
             f"This brings {finding.rule} at {wording.place(finding.path, finding.line)}: {finding.message}",

@@ -51,7 +51,7 @@ def scan_lines(scan: Scan, command: str, paths: Sequence[str], *, verbose: bool)
         yield "Bring it back, and keep all that was written since (add a PATH for one note):"
         yield f"  {command} recover --lost{named}"
     if scan.last_good:
-        yield f"{'Or go' if lines else 'Go'} back to the last good state, and set aside all that was written since:"
+        yield f"{'Or go' if lines else 'Go'} back to the last good state, and set aside later writing:"
         yield f"  {command} recover --to {scan.last_good[:12]}{named}"
 
 

@@ -25,7 +25,8 @@ def status_lines(report: StatusReport, *, verbose: bool) -> Iterator[Line]:
 def session_lines(inventory: Inventory, *, verbose: bool) -> Iterator[Line]:
     yield f"Directory: {inventory.directory or '.'}/"
     yield from ("", Styled("Structure:", "bold"))
-    yield f"  Date subdirectories: {len(inventory.date_folders)} ({'anomaly' if inventory.date_folders else 'OK'})"
+    folders = len(inventory.date_folders)
+    yield f"  Date subdirectories: {folders} ({'anomaly' if folders else 'OK'})"
     yield f"  Checkpoints dir:     {'yes' if inventory.has_checkpoints_folder else 'no'}"
     yield from ("", Styled("File Counts:", "bold"))
     yield f"  Session files:  {inventory.files}"

@@ -116,7 +116,7 @@ def trailers_due(change: Change) -> set[str]:
 
 
 def waiver_for(workspace: Workspace, now: Memory, plan: Plan) -> tuple[Waiver, list[Finding]]:
-    """What confirming a plan accepts, so that its commit passes the hook, and the faults to show before asking."""
+    """What confirming a plan accepts, so that its commit passes the hook, and the faults to show first."""
     after = now.with_files(plan.results)
     brought = new_findings(Change(after, (Baseline(now, ""),), Waiver()), _OTHER_DAMAGE, quick=True)
     lines = {

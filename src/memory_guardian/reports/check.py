@@ -55,7 +55,8 @@ def report_of(workspace: Workspace, memory: Memory, findings: Iterable[Finding])
 
 def notices(workspace: Workspace) -> Iterable[str]:
     for other in workspace.others:
-        yield f"There is also {other.name} memory in {other.folder or '.'}/. To choose it: guardian -C {other.folder or '.'} ..."
+        folder = other.folder or "."
+        yield f"There is also {other.name} memory in {folder}/. To choose it: guardian -C {folder} ..."
     if workspace.git_trouble:
         yield f"History was not read, because {workspace.git_trouble}"
     if operation := journal.unfinished(store_of(workspace)):

@@ -37,6 +37,8 @@ def find(memory: Memory) -> Iterator[Finding]:
                 "lost-content",
                 Severity.WARNING if is_routine else Severity.ERROR,
                 path,
-                f"{loss.how}, {len(loss.lines):,} of {wording.count(loss.total, 'line')} gone: {wording.listed(loss.topics, 6)}",
-                f"Bring it back: guardian recover --lost {since}{shlex.quote('./' + path if path[0] == '-' else path)}",
+                f"{loss.how}, {len(loss.lines):,} of {wording.count(loss.total, 'line')} gone: "
+                f"{wording.listed(loss.topics, 6)}",
+                f"Bring it back: guardian recover --lost {since}"
+                + shlex.quote(f"./{path}" if path.startswith("-") else path),
             )

@@ -1,7 +1,7 @@
 """The sessions take too much disk space.
 
-It warns above `sessions.warn_mb` (50) and is an error above `sessions.error_mb` (100). Every file in the session
-folder counts, checkpoints too.
+It warns above `sessions.warn_mb` (50) and is an error above `sessions.error_mb` (100). Every file in the
+session folder counts, checkpoints too.
 
 Fix: `guardian promote --archive`.
 """

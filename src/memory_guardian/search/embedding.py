@@ -48,7 +48,10 @@ def load(name: str, root: Path, notify: Callable[[str], None]) -> Embed:
         model.model.tokenizer.enable_padding()
         model.model.tokenizer.enable_truncation(_LONGEST_TOKENS)
     except Exception as error:  # the runtime and the tokenizer raise plain exceptions
-        hint = "It needs model.onnx, config.json and the tokenizer's files. Remove a broken download, or set search.model."
+        hint = (
+            "It needs model.onnx, config.json and the tokenizer's files. "
+            "Remove a broken download, or set search.model."
+        )
         raise GuardianError(
             f"The model in {folder} cannot be loaded ({type(error).__name__}).", hint
         ) from None
@@ -61,9 +64,7 @@ def _folder(name: str, root: Path, notify: Callable[[str], None]) -> Path:
         return local
     folder = folders.cache_root() / "models" / name.replace("/", "--")
     if not (folder / "complete").exists():
-        notify(
-            f"Downloading the model {name} from huggingface.co, once (about 90 MB for the default), to {folder}"
-        )
+        notify(f"Downloading the model {name} from Hugging Face, once (90 MB for the default), to {folder}")
         try:
             from huggingface_hub import snapshot_download
 
@@ -71,7 +72,9 @@ def _folder(name: str, root: Path, notify: Callable[[str], None]) -> Path:
                 name, local_dir=folder, allow_patterns=["*.json", "model.onnx", "onnx/model.onnx"]
             )
         except Exception as error:  # whichever HTTP library is underneath
-            hint = "Check the name and the network, or set search.model in .guardian.yaml to a folder that holds an ONNX model."
+            hint = (
+                "Check the name and the network, or set search.model in .guardian.yaml to a model's folder."
+            )
             raise GuardianError(
                 f"The model {name} could not be downloaded ({type(error).__name__}).", hint
             ) from None

@@ -21,7 +21,9 @@ from memory_guardian.storage.workspace import Workspace
 _FILE = "keyword-1.sqlite"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, used TEXT);
-CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, path, line, end_line, heading, text, date, hash INTEGER);
+CREATE TABLE IF NOT EXISTS passages (
+    id INTEGER PRIMARY KEY, path, line, end_line, heading, text, date, hash INTEGER
+);
 CREATE INDEX IF NOT EXISTS by_path ON passages (path);
 CREATE INDEX IF NOT EXISTS by_hash ON passages (hash);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (heading, text, tokenize = 'porter unicode61');
@@ -69,12 +71,14 @@ def ranked(database: sqlite3.Connection, query: str, most: int) -> list[tuple[in
     found = list(dict.fromkeys(passages.tokens(query)))
     telling = [word for word in found if words.stem(word)] or found
     expression = " OR ".join(f'"{word}"' for word in telling[:_MOST_QUERY_WORDS])
-    sql = "SELECT rowid, -bm25(words, 0.5, 1.0) AS score FROM words WHERE words MATCH ? ORDER BY score DESC, rowid LIMIT ?"
+    sql = """SELECT rowid, -bm25(words, 0.5, 1.0) AS score FROM words
+             WHERE words MATCH ? ORDER BY score DESC, rowid LIMIT ?"""
     return database.execute(sql, (expression, most)).fetchall() if expression else []
 
 
 def hits(database: sqlite3.Connection, ids: Iterable[int]) -> Iterator[Hit]:
-    sql = "SELECT path, line, end_line, heading, text, date, used FROM passages JOIN files USING (path) WHERE id = ?"
+    sql = """SELECT path, line, end_line, heading, text, date, used
+             FROM passages JOIN files USING (path) WHERE id = ?"""
     for number in ids:
         path, *passage, used = database.execute(sql, (number,)).fetchone()
         yield Hit(

@@ -47,7 +47,7 @@ def of_export(messages: Iterable[Message]) -> Iterator[Passage]:
 
 
 def tokens(text: str) -> list[str]:
-    """Words for SQLite, which cannot split Chinese or Japanese: there, each character and each pair is one."""
+    """Words for SQLite, which cannot split Chinese or Japanese: there, each character and pair is one."""
     plain = words.plain(text)
     parts = plain.split()
     if plain.isascii():

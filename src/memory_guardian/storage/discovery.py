@@ -50,9 +50,10 @@ def discover(start: Path, today: date, *, named: bool = False, rev: str | None =
         f"There is memory in {wording.listed(below)}: add `-C {below[0]}` after `guardian`." if below else ""
     )
     raise NoMemoryError(
-        f"No agent memory was found. Tried {_TRIED} in {start} and above it, and {host_settings.claude_memory_of(start)}.",
+        f"No agent memory was found. Tried {_TRIED} in {start} and above it, "
+        f"and {host_settings.claude_memory_of(start)}.",
         hint
-        or "Name a folder of notes (`guardian check DIR`, `guardian -C DIR ...`), or start one with `guardian init`.",
+        or "Name a folder of notes (`guardian check DIR`, `guardian -C DIR ...`), or run `guardian init`.",
     )
 
 

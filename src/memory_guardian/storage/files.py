@@ -1,4 +1,4 @@
-"""Single-file writes that a kill, a full disk or an agent writing at the same moment cannot turn into loss."""
+"""Single-file writes that a kill, a full disk or an agent writing meanwhile cannot turn into loss."""
 
 import os
 import shutil

@@ -163,7 +163,7 @@ class Repo:
         return self.git.folder / self.git.text("rev-parse", "--git-path", name)
 
     def require_calm(self) -> None:
-        """Writing during a merge or a rebase would be undone by its --abort, or would pass for a resolution."""
+        """Writing during a merge or a rebase would be undone by its --abort, or pass for a resolution."""
         for marker, action in _UNFINISHED.items():
             if (self.git_dir / marker).exists():
                 raise GuardianError(

@@ -46,7 +46,7 @@ def maenifold_reads(workspace: Workspace) -> dict[str, datetime]:
     import sqlite3
     import tempfile
 
-    # Even a read-only connection writes beside a database that has a write-ahead log, so read a copy of that kind.
+    # Even a read-only connection writes beside a database with a write-ahead log, so that kind is copied.
     with suppress(sqlite3.Error, OSError), tempfile.TemporaryDirectory() as scratch:
         uri = f"{database.resolve().as_uri()}?mode=ro&immutable=1"
         if os.path.exists(f"{database}-wal"):

@@ -51,7 +51,7 @@ def apply(
     undoes: Operation | None = None,
     index: Mapping[str, Staged | None] | None = None,
 ) -> Operation:
-    """Carry out a confirmed plan. An undo passes the operation that it reverses and the `index` entries to put back."""
+    """Carry out a confirmed plan. An undo passes the operation it reverses and `index` entries to restore."""
     store = store_of(workspace)
     with store.locked():
         require_safe(workspace, plan)
@@ -129,8 +129,8 @@ def _begin(
         if c.before and not _is_append(c)
     }
     operation = Operation(
-        before.number, plan.summary, "started", before.id, after.id, paths, sorted(new_folders), staged_before,
-        trash, waiver, pending, undoes.number if undoes else None,
+        before.number, plan.summary, "started", before.id, after.id, paths, sorted(new_folders),
+        staged_before, trash, waiver, pending, undoes.number if undoes else None,
     )  # fmt: skip
     return journal.record(store, operation), entries
 
@@ -195,7 +195,7 @@ def _roll_back(store: Store, operation: Operation, done: Sequence[Change]) -> No
 
 
 def reversal(change: Change, current: File | None) -> Change | None:
-    """The change that takes `change` back and keeps whatever was appended since. None if there is nothing to do."""
+    """The change that takes `change` back and keeps what was appended since. None if nothing is to do."""
     before, after = change.before, change.after
     if _is_same(current, before) and (not current or not before or current.mode == before.mode):
         return None
