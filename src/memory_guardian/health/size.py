@@ -10,12 +10,17 @@ from memory_guardian.model.note import Note
 from memory_guardian.model.words import estimate_tokens
 
 ZONES = ("green", "yellow", "orange", "red")
-ACTIONS = {
+_ACTIONS = {
     "green": "Nothing to do.",
     "yellow": "Prune old sessions with `guardian promote`, and shorten old entries.",
     "orange": "Promote what lasts and archive the sessions: `guardian promote --archive`.",
     "red": "Archive sessions (`guardian promote --archive`), "
     "or move to FAISS: `guardian search --semantic QUERY`.",
+}
+_ACTIONS_WITHOUT_SESSIONS = _ACTIONS | {
+    "yellow": "Shorten old entries, and merge notes that overlap.",
+    "orange": "Merge notes that overlap, and move those that are done with to {archive}/.",
+    "red": "Move old notes to {archive}/, or move to FAISS: `guardian search --semantic QUERY`.",
 }
 
 
@@ -41,6 +46,12 @@ def totals_of(notes: Iterable[Note]) -> Totals:
 def active_lines(memory: Memory) -> int:
     """The lines that count toward a zone: all but the archive's."""
     return sum(note.line_count for note in memory.notes.values() if note.role_by_path is not Role.ARCHIVE)
+
+
+def action_for(zone: str, memory: Memory) -> str:
+    return (_ACTIONS if memory.sessions else _ACTIONS_WITHOUT_SESSIONS)[zone].format(
+        archive=memory.layout.archive
+    )
 
 
 def zone_starts(config: Config) -> dict[str, int]:

@@ -25,7 +25,7 @@ def heading(layout: str, root: Path, folder: str) -> Line:
             if place.is_relative_to(home) and place != home
             else str(place)
         )
-    return [Styled(f"{layout} memory", "bold"), f" in {name}"]
+    return [Styled(f"{layout} memory", "bold"), f" in {name.rstrip('/')}/"]
 
 
 def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) -> Iterator[Line]:

@@ -73,7 +73,8 @@ def _growth(growth: Growth) -> Line:
     sizes = [point.lines for point in growth.points]
     steps = "▁▂▃▄▅▆▇█" if terminal.has_unicode() else "_.-~=+*#"
     spark = "".join(steps[size * 7 // max(1, *sizes)] for size in sizes)
-    trend = f"{growth.lines_per_day:+,.0f} lines a day" if abs(growth.lines_per_day) >= 1 else "steady"
+    pace = round(growth.lines_per_day)
+    trend = f"{'+' if pace > 0 else '-'}{wording.count(abs(pace), 'line')} a day" if pace else "steady"
     days = growth.days_to_next_zone
     ahead = f", {growth.next_zone} in about {wording.count(days, 'day')}" if days else ""
     return [f"  Growth since {growth.points[0].date}: ", Styled(spark, "cyan"), f" {trend}{ahead}"]

@@ -8,7 +8,7 @@ from memory_guardian.health.budget import BudgetLine, context_budget
 from memory_guardian.health.decay import Activity, Decay, measure_activity, measure_decay
 from memory_guardian.health.growth import Growth, Point, growth_of
 from memory_guardian.health.migration import Trigger, triggers
-from memory_guardian.health.size import ACTIONS, Totals, active_lines, totals_of, zone_of, zone_starts
+from memory_guardian.health.size import Totals, action_for, active_lines, totals_of, zone_of, zone_starts
 from memory_guardian.model.layout import Role, is_markdown
 from memory_guardian.model.loading import Load, loads
 from memory_guardian.model.memory import Memory
@@ -75,7 +75,7 @@ def status_of(workspace: Workspace) -> StatusReport:
         zone=zone_of(lines, config),
         active_lines=lines,
         zones=zone_starts(config),
-        action=ACTIONS[zone_of(lines, config)],
+        action=action_for(zone_of(lines, config), memory),
         totals=totals_of(memory.notes.values()),
         layers=tuple(
             Layer(name, len(notes), sum(n.line_count for n in notes)) for name, notes in layers.items()

@@ -9,7 +9,7 @@ Fix: `guardian promote --archive` saves what lasts and moves old sessions out of
 
 from collections.abc import Iterator
 
-from memory_guardian.health.size import ACTIONS, active_lines, zone_of, zone_starts
+from memory_guardian.health.size import action_for, active_lines, zone_of, zone_starts
 from memory_guardian.model.findings import Finding, Severity
 from memory_guardian.model.memory import Memory
 
@@ -24,4 +24,4 @@ def find(memory: Memory) -> Iterator[Finding]:
         message = (
             f"{lines:,} lines outside the archive; {zone} starts at {zone_starts(memory.config)[zone]:,}"
         )
-        yield Finding("memory-size", severity, memory.layout.folder or ".", message, ACTIONS[zone])
+        yield Finding("memory-size", severity, memory.layout.folder or ".", message, action_for(zone, memory))

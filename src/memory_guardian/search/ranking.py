@@ -13,7 +13,7 @@ from memory_guardian.storage.workspace import Workspace
 
 Ranking = Sequence[tuple[int, float]]
 
-_POOL = 100
+POOL = 100
 _KEYWORD_SHARE = 0.4
 # A note that has decayed to nothing keeps this much of its score.
 _DECAY_FLOOR = 0.85
@@ -44,7 +44,7 @@ def search(
     embed = (
         embedding.load(workspace.config.text("search.model"), workspace.root, notify) if by_meaning else None
     )
-    pool, scores = max(_POOL, 3 * (limit or 0)), {}
+    pool, scores = max(POOL, 3 * (limit or 0)), {}
 
     def find(database: sqlite3.Connection) -> list[keyword.Hit]:
         by_vector = semantic.ranked(workspace, database, embed, query, pool, progress) if embed else []
@@ -76,7 +76,7 @@ def fused(by_keyword: Ranking, by_vector: Ranking) -> dict[int, float]:
         (by_vector, 1 - _KEYWORD_SHARE),
     ):
         best = ranking[0][1] if ranking else 0.0
-        worst = ranking[-1][1] if by_vector and len(ranking) >= _POOL else 0.0
+        worst = ranking[-1][1] if by_vector and len(ranking) >= POOL else 0.0
         for number, score in ranking:
             scores[number] = scores.get(number, 0.0) + share * max(0.0, score - worst) / max(
                 best - worst, 1e-12
