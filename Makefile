@@ -24,6 +24,7 @@ lint: .venv/has-dev
 
 docs: .venv/has-base
 	$(BIN)/python docs/generate.py
+	$(BIN)/python docs/picture.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -15,10 +15,14 @@
 
       - Wants a short summary first, and the details only on request.
       - Works from Lisbon and does not read messages after 19:00.
+      - Must be asked before anything is sent to a customer.
+      - Reviews pull requests on Tuesday and Friday mornings.
     memory/permanent/outreach-infrastructure.md: |
       # Infrastructure
 
       - The booking API listens on port 8080 behind the Caddy proxy.
+      - Mail goes out through the marina association's relay.
+      - Certificates renew by themselves, thirty days before they expire.
       - The database is backed up every night at 02:30 to the cold storage bucket.
     memory/permanent/projects/harbour.md: |
       # Harbour

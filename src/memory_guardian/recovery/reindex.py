@@ -53,7 +53,7 @@ def plan_reindex(workspace: Workspace, now: Memory, leave_out: Collection[str] =
         for r in gone
         if r.line not in dropped
     ]
-    counts = ((len(unlisted), "listed"), (len(moves), "re-pointed"), (len(dropped), "dead dropped"))
+    counts = ((len(unlisted), "listed"), (len(moves), "re-pointed"), (len(dropped), "dropped as dead"))
     reason = ", ".join(f"{number} {what}" for number, what in counts if number)
     if before and before.data == data:
         return Plan(_SUMMARY, remarks=tuple(remarks))
