@@ -135,3 +135,13 @@ def test_base_is_not_blamed_for_what_it_gained_since(ws):
     ws.commit({LOG: log("A", "B", "C")})
     ws.git("checkout", "-q", "topic")
     assert ws.json("check", "--base", "main", code=0)["findings"] == []
+
+
+def test_an_index_fact_that_only_mentions_a_file_is_no_entry(ws):
+    facts = items(f"{line}, as README.md says" for line in PROSE)
+    assert lost(ws, {"MEMORY.md": f"- [A](a.md)\n{facts}", "a.md": "a\n"}, {"MEMORY.md": "- [A](a.md)\n"})
+
+
+def test_a_users_own_section_on_sleep_is_not_the_hosts(ws):
+    note = {"memory/health.md": f"## Deep Sleep\n\n{items(PROSE)}"}
+    assert lost(ws, note | {LOG: log("A")}, dict.fromkeys(note))

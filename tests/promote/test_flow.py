@@ -116,3 +116,20 @@ def test_a_symlinked_destination_is_not_written_through(stale, tmp_path):
     (stale / "memory/permanent").symlink_to(tmp_path / "outside")
     assert "symbolic link" in stale.guardian("promote", "--yes", "--delete", code=2).stderr
     assert (list((tmp_path / "outside").iterdir()), (stale / FIRST).exists()) == ([], True)
+
+
+def test_what_a_late_choice_to_delete_adds_is_shown(stale):
+    stale.write({"MEMORY.md": f"# Memory\n\n- [Billing]({FIRST}) — signed by the owner\n"})
+    said = stale.guardian("promote", FIRST, stdin="\ny\nd\n").stdout
+    assert "- - [Billing]" in said and f"remove {FIRST}" in said
+
+
+def test_a_named_session_that_cannot_be_read_is_refused(stale):
+    assert "guardian recover" in stale.write({FIRST: b"\0\1\2"}).guardian("promote", FIRST, code=2).stderr
+
+
+def test_a_name_in_an_excluded_archive_is_still_taken(stale):
+    taken = FIRST.replace("sessions", "archive")
+    stale.write({".guardian.yaml": "paths: {exclude: [archive]}\n", taken: "Older\n"})
+    stale.guardian("promote", FIRST, "--yes", "--archive")
+    assert stale.read(taken) == "Older\n" and DECISION in stale.read(taken.replace(".md", "-2.md"))

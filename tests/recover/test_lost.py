@@ -122,3 +122,13 @@ def test_nothing_is_written_without_a_yes(ws, options, stdin, code):
     assert sentence(("A", 0)) in ws.guardian("recover", "--lost", *options, stdin=stdin, code=code).stdout
     assert ws.state() == before
     assert not (ws / ".git/guardian").exists()
+
+
+def test_a_private_note_comes_back_private_and_a_false_alarm_unchanged(plain):
+    text = f"{log('A')}- Sample {token()} <!-- guardian-ignore: secret -->\n"
+    plain.write({"SOUL.md": "", "MEMORY.md": "", LOG: text})
+    (plain / LOG).chmod(0o600)
+    before = plain.files()
+    plain.guardian("snapshot")
+    plain.write({LOG: None}).guardian("recover", "--lost", "--yes")
+    assert plain.files() == before

@@ -48,3 +48,17 @@ def test_a_missing_index_is_made_only_where_one_is_wanted(plain):
 def test_it_warns_before_passing_the_cap(plain):
     plain.write({"MEMORY.md": "- x\n" * 200, "a.md": NEW})
     assert "would not be loaded" in plain.guardian("reindex", "--dry-run").stdout
+
+
+def test_a_reference_style_link_is_mended_in_its_definition(plain):
+    plain.write({"MEMORY.md": "- [A][a] — mine\n\n[a]: a.md\n", "sub/a.md": "a\n"}).guardian(
+        "reindex", "--yes"
+    )
+    assert plain.read("MEMORY.md") == "- [A][a] — mine\n\n[a]: sub/a.md\n"
+
+
+@pytest.mark.parametrize("rest", ["mine\nand a second line", "A whole paragraph. " * 20])
+def test_a_dead_entry_that_holds_more_is_left_to_its_owner(ws, rest):
+    ws.commit({"MEMORY.md": (index := f"- [A](a%00b.md) — {rest}\n")})
+    assert "Mend it by hand" in ws.guardian("reindex", "--yes").stdout
+    assert ws.read("MEMORY.md") == index

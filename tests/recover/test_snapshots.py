@@ -118,3 +118,8 @@ def test_a_later_format_is_refused(ws):
     ws.write({LOG: "x\n"}).guardian("snapshot")
     next((ws / ".git/guardian").glob("*/format")).write_text("2\n")
     assert "Upgrade Guardian" in ws.guardian("snapshot", "list", code=2).stderr
+
+
+def test_a_snapshot_names_what_it_could_not_save(plain):
+    plain.write({".guardian.yaml": "limits: {file_mb: 0.001}\n", LOG: "long\n" * 300})
+    assert LOG in plain.guardian("snapshot").stderr

@@ -12,7 +12,7 @@ from memory_guardian.model.findings import Finding, Severity
 from memory_guardian.model.memory import Baseline
 from memory_guardian.model.plan import Waiver
 from memory_guardian.recovery.keeping import take_snapshot
-from memory_guardian.reports.change import Change, new_findings
+from memory_guardian.reports.change import Transition, new_findings
 from memory_guardian.reports.check import check_disk, runnable
 from memory_guardian.storage import discovery, host_settings, journal, usage
 from memory_guardian.storage.clock import current_date
@@ -81,7 +81,7 @@ def _damage_of_write(workspace: Workspace, path: str) -> list[Finding]:
     before = now.with_files([*earlier.items(), (path, earlier.get(path))])
     # An index entry is often written just before its note, so a dead link is no news yet.
     chosen = [rule for rule in rules.DAMAGE if rule.id != "dead-link"]
-    found = new_findings(Change(now, (Baseline(before, ""),), Waiver()), chosen, quick=True)
+    found = new_findings(Transition(now, (Baseline(before, ""),), Waiver()), chosen, quick=True)
     own = (f for f in found if f.path == path and (f.severity is Severity.ERROR or f.rule == "secret"))
     return list(runnable(workspace, own))
 

@@ -10,9 +10,9 @@ from memory_guardian.recovery.undo import Undo
 from memory_guardian.render.as_json import show_json
 from memory_guardian.render.plan import action_of, preview
 from memory_guardian.render.terminal import Styled, show
-from memory_guardian.reports.change import waiver_for
 from memory_guardian.reports.check import command_for
-from memory_guardian.storage import journal, staging, writing
+from memory_guardian.reports.waivers import waiver_for
+from memory_guardian.storage import guards, journal, staging, writing
 from memory_guardian.storage.snapshots import store_of
 from memory_guardian.storage.workspace import Workspace
 
@@ -45,11 +45,20 @@ def carry_out(
     return write(workspace, plan, waiver, manner, undo)
 
 
-def show_preview(workspace: Workspace, now: Memory, plan: Plan, manner: Manner) -> Waiver:
+def show_preview(
+    workspace: Workspace, now: Memory, plan: Plan, manner: Manner, beyond: Plan | None = None
+) -> Waiver:
+    """With `beyond`, a plan that was shown already, only what this one adds to it."""
     if manner.commit:
         workspace.require_repo("--commit")
-    writing.require_safe(workspace, plan)
+    guards.require_safe(workspace, plan)
     waiver, brought = waiver_for(workspace, now, plan)
+    if beyond:
+        seen = {(path, file and file.data) for path, file in beyond.results}
+        changes = tuple(c for c in plan.changes if (c.path, c.after and c.after.data) not in seen)
+        plan = replace(
+            plan, changes=changes, remarks=tuple(r for r in plan.remarks if r not in beyond.remarks)
+        )
     show(preview(plan, brought, verbose=manner.verbose), err=manner.as_json)
     return waiver
 

@@ -67,7 +67,7 @@ def memory_path(workspace: "Workspace", text: str) -> str:
     inside = [path for path in readings if not path or layout.holds(path) or layout.enters(path)]
     found = next((path for path in inside if os.path.lexists(root / path)), None)
     if found is None and "/" in text:  # a path with folders in it is not a bare session name
-        inside = [path for path in inside if not path.startswith(f"{layout.sessions}/{text}")] or inside[:0]
+        inside = [path for path in inside if not path.startswith(f"{layout.sessions}/{text}")]
     if found is None and not inside:
         raise GuardianError(
             f"{text} is not part of this memory.", f"Its notes are in {root / layout.folder}."

@@ -52,6 +52,7 @@ def promote(
     from memory_guardian.cli import applying, guided
     from memory_guardian.promotion.document import reviews_in
     from memory_guardian.promotion.review import Review, digest, sessions_to_walk
+    from memory_guardian.render import terminal
 
     at_most_one(delete=delete, archive=archive)
     if named and document:
@@ -73,6 +74,8 @@ def promote(
     settled = [note for note in sessions if memory.is_reviewed(note) and not (named and not fate)]
     waiting = [note for note in sessions if note not in settled]
     if manner.as_json:
+        if yes or fate or commit:
+            terminal.show(["This only lists. To write, pass the document to --apply."], err=True)
         return _list(memory, waiting)
     if not dry_run and workspace.repo:
         workspace.repo.require_calm()  # better said now than after the review
@@ -94,7 +97,6 @@ def _finish(workspace: "Workspace", reviews: Sequence["Review"], fate: str | Non
     from memory_guardian.cli import applying, prompts
     from memory_guardian.promotion.plan import plan_promotion
     from memory_guardian.render import terminal
-    from memory_guardian.reports.change import waiver_for
 
     memory = workspace.on_disk()  # read again: an agent may have written while the review went on
     plan = plan_promotion(workspace, memory, reviews, fate or "keep")
@@ -113,9 +115,8 @@ def _finish(workspace: "Workspace", reviews: Sequence["Review"], fate: str | Non
             "keep",
         )
     if chosen != (fate or "keep"):
-        said, plan = plan.remarks, plan_promotion(workspace, memory, reviews, chosen)
-        waiver, _ = waiver_for(workspace, memory, plan)
-        terminal.show([remark for remark in plan.remarks if remark not in said], err=manner.as_json)
+        shown, plan = plan, plan_promotion(workspace, memory, reviews, chosen)
+        waiver = applying.show_preview(workspace, memory, plan, manner, beyond=shown)
     return applying.write(workspace, plan, waiver, manner)
 
 

@@ -20,13 +20,16 @@ def snapshot(
     """Save memory as it is now, ignored files included."""
     if context.invoked_subcommand:
         return
+    from memory_guardian.model.wording import listed
     from memory_guardian.recovery.keeping import take_snapshot
     from memory_guardian.render import as_json, terminal
     from memory_guardian.reports.check import command_for
-    from memory_guardian.storage.snapshots import store_of
+    from memory_guardian.storage.snapshots import files_on_disk, is_readable, store_of
 
     workspace = workspace_of(context)
     saved = take_snapshot(store_of(workspace), "manual", message)
+    if left_out := [path for path, file in files_on_disk(workspace).items() if not is_readable(file)]:
+        terminal.show([f"Not saved, because unreadable or past limits.file_mb: {listed(left_out)}"], err=True)
     if form is Format.JSON:
         as_json.show_json(saved)
     else:

@@ -1,6 +1,7 @@
 """Path patterns, as in .gitignore: one without a slash matches a name at any depth."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
 
@@ -18,6 +19,16 @@ def matches(path: str, patterns: Iterable[str]) -> bool:
             if fnmatchcase(path, form) or fnmatchcase(path, form + "/*"):
                 return True
     return False
+
+
+def ignore_rule(path: str) -> str:
+    """The line of a .gitignore that covers exactly this path."""
+    return "/" + re.sub(r"[\\*?\[\] ]", r"\\\g<0>", path)
+
+
+def folders_above(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from memory_guardian.model import references
-from memory_guardian.model.globs import is_within
+from memory_guardian.model.globs import folders_above, is_within
 from memory_guardian.model.layout import Role, is_markdown
 from memory_guardian.model.memory import Memory
 from memory_guardian.model.note import Note
@@ -56,11 +56,7 @@ class Links:
 
     @cached_property
     def _by_folder(self) -> dict[str, list[str]]:
-        def folders(path: str) -> Iterator[str]:
-            while path := posixpath.dirname(path):
-                yield _fold(path)
-
-        return _grouped((folder, path) for path in self.memory.notes for folder in folders(path))
+        return _grouped((_fold(folder), path) for path in self.memory.notes for folder in folders_above(path))
 
     @cached_property
     def _outside_by_stem(self) -> dict[str, list[str]]:
@@ -146,21 +142,16 @@ class Links:
         wanted = [note for note in self.memory.long_term if note.name.lower() != "readme.md"]
         reached = self.reachable() if wanted else set()
         result: dict[str, str | None] = {note.path: None for note in wanted if note.path not in reached}
+        waiting = set(result)
         for note in sorted(self.memory.notes.values(), key=lambda note: not note.is_long_term):
-            waiting = (
-                [path for path, referrer in result.items() if referrer is None]
-                if not note.is_long_term
-                else None
-            )
-            if waiting == []:
+            if not waiting:
                 break
-            if waiting and len(waiting) < 50 and "[[" not in note.text and not _may_name(note, waiting):
-                continue
-            for _, targets in self.edges(note) if result else ():
-                if len(targets) == 1 or note.is_long_term:
-                    result.update(
-                        {p: note.path for p in targets if p != note.path and result.get(p, "") is None}
-                    )
+            # Logs are many, so one is parsed only if it could name a note that is still waiting.
+            if note.is_long_term or len(waiting) >= 50 or "[[" in note.text or _may_name(note, waiting):
+                edges = (targets for _, targets in self.edges(note) if len(targets) == 1 or note.is_long_term)
+                named = waiting.intersection(path for targets in edges for path in targets) - {note.path}
+                result.update(dict.fromkeys(named, note.path))
+                waiting -= named
         return result
 
     def _readings(self, note: Note, target: str, kind: Kind = Kind.PATH) -> Iterator[str]:

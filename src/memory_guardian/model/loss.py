@@ -7,7 +7,7 @@ tests come first, and the rest of memory is read only for a note that would othe
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from itertools import chain
 
@@ -24,6 +24,7 @@ _NEARLY_ALL = 0.8
 _MOST_HOLDERS = 40
 
 _NOTE_NAME = re.compile(r"(?<![\w.%-])[\w.%-]{1,200}+(?<=\.md)")
+_ENTRY = re.compile(r"\]\(|^[\W\d]{0,20}[\w./%-]{1,200}\.md")
 _NOT_CONTENT = ("<!--", "```", "~~~", "<<<<<<<", ">>>>>>>")
 
 
@@ -102,7 +103,9 @@ def find_losses(
             n for n in content if (plain := old.plain_lines[n - 1]) not in verbatim and plain not in excused
         ]
         if old.role is Role.INDEX and new and how == "overwritten":
-            gone = [number for number in gone if not _is_tidied_entry(old.lines[number - 1], new, after)]
+            gone = [
+                number for number in gone if not _is_tidied_entry(old.lines[number - 1], new, before, after)
+            ]
         if _is_serious(gone, content, how, after.config):
             written = written or _Written(touched, before)
             gone = written.not_rewritten(old, gone, content)
@@ -156,10 +159,12 @@ def _is_serious(gone: Sequence[int], content: Sequence[int], how: str, config: C
     )
 
 
-def _is_tidied_entry(line: str, index: Note, memory: Memory) -> bool:
+def _is_tidied_entry(line: str, index: Note, before: Memory, after: Memory) -> bool:
     """An index line may be shortened or regrouped while its notes stay listed, and dropped once they go."""
     names = _NOTE_NAME.findall(line)
-    return bool(names) and all(name in index.text or name not in memory.view(_note_names) for name in names)
+    is_entry = _ENTRY.search(line) or not before.view(_note_names).isdisjoint(names)
+    kept = after.view(_note_names)
+    return bool(names and is_entry) and all(name in index.text or name not in kept for name in names)
 
 
 def _note_names(memory: Memory) -> set[str]:
@@ -177,21 +182,21 @@ def _share(terms: frozenset[str], weights: Mapping[str, float], found: Collectio
     return sum(weights.get(term, 1.0) for term in terms if term in found) / total if total else 0.0
 
 
+def _rarest(terms: Iterable[str], holders: Mapping[str, Sized]) -> list[str]:
+    return sorted((term for term in terms if term in holders), key=lambda term: (len(holders[term]), term))
+
+
 def _is_held(
     plain: str, terms: frozenset[str], weights: Mapping[str, float], holders: Mapping[str, list[Note]]
 ) -> bool:
     if len(terms) < 4 or _share(terms, weights, holders) < _NEARLY_ALL:
         return False
     numbers = {term for term in terms if not term.isalpha()}
-    for rare in sorted(
-        (term for term in terms if term in holders), key=lambda term: (len(holders[term]), term)
-    )[:2]:
+    for rare in _rarest(terms, holders)[:2]:
         for note in holders[rare][:5]:
-            for index in (
-                note.lines_by_term.get(rare, [])[:5]
-                if _share(terms, weights, note.terms) >= _NEARLY_ALL
-                else ()
-            ):
+            if _share(terms, weights, note.terms) < _NEARLY_ALL:
+                continue
+            for index in note.lines_by_term.get(rare, [])[:5]:
                 other = words.terms(note.plain_lines[index])
                 if numbers <= other and _share(terms, weights, other) >= _NEARLY_ALL:
                     return True
@@ -232,9 +237,7 @@ class _Written:
     ) -> bool:
         if _share(terms, weights, self.holders) < _EDITED_IN_PLACE:
             return False
-        rare = sorted(
-            (term for term in terms if term in self.holders), key=lambda t: (len(self.holders[t]), t)
-        )[:4]
+        rare = _rarest(terms, self.holders)[:4]
         shared = Counter(chain.from_iterable(self.holders[term][:_MOST_HOLDERS] for term in rare))
         for index, _ in shared.most_common(5):
             other, other_section = self.lines[index]

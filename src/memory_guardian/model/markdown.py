@@ -1,5 +1,6 @@
 """A note's structure: blocks, the statements inside them, headings and links, each with its lines."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple, cast
 
 import pyromark
 
+LIST_ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s+")
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_WIKILINKS
 _KINDS = {
     "Item": "item",

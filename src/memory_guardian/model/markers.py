@@ -24,13 +24,16 @@ def silenced(lines: Sequence[str], blocks: Sequence[Block]) -> dict[int, set[str
     result: dict[int, set[str]] = {}
     ends = {block.line: block.end_line for block in blocks}
     for number, line in enumerate(lines, 1):
-        for match in _IGNORE.finditer(line) if "guardian" in line else ():
-            if line[: match.start()].endswith("`"):
+        if "guardian" not in line:
+            continue
+        indent, ends_in_comment = len(line) - len(line.lstrip()), line.rstrip().endswith("-->")
+        for match in _IGNORE.finditer(line):
+            if line.endswith("`", 0, match.start()):
                 continue
             covered = range(number, number + 1)
             if match[1]:
                 covered = range(1)
-            elif not line[: match.start()].strip() and line.rstrip().endswith("-->"):
+            elif match.start() == indent and ends_in_comment:
                 # Alone on its line, the comment speaks of what follows.
                 following = number + 1 if lines[number : number + 1] != [""] else number + 2
                 covered = range(number, ends.get(following, following) + 1)

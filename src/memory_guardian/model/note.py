@@ -9,11 +9,11 @@ from memory_guardian.model import frontmatter, markdown, markers, words
 from memory_guardian.model.encoding import Flaw, decode
 from memory_guardian.model.errors import UnreadableError
 from memory_guardian.model.layout import Role
-from memory_guardian.model.secrets import Secret, find_secrets, mask
+from memory_guardian.model.secrets import MASK, Secret, find_secrets, mask
 from memory_guardian.model.tree import File
+from memory_guardian.model.wording import shorten, without_list_mark
 
 _SAYS_GENERATED = re.compile(r"(?im)^\W{0,8}(?:this file is )?auto-?generated\b|<!--[^>\n]{0,60}do not edit")
-_LIST_MARK = re.compile(r"^\s*(?:>\s*)?(?:[-*+]|\d{1,3}[.)])\s+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +54,11 @@ class Note:
     @property
     def flaw(self) -> Flaw | None:
         return self._decoded[1]
+
+    @property
+    def why_unreadable(self) -> str:
+        """Empty for a note that can be read."""
+        return self.flaw.cause if self.flaw and self.flaw.severe else ""
 
     @cached_property
     def lines(self) -> list[str]:
@@ -122,7 +127,8 @@ class Note:
 
     @cached_property
     def managed_lines(self) -> frozenset[int]:
-        marked = "<!-- openclaw" in self.text or " Sleep" in self.text
+        # Without the host's marks, "## Deep Sleep" is the user's own heading anywhere but in a daily note.
+        marked = "<!-- openclaw" in self.text or (self.name[:4].isdigit() and " Sleep" in self.text)
         return frozenset(markers.host_managed(self.lines) if marked else ())
 
     @cached_property
@@ -139,7 +145,11 @@ class Note:
         """The lines with every credential hidden. Masking the whole note catches keys that span lines."""
         if not self.secrets:
             return self.lines
-        return mask(self.text, self.secrets, lambda s: "[secret]" + "\n" * s.value.count("\n")).split("\n")
+        return mask(self.text, self.secrets, lambda s: MASK + "\n" * s.value.count("\n")).split("\n")
+
+    def masked(self, text: str) -> str:
+        """Text taken from this note, with its credentials hidden even where they stand without a label."""
+        return mask(text, self.secrets)
 
     @cached_property
     def _silenced(self) -> dict[int, set[str]]:
@@ -155,12 +165,3 @@ class Note:
         """The first words of these lines, safe to print."""
         lines = self.masked_lines[line - 1 : min(end_line or line, line + 10)]
         return shorten(without_list_mark(" ".join(lines)[: width * 4]).lstrip("# "), width)
-
-
-def without_list_mark(text: str) -> str:
-    return _LIST_MARK.sub("", text, 1)
-
-
-def shorten(text: str, width: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= width else text[: width - 3].rstrip() + "..."

@@ -1,9 +1,12 @@
 """What a command intends to write. A plan is shown, confirmed, and only then applied."""
 
-from collections.abc import Collection, Iterable, Mapping
+import posixpath
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from memory_guardian.model.tree import REGULAR, File, file_of
+from memory_guardian.model.encoding import append, raw_lines
+from memory_guardian.model.globs import ignore_rule
+from memory_guardian.model.tree import REGULAR, File, Tree, file_of
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,15 @@ def joined(waivers: Iterable[Waiver]) -> Waiver:
 def rewrite(path: str, before: File | None, data: bytes, reason: str = "") -> Change:
     """A change of content that keeps the file's mode."""
     return Change(path, before, file_of(data, before.mode if before else REGULAR), reason)
+
+
+def ignoring(tree: Tree, folder: str, names: Iterable[str], reason: str) -> Iterator[Change]:
+    """The change, if one is needed, by which a folder's .gitignore covers these files in it."""
+    path = posixpath.join(folder, ".gitignore")
+    file = tree.files.get(path)
+    data = file.data if file else b""
+    if rules := [rule for rule in map(ignore_rule, names) if rule not in raw_lines(data)]:
+        yield rewrite(path, file, append(data, rules), reason)
 
 
 def combined(*groups: Iterable[Change]) -> tuple[Change, ...]:

@@ -66,7 +66,8 @@ def links(note: Note) -> Iterator[Reference]:
     # A space ends a CommonMark destination, but agents write such links all the same.
     for line, match in _matches(note, _SPACED_LINK):
         if " " in match[1].strip() and not _SCHEME.match(match[1]):
-            quoted = note.lines[line - 1].partition(match[0])[0].count("`") % 2
+            before = text[max(0, match.start() - 2_000) : match.start()].rpartition("\n")[2]
+            quoted = before.count("`") % 2
             yield Reference(line, match[1], Kind.LINK, _in_prose(note, line) and not quoted)
     for line, match in _matches(note, _MEM):
         yield Reference(line, match[1], Kind.MEM, _in_prose(note, line))

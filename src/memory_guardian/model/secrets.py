@@ -7,60 +7,63 @@ from functools import cache
 
 MASK = "[secret]"
 
-# A fixed start that is quick to search for, what must follow it, and its name.
+# A fixed start that is quick to search for, what must follow it, and its name. The last part has no upper
+# bound, or the end of a long value would be left unmasked.
 _TOKENS = (
     ("AKIA", r"[0-9A-Z]{16}\b", "AWS access key"),
     ("ASIA", r"[0-9A-Z]{16}\b", "AWS access key"),
-    *((f"gh{kind}_", r"[A-Za-z0-9]{30,255}", "GitHub token") for kind in "pousr"),
-    ("github_pat_", r"\w{40,255}", "GitHub token"),
-    ("glpat-", r"[\w.-]{20,100}", "GitLab token"),
-    ("sk-ant-", r"[\w-]{24,300}", "Anthropic API key"),
-    ("sk-", r"(?:proj|svcacct|admin|or-v1|api|cp)-[\w-]{24,300}", "API key"),
-    ("sk-", r"(?:[a-z]{2,6}-)?[A-Za-z0-9]{24,200}", "API key"),
-    ("sk_", r"(?:live|test)_[A-Za-z0-9]{16,200}", "Stripe key"),
-    ("rk_live_", r"[A-Za-z0-9]{16,200}", "Stripe key"),
-    ("whsec_", r"[A-Za-z0-9+/=]{24,100}", "webhook secret"),
-    ("sk_", r"[A-Za-z0-9_-]{28,200}", "API key"),
-    ("xox", r"[abeprs]-[A-Za-z0-9-]{20,200}", "Slack token"),
-    ("xapp-", r"\d-[A-Za-z0-9-]{20,200}", "Slack token"),
-    ("hooks.slack.com/services/", r"[A-Za-z0-9/]{30,100}", "Slack webhook"),
-    ("discord.com/api/webhooks/", r"\d{15,22}/[\w-]{40,100}", "Discord webhook"),
+    *((f"gh{kind}_", r"[A-Za-z0-9]{30,}+", "GitHub token") for kind in "pousr"),
+    ("github_pat_", r"\w{40,}+", "GitHub token"),
+    ("glpat-", r"[\w.-]{20,}+", "GitLab token"),
+    ("sk-ant-", r"[\w-]{24,}+", "Anthropic API key"),
+    ("sk-", r"(?:proj|svcacct|admin|or-v1|api|cp)-[\w-]{24,}+", "API key"),
+    ("sk-", r"(?:[a-z]{2,6}-)?[A-Za-z0-9]{24,}+", "API key"),
+    ("sk_", r"(?:live|test)_[A-Za-z0-9]{16,}+", "Stripe key"),
+    ("rk_live_", r"[A-Za-z0-9]{16,}+", "Stripe key"),
+    ("whsec_", r"[A-Za-z0-9+/=]{24,}+", "webhook secret"),
+    ("sk_", r"[A-Za-z0-9_-]{28,}+", "API key"),
+    ("xox", r"[abeprs]-[A-Za-z0-9-]{20,}+", "Slack token"),
+    ("xapp-", r"\d-[A-Za-z0-9-]{20,}+", "Slack token"),
+    ("hooks.slack.com/services/", r"[A-Za-z0-9/]{30,}+", "Slack webhook"),
+    ("discord.com/api/webhooks/", r"\d{15,22}/[\w-]{40,}+", "Discord webhook"),
     ("AIza", r"[\w-]{35}", "Google API key"),
-    ("GOCSPX-", r"[\w-]{24,40}", "Google client secret"),
-    ("ya29.", r"[\w.-]{30,2000}", "Google access token"),
-    ("hf_", r"[A-Za-z0-9]{30,60}", "Hugging Face token"),
+    ("GOCSPX-", r"[\w-]{24,}+", "Google client secret"),
+    ("ya29.", r"[\w.-]{30,}+", "Google access token"),
+    ("hf_", r"[A-Za-z0-9]{30,}+", "Hugging Face token"),
     ("npm_", r"[A-Za-z0-9]{36}", "npm token"),
-    ("pypi-", r"AgE[\w-]{40,400}", "PyPI token"),
-    ("SG.", r"[\w-]{16,32}\.[\w-]{32,64}", "SendGrid key"),
+    ("pypi-", r"AgE[\w-]{40,}+", "PyPI token"),
+    ("SG.", r"[\w-]{16,32}\.[\w-]{32,}+", "SendGrid key"),
     ("dop_v1_", r"[a-f0-9]{64}", "DigitalOcean token"),
     ("shpat_", r"[a-fA-F0-9]{32}", "Shopify token"),
     ("sbp_", r"[a-f0-9]{40}", "Supabase token"),
-    ("ntn_", r"[A-Za-z0-9]{40,60}", "Notion token"),
+    ("ntn_", r"[A-Za-z0-9]{40,}+", "Notion token"),
     ("lin_api_", r"[A-Za-z0-9]{40}", "Linear key"),
-    ("xai-", r"[A-Za-z0-9]{40,100}", "xAI key"),
-    ("pplx-", r"[A-Za-z0-9]{40,60}", "Perplexity key"),
-    ("tvly-", r"(?:[a-z]{3,4}-)?[A-Za-z0-9]{24,80}", "Tavily key"),
-    ("gsk_", r"[A-Za-z0-9]{40,60}", "Groq key"),
-    ("tskey-", r"[a-z]{3,8}-[A-Za-z0-9-]{24,100}", "Tailscale key"),
-    ("eyJ", r"[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{20,1000}", "JSON web token"),
+    ("xai-", r"[A-Za-z0-9]{40,}+", "xAI key"),
+    ("pplx-", r"[A-Za-z0-9]{40,}+", "Perplexity key"),
+    ("tvly-", r"(?:[a-z]{3,4}-)?[A-Za-z0-9]{24,}+", "Tavily key"),
+    ("gsk_", r"[A-Za-z0-9]{40,}+", "Groq key"),
+    ("tskey-", r"[a-z]{3,8}-[A-Za-z0-9-]{24,}+", "Tailscale key"),
+    ("eyJ", r"[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{20,}+", "JSON web token"),
 )
 _PRIVATE_KEY = (
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|>){0,40}"
-    r"(?:[\w-]{1,20}: .{1,80}\s{1,40}){0,3}"
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|>){0,40}+"
+    r"(?:[\w-]{1,20}: .{1,80}+\s{1,40}+){0,3}"
     r"[A-Za-z0-9+/=]{16,}+(?:(?:\s|\\n|>){1,40}+[A-Za-z0-9+/=]{16,}+)*+"
     r"(?:(?:\s|\\n|>|[A-Za-z0-9+/=]){0,100}-----END [A-Z ]{0,30}-----)?"
 )
 _URL_PASSWORD = r"://[^\s/:@]{0,80}:([^\s/@]{3,200})@[\w\[]"
-_TELEGRAM = r":AA(?<=\d{8}:AA)[\w-]{32,34}"
-_BEARER = r"Bearer ([\w.~+/=-]{20,2000})"
+_TELEGRAM = r":AA(?<=\d{8}:AA)[\w-]{32,}+"
+_BEARER = r"Bearer ([\w.~+/=-]{20,}+)"
 
 _PASSWORD_WORDS = ("pass", "pwd", "contraseña", "senha", "пароль", "密码", "密碼", "パスワード")
 _KEY_WORDS = ("key", "token", "secret", "密钥")
 _ASSIGNED = (
     r"""(?:\s?\([^()\n]{1,30}\))?[*_"'`\]]{0,3}(?:[ \t]{0,8}(?:=>|:=|[:=：])| is(?= ))"""
     r"(?:\*\*|__)?[ \t]{0,8}"
-    r"""(?:`([^`\s]{1,300})`|"([^"\n]{1,300})"|'([^'\n]{1,300})'|(?:\*\*)?([!-~]{1,300}+))"""
+    r"""(?:`([^`\s]{1,300})`|"([^"\n]{1,300})"|'([^'\n]{1,300})'"""
+    r"""|(?:\*\*|[`"'](?=[!-~]{301}))?([!-~]{1,300}+))"""
 )
+_CLOSING = ".,;:)*`\"'|\\"
 _PASSWORD = (
     r"(?i)(?:pass(?:word|wd|phrase|wort)|(?<=_)pass|pwd|" + "|".join(_PASSWORD_WORDS[2:]) + ")" + _ASSIGNED
 )
@@ -143,6 +146,7 @@ def _assignments(text: str, lowered: str) -> Iterator[Secret]:
             match = _pattern(_PASSWORD if word in _PASSWORD_WORDS else _KEY).match(text, at - skip)
             if match and (secret := _assigned(text, match, word)):
                 yield secret
+                at = secret.end
             at = searched.find(word[skip:], at + 1)
 
 
@@ -153,7 +157,7 @@ _pattern = cache(re.compile)
 def _assigned(text: str, match: re.Match[str], word: str) -> Secret | None:
     group = match.lastindex or 0
     quoted, start = group < 4, match.start(group)
-    value = match[group] if quoted else match[group].rstrip(".,;:)*`\"'|\\")
+    value = match[group] if quoted else match[group].rstrip(_CLOSING)
     if word in _PASSWORD_WORDS:
         spoken = " is " in text[match.start() : start]
         alone = not text[match.end() : match.end() + 80].partition("\n")[0].strip()
@@ -165,7 +169,11 @@ def _assigned(text: str, match: re.Match[str], word: str) -> Secret | None:
             r"0x\w{40}", value
         )
         real, kind = bool(named) and not public and _is_random(value), "key or token"
-    return Secret(start, start + len(value), kind, value) if real else None
+    if not real:
+        return None
+    if not quoted:  # only its start was judged
+        value = next(_pattern("[!-~]+").finditer(text, start))[0].rstrip(_CLOSING)
+    return Secret(start, start + len(value), kind, value)
 
 
 def _is_token(body: str) -> bool:

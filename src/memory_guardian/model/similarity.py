@@ -11,7 +11,8 @@ from typing import NamedTuple
 from memory_guardian.model import words
 from memory_guardian.model.layout import Role
 from memory_guardian.model.markdown import Block
-from memory_guardian.model.note import Note, without_list_mark
+from memory_guardian.model.note import Note
+from memory_guardian.model.wording import without_list_mark
 
 _RARE_TERMS = 4
 # A full shelf means a template, and takes no more.

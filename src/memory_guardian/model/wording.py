@@ -1,6 +1,9 @@
-"""Counts, lists and sizes as they appear in messages."""
+"""Counts, lists, sizes and excerpts as they appear in messages."""
 
+import re
 from collections.abc import Iterable
+
+_LIST_MARK = re.compile(r"\A\s*+(?:>\s*+)?(?:[-*+]|\d{1,3}[.)])\s+")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -25,3 +28,12 @@ def place(path: str, line: int | None, end_line: int | None = None) -> str:
     if line is None:
         return path
     return f"{path}:{line}" + (f"-{end_line}" if end_line and end_line != line else "")
+
+
+def without_list_mark(text: str) -> str:
+    return _LIST_MARK.sub("", text, 1)
+
+
+def shorten(text: str, width: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - 3].rstrip() + "..."

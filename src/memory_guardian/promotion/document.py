@@ -36,7 +36,7 @@ def reviews_in(data: bytes, source: str, memory: Memory) -> list[Review]:
         where = f"{source}: sessions[{index}]"
         path = _field(entry, "path", str, where)
         note = memory.notes.get(path)
-        if note not in memory.sessions or note is None or path in reviews or (note.flaw and note.flaw.severe):
+        if note not in memory.sessions or note is None or path in reviews or note.why_unreadable:
             raise GuardianError(
                 f"{where}: {path} is {'listed twice' if path in reviews else 'not a readable session'}.",
                 _AGAIN,

@@ -7,17 +7,16 @@ from dataclasses import dataclass, field, replace
 from memory_guardian.model import markers, wording
 from memory_guardian.model.encoding import append
 from memory_guardian.model.errors import GuardianError
-from memory_guardian.model.links import Links
-from memory_guardian.model.loading import loads
 from memory_guardian.model.memory import Memory
 from memory_guardian.model.note import Note
 from memory_guardian.model.plan import Change, rewrite
-from memory_guardian.model.secrets import MASK, find_secrets, mask
+from memory_guardian.model.secrets import MASK, mask
 from memory_guardian.promotion.ledger import Ledger
+from memory_guardian.promotion.listing import with_destinations_listed
 from memory_guardian.promotion.review import Candidate, Review, title_of
 from memory_guardian.promotion.routing import TITLES
-from memory_guardian.promotion.vault import Vault
-from memory_guardian.recovery import entries, reindex
+from memory_guardian.promotion.vault import POINTER, Vault
+from memory_guardian.recovery import reindex
 
 
 @dataclass
@@ -70,7 +69,7 @@ def plan_facts(memory: Memory, reviews: Sequence[Review], vault: Vault) -> Facts
         remarks[8:] = [f"and {len(remarks) - 8:,} more such pairs, each marked where it is stored."]
     # An interrupted run may have stored facts and not yet listed their notes, so every promoted note counts.
     promoted = [note for note in after.long_term if note.promoted_lines]
-    if listed := _listed(after, promoted):
+    if listed := with_destinations_listed(after, promoted):
         changes.append(listed)
         remarks += reindex.cap_warnings(after.with_files([(listed.path, listed.after)]))
     return Facts(changes, sum(own.facts for own in additions.values()), remarks)
@@ -84,10 +83,13 @@ def _with_pointers(candidate: Candidate, note: Note, vault: Vault) -> str:
     raw = note.text_of(candidate.line, candidate.end_line).rstrip()
     if candidate.text == candidate.unit.text:
         return with_pointers(raw, note, vault)
-    # It was edited while masked, so each mask takes the pointer of the next credential in the block.
+    # It was edited while masked. If masks were added or removed, nothing tells which one is which.
     text = with_pointers(candidate.text.rstrip(), note, vault)
-    for secret in find_secrets(raw):
-        text = text.replace(MASK, vault.pointer(secret, note.path), 1)
+    pointers = POINTER.findall(with_pointers(raw, note, vault))
+    if pointers and text.count(MASK) != len(pointers):
+        return f"{text}\n\nAs first written:\n\n{with_pointers(raw, note, vault)}"
+    for pointer in pointers:
+        text = text.replace(MASK, pointer, 1)
     return text
 
 
@@ -156,9 +158,9 @@ def _with_room(memory: Memory, destination: str, size: int, additions: dict[str,
 
 def _appended(memory: Memory, path: str, own: _Additions) -> Change:
     note, file = memory.notes.get(path), memory.tree.files.get(path)
-    if note and note.flaw and note.flaw.severe:
+    if note and note.why_unreadable:
         raise GuardianError(
-            f"{path} {note.flaw.cause}, so nothing can be added to it.", f"Try: guardian recover {path}"
+            f"{path} {note.why_unreadable}, so nothing can be added to it.", f"Try: guardian recover {path}"
         )
     stem = posixpath.basename(path)[:-3]
     is_usual = stem.startswith(posixpath.basename(memory.config.text(f"destinations.{own.category}"))[:-3])
@@ -172,40 +174,3 @@ def _appended(memory: Memory, path: str, own: _Additions) -> Change:
     return rewrite(
         path, file, append(file.data if file else b"", lines, gap=True), wording.count(own.facts, "fact")
     )
-
-
-def _listed(memory: Memory, promoted: Sequence[Note]) -> Change | None:
-    """The main file with an entry for each destination that the agent could not yet find."""
-    layout, before = memory.layout, memory.tree.files.get(memory.layout.main)
-    main = memory.notes.get(layout.main)
-    if (
-        not promoted
-        or (main is None and (before or not layout.index))
-        or (main and main.flaw and main.flaw.severe)
-    ):
-        return None
-    memory = memory if main else reindex.with_text(memory, layout.main, reindex.new_index())
-    main, links = memory.notes[layout.main], memory.view(Links)
-    reached = links.reachable()
-    unlisted = [note for note in promoted if note.path not in reached]
-    described = dict(TITLES.values())
-    descriptions = [
-        described.get(note.title.partition(",")[0], "facts kept from old sessions") for note in unlisted
-    ]
-    if not unlisted:
-        return None
-    if layout.index:
-        return rewrite(
-            main.path,
-            before,
-            entries.with_entries(main, links, unlisted, descriptions),
-            f"{len(unlisted)} listed",
-        )
-    # Here the main file is content, and the host's search finds permanent notes anyway. So it gains a
-    # section only while that leaves it clear of its cap and of the length limit.
-    data = entries.with_section(main, unlisted, descriptions)
-    after = reindex.with_text(memory, main.path, data)
-    share, most = memory.config.number("host.warn_share"), memory.config.whole("limits.file_lines")
-    is_crowded = any(load.used >= load.limit * share for load in loads(after) if load.path == main.path)
-    is_crowded |= main.line_count <= most < after.notes[main.path].line_count
-    return None if is_crowded else rewrite(main.path, before, data, f"{len(unlisted)} listed")

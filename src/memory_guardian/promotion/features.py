@@ -15,7 +15,7 @@ from memory_guardian.promotion.units import Unit, without_digits
 Features = dict[str, float]
 
 _BUCKETS = 1 << 16
-_LOOKED_AT = 1_200
+LOOKED_AT = 1_200
 # Lasting state reads like progress. It is the object that tells them apart, not the verb.
 OBJECTS = {
     "path": r"[\w~.]/[\w.-]{1,60}/[\w.-]|~/",
@@ -59,12 +59,12 @@ def features_of(note: Note, units: Sequence[Unit], recurring: Mapping[str, int])
         for key, own in sections.items()
     }
     for unit, row in zip(units, rows, strict=True):
-        row |= whole | around[unit.headings] | _heading(unit.headings) | _hashed("w", unit.plain[:_LOOKED_AT])
+        row |= whole | around[unit.headings] | _heading(unit.headings) | _hashed("w", unit.plain[:LOOKED_AT])
     return rows
 
 
 def _own(note: Note, unit: Unit, recurring: Mapping[str, int]) -> Features:
-    text, plain = unit.text[:_LOOKED_AT], unit.plain[:_LOOKED_AT]
+    text, plain = unit.text[:LOOKED_AT], unit.plain[:LOOKED_AT]
     size = words.word_count(plain)
     row = {f"has:{name}": 1.0 for name, pattern in _PATTERNS.items() if pattern.search(text)}
     row |= {f"cue:{group}": 1.0 for group in cues_in(plain)}

@@ -7,9 +7,10 @@ from memory_guardian.model import wording, words
 from memory_guardian.model.dates import find_date
 from memory_guardian.model.layout import Role
 from memory_guardian.model.memory import Memory
-from memory_guardian.model.note import Note, without_list_mark
+from memory_guardian.model.note import Note
 from memory_guardian.model.similarity import Relation, Shelves, Statement, statements
 from memory_guardian.model.tree import file_of
+from memory_guardian.model.wording import without_list_mark
 
 # A shorter fact, such as "Port: 5432", is the same only under the same heading.
 _STANDS_ALONE = 5

@@ -1,16 +1,15 @@
 """Plan what happens to reviewed sessions: archived or deleted, with the references to them mended."""
 
 import posixpath
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from memory_guardian.model import wording
-from memory_guardian.model.encoding import Edit, append, raw_lines, splice
+from memory_guardian.model.encoding import Edit, splice
 from memory_guardian.model.layout import Role
 from memory_guardian.model.links import Links
 from memory_guardian.model.memory import Memory
 from memory_guardian.model.note import Note
-from memory_guardian.model.plan import Change, rewrite
+from memory_guardian.model.plan import Change, ignoring, rewrite
 from memory_guardian.model.references import Kind
 from memory_guardian.model.tree import file_of
 from memory_guardian.promotion.facts import with_pointers
@@ -27,9 +26,7 @@ def archive_places(memory: Memory, sessions: Sequence[Note]) -> dict[str, str]:
             layout.archive, note.path.removeprefix(layout.sessions + "/").removeprefix(layout.folder + "/")
         )
         path, number = wanted, 1
-        while path in places.values() or (
-            path in memory.tree.files and not _is_copy(memory.notes.get(path), note)
-        ):
+        while path in places.values() or _is_taken(memory, path, note):
             number += 1
             path = f"{wanted[:-3]}-{number}.md"
         places[note.path] = path
@@ -39,16 +36,9 @@ def archive_places(memory: Memory, sessions: Sequence[Note]) -> dict[str, str]:
 def archived(
     memory: Memory, places: Mapping[str, str], ignored: Collection[str], vault: Vault
 ) -> Iterator[Change]:
-    if hidden := [place for path, place in places.items() if path in ignored]:
-        file = memory.tree.files.get(path := posixpath.join(memory.layout.archive, ".gitignore"))
-        rules = [
-            "/" + re.sub(r"([\\*?\[ ])", r"\\\1", place.removeprefix(memory.layout.archive + "/"))
-            for place in hidden
-        ]
-        if new := [rule for rule in rules if not file or rule not in raw_lines(file.data)]:
-            yield rewrite(
-                path, file, append(file.data if file else b"", new), "ignored sessions stay ignored"
-            )
+    archive = memory.layout.archive
+    if hidden := [place.removeprefix(archive + "/") for path, place in places.items() if path in ignored]:
+        yield from ignoring(memory.tree, archive, hidden, "ignored sessions stay ignored")
     for path, place in places.items():
         note = memory.notes[path]
         if place not in memory.tree.files:
@@ -96,8 +86,10 @@ def references_mended(memory: Memory, places: Mapping[str, str | None]) -> tuple
     return changes, [f"These still refer to a deleted session: {wording.listed(left, 10)}"] if left else []
 
 
-def _is_copy(archived_note: Note | None, session: Note) -> bool:
-    return archived_note is not None and not session.secrets and archived_note.file.data == session.file.data
+def _is_taken(memory: Memory, path: str, session: Note) -> bool:
+    if other := memory.notes.get(path):
+        return bool(session.secrets) or other.file.data != session.file.data
+    return path in memory.tree.files or memory.tree.exists(path)
 
 
 def _without_secrets(note: Note, vault: Vault) -> bytes:

@@ -57,7 +57,10 @@ def sessions_to_walk(memory: Memory, paths: Sequence[str]) -> list[Note]:
             )
     named = [note for note in memory.sessions if any(is_within(note.path, path) for path in paths)]
     chosen = sorted(named, key=lambda note: -memory.age_of(note)) if paths else memory.stale_sessions()
-    return [note for note in chosen if not (note.flaw and note.flaw.severe)]
+    for note in named:
+        if note.why_unreadable and note.path in paths:
+            raise GuardianError(f"{note.path} {note.why_unreadable}.", f"Try: guardian recover {note.path}")
+    return [note for note in chosen if not note.why_unreadable]
 
 
 def review_of(memory: Memory, note: Note, recurring: Mapping[str, int]) -> Review:
@@ -67,8 +70,20 @@ def review_of(memory: Memory, note: Note, recurring: Mapping[str, int]) -> Revie
     for unit, verdict in zip(units, verdicts, strict=True):
         heading = "".join(unit.headings[-1:])
         destination = destination_for(memory, verdict.category, unit.text, " / ".join(unit.headings))
-        facts = (unit.text, verdict.category, verdict.score, verdict.keep, destination, verdict.reason, unit)
-        candidates.append(Candidate(unit.block.line, unit.block.end_line, heading, *facts))
+        candidates.append(
+            Candidate(
+                line=unit.block.line,
+                end_line=unit.block.end_line,
+                heading=heading,
+                text=unit.text,
+                category=verdict.category,
+                score=verdict.score,
+                keep=verdict.keep,
+                destination=destination,
+                reason=verdict.reason,
+                unit=unit,
+            )
+        )
     return Review(note.path, str(memory.date_of(note) or memory.today), digest(note), tuple(candidates))
 
 

@@ -10,7 +10,7 @@ from statistics import fmean
 
 from memory_guardian.model import words
 from memory_guardian.promotion.cues import cues_in
-from memory_guardian.promotion.features import OBJECTS, Features
+from memory_guardian.promotion.features import LOOKED_AT, OBJECTS, Features
 from memory_guardian.promotion.units import Unit
 
 DURABLE = ("decision", "preference", "lesson", "project", "infrastructure")
@@ -81,9 +81,10 @@ def _verdict(unit: Unit, row: Features, logit: float, model: Model, is_lead_in: 
 
 def _category(unit: Unit, row: Features, model: Model) -> tuple[str, str, bool]:
     """The category, the reason for it, and whether the text or its heading says so outright."""
+    looked_at = unit.plain[:LOOKED_AT]
     for category in DURABLE:
         if f"cue:strong.{category}" in row:
-            return category, f'says "{cues_in(unit.plain)[f"strong.{category}"]}"', unit.block.kind != "code"
+            return category, f'says "{cues_in(looked_at)[f"strong.{category}"]}"', unit.block.kind != "code"
     heading = cues_in(words.plain(unit.headings[-1])) if unit.headings else {}
     for category in DURABLE:
         if (
@@ -95,7 +96,7 @@ def _category(unit: Unit, row: Features, model: Model) -> tuple[str, str, bool]:
     category = max(model.categories, key=lambda name: _logit(model.categories[name], row))
     if objects := [name for name in OBJECTS if f"has:{name}" in row]:
         return category, f"names {'an' if objects[0] == 'address' else 'a'} {objects[0]}", False
-    if cue := cues_in(unit.plain[:1_200]).get(f"weak.{category}"):
+    if cue := cues_in(looked_at).get(f"weak.{category}"):
         return category, f'says "{cue}"', False
     return category, "by its heading" if f"heading:weak.{category}" in row else "by its wording", False
 

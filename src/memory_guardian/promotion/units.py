@@ -31,7 +31,7 @@ class Unit:
 
 
 def units_of(note: Note) -> list[Unit]:
-    """Every block, except one that only repeats an earlier one under the same heading."""
+    """Every block, except one that only repeats an earlier one under the same headings."""
     units: list[Unit] = []
     seen: set[object] = set()
     lead_in: Block | None = None
@@ -52,10 +52,10 @@ def units_of(note: Note) -> list[Unit]:
             or block.line in note.managed_lines
             or bool(_MACHINE.match(raw) or _CHAT_FIELDS.search(raw))
         )
-        identity = (block.heading, lead_in and note.lines[lead_in.line - 1], " ".join(raw.split()))
+        headings = tuple(note.masked_lines[heading.line - 1].strip(" \t#") for heading in block.headings)
+        identity = (headings, lead_in and note.lines[lead_in.line - 1], " ".join(raw.split()))
         if identity not in seen:
             seen.add(identity)
-            headings = tuple(note.masked_lines[heading.line - 1].strip(" \t#") for heading in block.headings)
             plain = " ".join(filter(None, note.plain_lines[span]))
             units.append(Unit(block, text, plain, headings, lead_in, is_machine, text != raw.rstrip()))
     return units

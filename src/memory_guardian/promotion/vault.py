@@ -5,15 +5,16 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from memory_guardian.model.encoding import append, decode, raw_lines
+from memory_guardian.model.encoding import append, decode
 from memory_guardian.model.memory import Memory
-from memory_guardian.model.plan import Change, rewrite
+from memory_guardian.model.plan import Change, ignoring
 from memory_guardian.model.secrets import Secret
 from memory_guardian.model.tree import PRIVATE, file_of
 
 _HEADER = (
     b"# Credentials saved by `guardian promote`, format 1. Git ignores this file: back it up yourself.\n"
 )
+POINTER = re.compile(r"\[CREDENTIAL_\d{1,9} in [^\]\n]{1,80}\]")
 _ENTRY = re.compile(r"^CREDENTIAL_(\d{1,9})=(?:'([^']*)'|(\".*\"))$", re.MULTILINE)
 
 
@@ -24,7 +25,9 @@ class Vault:
         self._file = memory.tree.files.get(self._path)
         text = decode(self._file.data)[0] if self._file else ""
         self._names = {_value(match): f"CREDENTIAL_{match[1]}" for match in _ENTRY.finditer(text)}
-        self._last = max(map(int, re.findall(r"CREDENTIAL_(\d{1,9})", text)), default=0)
+        # A clone has the pointers without the file, and their numbers must not be given out again.
+        texts = (text, *(note.text for note in memory.notes.values()))
+        self._last = max((int(n) for t in texts for n in re.findall(r"CREDENTIAL_(\d{1,9})", t)), default=0)
         self._lines: list[str] = []
         self.added = 0
 
@@ -48,14 +51,7 @@ class Vault:
         if not self._lines:
             return
         folder, name = posixpath.split(self._path)
-        ignore = self._memory.tree.files.get(ignore_path := posixpath.join(folder, ".gitignore"))
-        if not ignore or f"/{name}" not in raw_lines(ignore.data):
-            yield rewrite(
-                ignore_path,
-                ignore,
-                append(ignore.data if ignore else b"", [f"/{name}"]),
-                f"keeps {name} out of git",
-            )
+        yield from ignoring(self._memory.tree, folder, [name], f"keeps {name} out of git")
         data = append(self._file.data if self._file else _HEADER, self._lines)
         yield Change(
             self._path, self._file, file_of(data, PRIVATE), f"{self.added} saved; mode 600, ignored by git"

@@ -8,12 +8,14 @@ from urllib.parse import quote
 from memory_guardian.model import references
 from memory_guardian.model.encoding import Edit, append, raw_lines, splice
 from memory_guardian.model.links import Links
-from memory_guardian.model.note import Note, shorten, without_list_mark
+from memory_guardian.model.markdown import LIST_ITEM
+from memory_guardian.model.note import Note
 from memory_guardian.model.references import Kind, Reference
-from memory_guardian.model.secrets import mask
+from memory_guardian.model.wording import shorten, without_list_mark
 
 _SECTION = "Permanent notes"
-_LEAD = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)])\s+")
+_LONGEST_ENTRY = 300
+_DEFINITION = re.compile(r" {0,3}\[[^\]]{1,200}\]:")
 _SEPARATOR = re.compile(r"[*_`]{0,3}( ?[—–:] | -{1,2} | → )")
 _MARKUP = re.compile(
     r"!?\[([^\[\]]{0,200})\]\([^()]{0,400}\)|\[\[([^\[\]]{1,200})\]\]|[*`|\[\]<>@]|\.md\b|mem:"
@@ -54,20 +56,25 @@ def mended(note: Note, moves: Iterable[tuple[Reference, str]], dropped: Iterable
     for reference, path in moves:
         old = reference.target.partition("#")[0]
         new = _target(note, reference, path)
-        line = changed.get(reference.line, [lines[reference.line - 1]])[0]
         spellings = "|".join(map(re.escape, {old, old.replace("_", "\\_")}))
-        changed[reference.line] = [
-            re.sub(rf"(?<![\w/.-])(?:{spellings})(?![\w/-]|\.\w)", new.replace("\\", r"\\"), line)
-        ]
+        written = re.compile(rf"(?<![\w/.-])(?:{spellings})(?![\w/-]|\.\w)")
+        # A reference-style link has its target in a definition, on another line.
+        definitions = (number for number, line in enumerate(lines, 1) if _DEFINITION.match(line))
+        for number in [reference.line] if written.search(lines[reference.line - 1]) else definitions:
+            line = changed.get(number, [lines[number - 1]])[0]
+            changed[number] = [written.sub(new.replace("\\", r"\\"), line)]
     changed |= {number: [] for number in dropped}
     return splice(note.file.data, (Edit(number - 1, number, text) for number, text in changed.items()))
 
 
 def is_droppable(index: Note, reference: Reference, links: Links, dead: Sequence[Reference]) -> bool:
-    """Only a line that is nothing but the entry: one with children or a living link holds more than that."""
+    """Only a line that is nothing but the entry. Children, a living link or a whole paragraph are more."""
     alive = any(r.line == reference.line and targets and r not in dead for r, targets in links.edges(index))
-    spans_more = "".join(index.lines[reference.line : reference.line + 2]).startswith((" ", "\t"))
-    return references.opens_entry(index, reference) and not alive and not spans_more
+    spans_more = "".join(index.lines[reference.line : reference.line + 2]).startswith((" ", "\t")) or any(
+        block.line == reference.line < block.end_line for block in index.structure.statements
+    )
+    is_long = len(index.lines[reference.line - 1]) > _LONGEST_ENTRY
+    return references.opens_entry(index, reference) and not (alive or spans_more or is_long)
 
 
 def description_of(note: Note) -> str:
@@ -76,7 +83,7 @@ def description_of(note: Note) -> str:
     if not text and (first := next(prose, None)):
         text = " ".join(note.masked_lines[first.line - 1 : min(first.end_line, first.line + 5)])
     return shorten(
-        re.split(r"(?<=[.。])\s", _bare(without_list_mark(mask(text)[:1_000])), maxsplit=1)[0], 100
+        re.split(r"(?<=[.。])\s", _bare(without_list_mark(note.masked(text)[:1_000])), maxsplit=1)[0], 100
     )
 
 
@@ -111,7 +118,7 @@ def _target(note: Note, like: Reference | None, path: str) -> str:
 
 def _entry(index: Note, model: Reference | None, note: Note, description: str) -> str:
     line = index.lines[model.line - 1] if model else "- [title](note.md) — description"
-    title = shorten(_bare(mask(note.title)), 60) or "note"
+    title = shorten(_bare(note.masked(note.title)), 60) or "note"
     if model and model.kind is not Kind.LINK and not re.search(r"[^\w./-]", note.path):
         opening = re.search(r"(\[\[|`|@|mem:)?" + re.escape(model.target), line)
         mark = (opening and opening[1]) or ""
@@ -122,7 +129,7 @@ def _entry(index: Note, model: Reference | None, note: Note, description: str) -
     if line.lstrip().startswith("|"):
         cells = [link, description, *[""] * line.count("|")]
         return "| " + " | ".join(cells[: max(1, line.strip().strip("|").count("|") + 1)]) + " |"
-    lead = _LEAD.match(line)
+    lead = LIST_ITEM.match(line)
     separator = _SEPARATOR.search(line, line.find(model.target) + len(model.target) if model else 0)
     bullet = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), lead[0].lstrip()) if lead else "- "
     return bullet + link + ((separator[1] if separator else " — ") + description if description else "")

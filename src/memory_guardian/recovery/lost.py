@@ -5,7 +5,7 @@ from collections import Counter
 from memory_guardian.model import wording
 from memory_guardian.model.memory import Memory
 from memory_guardian.model.note import Note
-from memory_guardian.model.plan import Change, Plan, rewrite
+from memory_guardian.model.plan import Change, Plan
 from memory_guardian.model.tree import file_of
 from memory_guardian.recovery.merge import merged
 from memory_guardian.recovery.scan import Scan
@@ -27,15 +27,14 @@ def plan_lost(workspace: Workspace, now: Memory, found: Scan) -> Plan:
         if loss is None or not missing:
             continue
         data = merged(loss.note, missing, notes.get(path) or now.notes.get(path), found.given_up)
-        notes[path] = now.note_of(path, file_of(data))
+        mode = (now.tree.files.get(path) or loss.note.file).mode
+        notes[path] = now.note_of(path, file_of(data, mode))
         restored |= notes[path].plain_set
         lines[path] += len(missing)
-        if loss.note.secrets:
+        if any(secret.value not in notes[path].text for secret in loss.note.secrets):
             remarks.append(f"{path} once held a credential. It does not come back.")
-    changes: list[Change] = [
-        rewrite(
-            path, now.tree.files.get(path), note.file.data, f"{wording.count(lines[path], 'lost line')} back"
-        )
+    changes = [
+        Change(path, now.tree.files.get(path), note.file, f"{wording.count(lines[path], 'lost line')} back")
         for path, note in sorted(notes.items())
     ]
     # Where the damage is already staged, the repair must be too, or the next commit would still carry it.

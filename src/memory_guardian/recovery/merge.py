@@ -6,14 +6,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from memory_guardian.model.encoding import Edit, splice
-from memory_guardian.model.markdown import Block, Heading
+from memory_guardian.model.markdown import LIST_ITEM, Block, Heading
 from memory_guardian.model.markers import CONFLICT
 from memory_guardian.model.note import Note
 from memory_guardian.model.words import word_count
 
 # A line this long is a statement of its own. A shorter one, such as "Status: done", may rightly recur.
 _STATEMENT_WORDS = 6
-_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s")
+_TABLE_RULE = re.compile(r"[\s:-]*+\|[\s|:-]*+")
 _Key = tuple[tuple[str, int], ...]
 
 
@@ -175,7 +175,7 @@ def _within(
             yield position, number
         elif plain and found.get(plain, 0) > position:
             position = found[plain]
-            if position < twin.last and re.fullmatch(r"[\s|:-]*\|[\s|:-]*", current.lines[position]):
+            if position < twin.last and _TABLE_RULE.fullmatch(current.lines[position]):
                 position += 1  # a table's rule stays with its header
 
 
@@ -186,9 +186,10 @@ def _text(old: Note, numbers: Sequence[int]) -> list[str]:
         between = old.lines[previous : number - 1] if previous else []
         if not any(old.plain_lines[previous : number - 1]) and not any(map(CONFLICT.match, between)):
             lines += between
-        elif previous and not (_ITEM.match(old.lines[number - 1]) and all(map(str.strip, between))):
+        elif previous and not (LIST_ITEM.match(old.lines[number - 1]) and all(map(str.strip, between))):
             lines += [""] * (not all(map(str.strip, between)))
-        lines.append(old.masked_lines[number - 1])
+        is_false_alarm = bool(old.secrets) and old.silences("secret", number)
+        lines.append((old.lines if is_false_alarm else old.masked_lines)[number - 1])
     fences = [line.strip()[:3] for line in lines if line.lstrip().startswith(("```", "~~~"))]
     ends_in_code = numbers and numbers[-1] == len(old.lines) and numbers[-1] in old.code_lines
     return [*lines, fences[-1]] if len(fences) % 2 and ends_in_code else lines
@@ -212,4 +213,4 @@ def _spaced(old: Note, numbers: Sequence[int], current: Note, at: int) -> list[s
 
 def _continues(one: str, other: str) -> bool:
     both_rows = one.startswith("|") and other.startswith("|")
-    return both_rows or bool(_ITEM.match(other) and (_ITEM.match(one) or one.startswith(" ")))
+    return both_rows or bool(LIST_ITEM.match(other) and (LIST_ITEM.match(one) or one.startswith(" ")))

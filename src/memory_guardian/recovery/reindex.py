@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Collection, Iterator
 
 from memory_guardian.model import wording
+from memory_guardian.model.config import inner_path
 from memory_guardian.model.links import Links
 from memory_guardian.model.loading import loads
 from memory_guardian.model.loss import successor
@@ -27,9 +28,9 @@ def plan_reindex(workspace: Workspace, now: Memory, leave_out: Collection[str] =
             _SUMMARY, remarks=(f"The {now.layout.name} layout has no index. Set paths.index to keep one.",)
         )
     before = now.tree.files.get(path)
-    if path in now.notes and (flaw := now.notes[path].flaw) and flaw.severe:
+    if path in now.notes and (cause := now.notes[path].why_unreadable):
         return Plan(
-            _SUMMARY, remarks=(f"{path} {flaw.cause}, so it was left alone. Try: guardian recover {path}",)
+            _SUMMARY, remarks=(f"{path} {cause}, so it was left alone. Try: guardian recover {path}",)
         )
     memory = now if path in now.notes else with_text(now, path, new_index())
     index, links = memory.notes[path], memory.view(Links)
@@ -82,7 +83,7 @@ def _new_place(workspace: Workspace, memory: Memory, reference: Reference) -> st
         return places[0]
     repo, index = workspace.usable_repo, memory.notes[memory.layout.index]
     for path in memory.view(Links).readings_of(index, reference) if repo else ():
-        entry = history.last_version(repo, path) if repo and not path.startswith("..") else None
+        entry = history.last_version(repo, path) if repo and inner_path(path) else None
         if entry:
             old = Note(path, workspace.file_in_git(path, entry), index.role)
             heir = successor(old, (note for note in memory.notes.values() if note is not index))

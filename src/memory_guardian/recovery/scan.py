@@ -76,38 +76,16 @@ def scan(
         for loss in losses:
             old, home = loss.note, moved.get(loss.note.path, loss.note.path)
             lines = {old.plain_lines[number - 1] for number in loss.lines}
+            is_routine = old.role is Role.GENERATED or now.layout.is_working_state(old.path)
             if step.allows_loss or lines <= set(confirmed.get(old.path, ())):
                 allowed += 1
                 given_up |= lines
-            elif (old.role is Role.GENERATED or now.layout.is_working_state(old.path)) and not {
-                old.path,
-                home,
-            } & {*paths}:
+            elif is_routine and old.path not in paths and home not in paths:
                 routine += 1
             else:
-                gone = [
-                    n for n in missing_from(now, old, loss.lines) if old.plain_lines[n - 1] not in given_up
-                ]
-                missing = replace(loss, lines=tuple(gone))
-                how = "corrupted" if _is_corrupt(after.notes.get(old.path)) else loss.how
-                facts = (
-                    len(loss.lines),
-                    bool(gone),
-                    len(gone),
-                    how,
-                    tuple((missing if gone else loss).topics),
-                )
-                events.append(
-                    Event(step.rev, step.date, step.subject, old.path, *facts, step.previous, home, missing)
-                )
+                events.append(_loss_event(step, loss, after, now, home, given_up))
         for path in _corrupted(before, after, wanted - {loss.note.path for loss in losses}):
-            home = moved.get(path, path)
-            still = _is_corrupt(now.notes.get(home))
-            events.append(
-                Event(
-                    step.rev, step.date, step.subject, path, 0, still, 0, "corrupted", (), step.previous, home
-                )
-            )
+            events.append(_corruption_event(step, path, now, moved.get(path, path)))
         for path, file in step.after.items():
             reader.parsed.pop((path, file.blob or file), None)
             file.forget()
@@ -125,6 +103,42 @@ def scan(
         routine,
         tuple(_notices(workspace)),
         frozenset(given_up),
+    )
+
+
+def _loss_event(step: Step, loss: Loss, after: Memory, now: Memory, home: str, given_up: set[str]) -> Event:
+    old = loss.note
+    gone = tuple(n for n in missing_from(now, old, loss.lines) if old.plain_lines[n - 1] not in given_up)
+    missing = replace(loss, lines=gone)
+    return Event(
+        rev=step.rev,
+        date=step.date,
+        subject=step.subject,
+        path=old.path,
+        lost_lines=len(loss.lines),
+        still_missing=bool(gone),
+        missing_lines=len(gone),
+        how="corrupted" if _is_corrupt(after.notes.get(old.path)) else loss.how,
+        topics=tuple((missing if gone else loss).topics),
+        last_good=step.previous,
+        current_path=home,
+        missing=missing,
+    )
+
+
+def _corruption_event(step: Step, path: str, now: Memory, home: str) -> Event:
+    return Event(
+        rev=step.rev,
+        date=step.date,
+        subject=step.subject,
+        path=path,
+        lost_lines=0,
+        still_missing=_is_corrupt(now.notes.get(home)),
+        missing_lines=0,
+        how="corrupted",
+        topics=(),
+        last_good=step.previous,
+        current_path=home,
     )
 
 
@@ -156,7 +170,7 @@ def _losses(step: Step, before: Memory, after: Memory, wanted: set[str]) -> list
 
 
 def _is_corrupt(note: Note | None) -> bool:
-    return note is not None and bool((note.flaw and note.flaw.severe) or note.conflicts)
+    return note is not None and bool(note.why_unreadable or note.conflicts)
 
 
 def _corrupted(before: Memory, after: Memory, paths: set[str]) -> Iterator[str]:

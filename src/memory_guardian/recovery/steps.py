@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from memory_guardian.model.errors import GuardianError
 from memory_guardian.model.layout import is_markdown
@@ -61,12 +61,7 @@ def steps_of(workspace: Workspace, now: Memory, since: str | None) -> list[Step]
 
 def _uncommitted(workspace: Workspace, now: Memory) -> Iterator[Step]:
     repo = workspace.require_repo("Reading history")
-    index = staging.read_index(repo, workspace.scope)
-    sparse = [
-        (path, None)
-        for path, entry in index.items()
-        if entry.flag == "skip-worktree" and path not in now.notes
-    ]
+    sparse = [(path, None) for path in staging.left_out_by_sparse_checkout(repo, workspace.scope, now.notes)]
     head, staged = workspace.at_commit(repo.head).with_files(sparse), workspace.staged().with_files(sparse)
     only_staged = {
         path: staged.tree.files[path] for path in staged.differs_from(head) if path in staged.notes
@@ -92,28 +87,25 @@ def _committed(workspace: Workspace, revisions: list[str]) -> Iterator[Step]:
 
     # With -m, a merge is listed once for each parent that it differs from.
     found = history.commits(repo, revisions, workspace.scope, "--full-history", "--topo-order", "-m")
-    for _, records in groupby(found, key=lambda commit: commit.id):
-        for commit in records:
-            before = files((d.source or d.path, d.old) for d in commit.differences)
-            after = files((d.path, d.new) for d in commit.differences)
-            parent = next(iter(commit.parents), "")
-            if len(commit.parents) > 1 and before:
-                path, file = next(iter(before.items()))
-                holds = (
-                    p for p in commit.parents if repo.git.blob_name(f"{p}:{repo.full(path)}") == file.blob
-                )
-                parent = next(holds, parent)
-            yield Step(
-                commit.id,
-                commit.authored.date(),
-                mask(commit.subject),
-                parent,
-                before,
-                after,
-                partial(tree_of, commit.id),
-                "lost-content" in commit.allows,
-                partial(_dropped_on_other_side, workspace, commit.parents, parent),
-            )
+    for commit in found:
+        before = files((d.source or d.path, d.old) for d in commit.differences)
+        after = files((d.path, d.new) for d in commit.differences)
+        parent = next(iter(commit.parents), "")
+        if len(commit.parents) > 1 and before:
+            path, file = next(iter(before.items()))
+            holds = (p for p in commit.parents if repo.git.blob_name(f"{p}:{repo.full(path)}") == file.blob)
+            parent = next(holds, parent)
+        yield Step(
+            commit.id,
+            commit.authored.date(),
+            mask(commit.subject),
+            parent,
+            before,
+            after,
+            partial(tree_of, commit.id),
+            "lost-content" in commit.allows,
+            partial(_dropped_on_other_side, workspace, commit.parents, parent),
+        )
 
 
 def _dropped_on_other_side(

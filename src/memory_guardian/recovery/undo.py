@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from memory_guardian.model.errors import GuardianError
 from memory_guardian.model.plan import Change, Plan
+from memory_guardian.model.reversal import reversal
 from memory_guardian.storage import disk, journal, staging
 from memory_guardian.storage.journal import Operation
 from memory_guardian.storage.snapshots import store_of
 from memory_guardian.storage.staging import Staged
 from memory_guardian.storage.workspace import Workspace
-from memory_guardian.storage.writing import reversal
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from memory_guardian.model import wording
-from memory_guardian.model.note import without_list_mark
+from memory_guardian.model.wording import without_list_mark
 from memory_guardian.promotion.review import Candidate, Review
 from memory_guardian.render import terminal
 from memory_guardian.render.terminal import Line, Styled

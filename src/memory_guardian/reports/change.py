@@ -10,9 +10,8 @@ from memory_guardian import rules
 from memory_guardian.model.findings import Finding
 from memory_guardian.model.layout import is_markdown
 from memory_guardian.model.links import names_of
-from memory_guardian.model.loss import content_lines, find_losses
 from memory_guardian.model.memory import Baseline, Memory
-from memory_guardian.model.plan import Plan, Waiver, joined
+from memory_guardian.model.plan import Waiver, joined
 from memory_guardian.model.tree import same_bytes
 from memory_guardian.model.words import plain
 from memory_guardian.rules import DAMAGE, RULES, Rule
@@ -21,11 +20,10 @@ from memory_guardian.storage.snapshots import store_of
 from memory_guardian.storage.workspace import Workspace
 
 _Key = Callable[[Finding, Memory], str]
-_OTHER_DAMAGE = tuple(rule for rule in DAMAGE if rule.id != "lost-content")
 
 
 @dataclass(frozen=True)
-class Change:
+class Transition:
     """A state of memory, and what it is judged against."""
 
     memory: Memory
@@ -36,7 +34,7 @@ class Change:
     removed_outside: Collection[str] = ()
 
 
-def staged_change(workspace: Workspace, base: str | None = None) -> Change:
+def staged_change(workspace: Workspace, base: str | None = None) -> Transition:
     repo = workspace.require_repo("--staged")
     head, merged = repo.head, commit_context.merged_commits(repo)
     bases = [(head, "HEAD")]
@@ -51,10 +49,10 @@ def staged_change(workspace: Workspace, base: str | None = None) -> Change:
     tips = [tip for tip in (head, *merged) if tip and tip != bases[0][0]]
     waiver = joined([journal.awaiting_commit(store_of(workspace)), _trailers(workspace, bases[0][0], tips)])
     removed = [d.path for d in repo.staged_differences if d.new is None and is_markdown(d.path)]
-    return Change(workspace.staged(), tuple(baselines), waiver, removed)
+    return Transition(workspace.staged(), tuple(baselines), waiver, removed)
 
 
-def committed_change(workspace: Workspace, rev: str, base: str | None = None) -> Change:
+def committed_change(workspace: Workspace, rev: str, base: str | None = None) -> Transition:
     repo = workspace.require_repo("--rev")
     commit = repo.require_commit(rev)
     first, *merged = repo.parents(commit) or [""]
@@ -63,17 +61,17 @@ def committed_change(workspace: Workspace, rev: str, base: str | None = None) ->
         Baseline(workspace.at_commit(start), name),
         *(_merged_side(workspace, first, o) for o in merged if not base),
     ]
-    return Change(workspace.at_commit(commit), tuple(baselines), _trailers(workspace, start, [commit]))
+    return Transition(workspace.at_commit(commit), tuple(baselines), _trailers(workspace, start, [commit]))
 
 
-def disk_change(workspace: Workspace, base: str) -> Change:
+def disk_change(workspace: Workspace, base: str) -> Transition:
     head = workspace.require_repo("--base").require_commit("HEAD")
     start, name = _since(workspace, base, head)
     waiver = joined([journal.awaiting_commit(store_of(workspace)), _trailers(workspace, start, [head])])
-    return Change(workspace.on_disk(), (Baseline(workspace.at_commit(start), name),), waiver)
+    return Transition(workspace.on_disk(), (Baseline(workspace.at_commit(start), name),), waiver)
 
 
-def all_findings(change: Change, chosen: Sequence[Rule]) -> list[Finding]:
+def all_findings(change: Transition, chosen: Sequence[Rule]) -> list[Finding]:
     """Old findings too, and the loss of text."""
     lines = change.waiver.lines
     baselines = tuple(
@@ -82,7 +80,7 @@ def all_findings(change: Change, chosen: Sequence[Rule]) -> list[Finding]:
     return list(rules.run(replace(change.memory, baselines=baselines), chosen))
 
 
-def new_findings(change: Change, chosen: Sequence[Rule], *, quick: bool) -> list[Finding]:
+def new_findings(change: Transition, chosen: Sequence[Rule], *, quick: bool) -> list[Finding]:
     """With `quick`, only the notes that the change could affect are read, and only by the quick rules."""
     base = change.baselines[0].memory
     if quick:
@@ -106,52 +104,13 @@ def allowed_by_environment() -> set[str]:
     return {rules.rule_named(name).id for name in history.allowed_rules(os.environ.get("GUARDIAN_ALLOW", ""))}
 
 
-def trailers_due(change: Change) -> set[str]:
+def trailers_due(change: Transition) -> set[str]:
     """The rules for which this commit passes only because someone said so."""
     allowed = allowed_by_environment() | change.waiver.rules
     unwaived = new_findings(
         replace(change, waiver=Waiver()), [rule for rule in DAMAGE if rule.id in allowed], quick=True
     )
     return {finding.rule for finding in unwaived}
-
-
-def waiver_for(workspace: Workspace, now: Memory, plan: Plan) -> tuple[Waiver, list[Finding]]:
-    """What confirming a plan accepts, so that its commit passes the hook, and the faults to show first."""
-    after = now.with_files(plan.results)
-    brought = new_findings(Change(after, (Baseline(now, ""),), Waiver()), _OTHER_DAMAGE, quick=True)
-    lines = {
-        loss.note.path: _plain(loss.note.plain_lines, loss.lines) for loss in find_losses(now, after, {})
-    }
-    for change in plan.changes:
-        if change.path in now.notes and change.after is None:  # a reviewed session, too, goes on purpose
-            note = now.notes[change.path]
-            kept = frozenset().union(*(after.notes[p].plain_set for p, _ in plan.results if p in after.notes))
-            lines[change.path] = _plain(note.plain_lines, content_lines(note)) - kept
-    repo = workspace.repo
-    if repo and repo.head and plan.stage:  # what is staged replaces HEAD's text, whatever was on the disk
-        head = workspace.at_commit(repo.head)
-        for loss in find_losses(head, head.with_files(plan.stage.items()), {}) if plan.is_exact else ():
-            lines[loss.note.path] = {
-                *lines.get(loss.note.path, ()),
-                *_plain(loss.note.plain_lines, loss.lines),
-            }
-        staged = Change(after, (Baseline(head, ""),), Waiver())
-        restored = new_findings(staged, _OTHER_DAMAGE, quick=True) if plan.is_exact else []
-        brought += [
-            f
-            for f in restored
-            if f.path in plan.stage and f.fingerprint not in {b.fingerprint for b in brought}
-        ]
-    # A credential that git has never held is not let in by a restore.
-    from_git = {path for path, file in plan.stage.items() if plan.is_from_history and file}
-    accepted = [
-        finding.fingerprint for finding in brought if finding.rule != "secret" or finding.path in from_git
-    ]
-    return Waiver({path: gone for path, gone in lines.items() if gone}, accepted), brought
-
-
-def _plain(plain_lines: Sequence[str], numbers: Iterable[int]) -> set[str]:
-    return {plain_lines[number - 1] for number in numbers}
 
 
 def _since(workspace: Workspace, base: str, tip: str) -> tuple[str | None, str]:
@@ -192,7 +151,7 @@ def _trailers(workspace: Workspace, start: str | None, tips: Sequence[str]) -> W
             for p in changed
         }
         allowed = [RULES[name] for name in commit.allows if name in RULES]
-        brought = new_findings(Change(after, (Baseline(before, ""),), Waiver(lines)), allowed, quick=True)
+        brought = new_findings(Transition(after, (Baseline(before, ""),), Waiver(lines)), allowed, quick=True)
         found.append(Waiver(lines, [finding.fingerprint for finding in brought]))
     return joined(found)
 

@@ -87,10 +87,8 @@ def _baselines(workspace: Workspace, memory: Memory) -> tuple[Baseline, ...]:
     head = workspace.at_commit(repo.head) if repo and repo.head else None
     if repo and head and head.notes:
         if not head.notes.keys() <= memory.notes.keys():  # a sparse checkout has lost nothing
-            index = staging.read_index(repo, workspace.scope).items()
-            head = head.with_files(
-                (p, None) for p, entry in index if entry.flag == "skip-worktree" and p not in memory.notes
-            )
+            sparse = staging.left_out_by_sparse_checkout(repo, workspace.scope, memory.notes)
+            head = head.with_files((path, None) for path in sparse)
         return (Baseline(head, "HEAD", journal.awaiting_commit(store).lines),)
     if workspace.git_trouble or journal.unfinished(store):
         return ()

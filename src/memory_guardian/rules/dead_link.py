@@ -16,8 +16,8 @@ from memory_guardian.model.findings import Finding, Location, Severity
 from memory_guardian.model.layout import Role
 from memory_guardian.model.links import Links
 from memory_guardian.model.memory import Memory
-from memory_guardian.model.note import shorten
 from memory_guardian.model.secrets import mask
+from memory_guardian.model.wording import shorten
 
 
 def find(memory: Memory) -> Iterator[Finding]:

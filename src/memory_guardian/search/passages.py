@@ -25,8 +25,8 @@ class Passage(NamedTuple):
 
 def of_note(note: Note, date: str | None) -> Iterator[Passage]:
     lines = note.masked_lines
-    if description := mask(note.frontmatter.first("description")):
-        yield Passage(1, note.frontmatter_lines, mask(note.title), description, date)
+    if description := note.masked(note.frontmatter.first("description")):
+        yield Passage(1, note.frontmatter_lines, note.masked(note.title), description, date)
     for block in note.structure.blocks:
         if not lines[block.line - 1].startswith("<!--") or block.end_line > block.line:
             heading = " / ".join(lines[above.line - 1].strip(" \t#")[:120] for above in block.headings[-2:])

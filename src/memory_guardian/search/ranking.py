@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from memory_guardian.model import decay
-from memory_guardian.model.note import shorten
+from memory_guardian.model.wording import shorten
 from memory_guardian.model.words import estimate_tokens
 from memory_guardian.search import embedding, keyword, semantic
 from memory_guardian.storage import usage

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -11,12 +11,13 @@ from itertools import islice
 from pathlib import Path
 
 from memory_guardian.model import hosts, wording
-from memory_guardian.model.config import CONFIG_FILE, Config, configured, layouts_for, parse_config
+from memory_guardian.model.config import CONFIG_FILE, Config, parse_config
 from memory_guardian.model.encoding import decode
 from memory_guardian.model.errors import GitError, GuardianError, NoMemoryError
 from memory_guardian.model.globs import is_within
 from memory_guardian.model.hosts import Listing
 from memory_guardian.model.layout import PROJECT_FILES, Layout, is_markdown
+from memory_guardian.model.overrides import configured, layouts_for
 from memory_guardian.storage import disk, folders, host_settings
 from memory_guardian.storage.repo import Repo, find_top, open_repo
 from memory_guardian.storage.workspace import Workspace
@@ -36,7 +37,8 @@ def discover(start: Path, today: date, *, named: bool = False, rev: str | None =
     if above and (not named or above.root == start or contains(above, start)):
         return above
     as_notes = (_vault, _any_markdown) if named else (_vault,)
-    for guess in as_notes if above else (_from_history, _project_memory, _wiped, *as_notes, _lone_sessions):
+    guesses = as_notes if above else (_from_history, _project_memory, _wiped, *as_notes, _lone_sessions)
+    for guess in guesses:
         if found := guess(start, today):
             return found
     if above:
@@ -129,7 +131,8 @@ def _upward(start: Path, today: date, rev: str | None) -> Iterator[Workspace]:
             yield as_layout(folder, "claude-code", today, "")
         found = workspace_at(folder, today, inside=start, rev=rev)
         # Memory in the home folder is no project's own.
-        if found is None or (folder == Path.home() != start and not contains(found, start)):
+        is_home_above = folder == Path.home() and folder != start
+        if found is None or (is_home_above and not contains(found, start)):
             continue
         if not os.path.exists(folder / CONFIG_FILE):
             # What looks like a workspace may be the memory folder of one above it.
@@ -143,9 +146,8 @@ def _upward(start: Path, today: date, rev: str | None) -> Iterator[Workspace]:
 
 def _owns(outer: Workspace, inner: Workspace) -> bool:
     if outer.layout.name == "claude-code" and (find_top(outer.root) is None or not outer.layout.folder):
-        return (
-            outer.layout.folder.startswith(".claude") or outer.layout.main == "MEMORY.md" != inner.layout.main
-        )
+        has_the_only_index = outer.layout.main == "MEMORY.md" and inner.layout.main != "MEMORY.md"
+        return outer.layout.folder.startswith(".claude") or has_the_only_index
     return contains(outer, inner.root)
 
 
@@ -169,27 +171,28 @@ def _is_root(folder: Path) -> bool:
 
 def _with_commit(root: Path, rev: str) -> Listing:
     """The names on the disk together with those in a commit."""
-    on_disk, repo = disk.listing(root), _quietly(open_repo, root)
+    on_disk, repo = disk.listing(root), _repo_if_usable(root)
     commit = repo.commit_of(rev) if repo else None
 
     @cache
     def committed(folder: str) -> Collection[str]:
         parent, name = posixpath.split(folder)
-        is_there = repo and commit and (not folder or f"{name}/" in committed(parent))
-        return repo.names_in(commit, folder) if repo and commit and is_there else ()
+        if repo and commit and (not folder or f"{name}/" in committed(parent)):
+            return repo.names_in(commit, folder)
+        return ()
 
     return lambda folder: {*on_disk(folder), *committed(folder)}
 
 
-def _quietly(opener: Callable[[Path], Repo | None], root: Path) -> Repo | None:
+def _repo_if_usable(root: Path) -> Repo | None:
     with suppress(GitError):
-        return opener(root)
+        return open_repo(root)
     return None
 
 
 def _from_history(start: Path, today: date) -> Workspace | None:
     """Memory that was deleted whole, on the disk or in a recent commit."""
-    repo = _quietly(open_repo, start)
+    repo = _repo_if_usable(start)
     if repo is None or repo.head is None:
         return None
     markers = (":(glob,icase)**/MEMORY.md", ":(glob)**/memor*/**/*.md", ":(glob)**/sessions/*.md")

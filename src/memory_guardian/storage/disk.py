@@ -10,7 +10,7 @@ from pathlib import Path
 from memory_guardian.model import wording
 from memory_guardian.model.config import Config
 from memory_guardian.model.errors import GuardianError, UnreadableError
-from memory_guardian.model.globs import is_within
+from memory_guardian.model.globs import folders_above
 from memory_guardian.model.hosts import Listing
 from memory_guardian.model.layout import SKIPPED_FOLDERS, Layout, is_markdown
 from memory_guardian.model.tree import File, file_of
@@ -59,11 +59,7 @@ def listing(root: Path) -> Listing:
 def walk(root: Path, layout: Layout, config: Config, *, follow_links: bool) -> Walk:
     """Every file of memory, ignored or not. Reports follow links; snapshots keep them as links."""
     result = Walk()
-    tops = [
-        p
-        for p in layout.places
-        if not any(p != o and is_within(p, o) and layout.enters(p) and o for o in layout.places)
-    ]
+    tops = [place for place in layout.places if set(folders_above(place)).isdisjoint(layout.places)]
     real_tops = [os.path.realpath(root / top) for top in tops if top]
     queue = [top for top in tops if os.path.isdir(root / top)]
     visited: set[str] = set()

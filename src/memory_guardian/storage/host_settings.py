@@ -9,8 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from memory_guardian.model.config import Config, with_cap
+from memory_guardian.model.config import Config
 from memory_guardian.model.layout import Layout
+from memory_guardian.model.overrides import with_cap
 from memory_guardian.storage.disk import read_bytes
 from memory_guardian.storage.repo import find_top
 

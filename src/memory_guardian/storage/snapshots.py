@@ -165,18 +165,22 @@ def store_of(workspace: Workspace) -> Store:
 def current_files(workspace: Workspace) -> tuple[dict[str, File], dict[str, File]]:
     """What a snapshot taken now would hold: the disk, whatever git thinks of it, and what is staged."""
     layout, repo = workspace.layout, workspace.repo
-    walk = disk.walk(workspace.root, layout, workspace.config, follow_links=False)
-    on_disk = {path: file for path, file in walk.files.items() if layout.holds(path) and _is_readable(file)}
+    on_disk = {path: file for path, file in files_on_disk(workspace).items() if is_readable(file)}
     differences = repo.staged_differences if repo else []
     staged = {
         d.path: workspace.file_in_git(d.path, d.new) for d in differences if d.new and layout.holds(d.path)
     }
     return on_disk, {
-        path: file for path, file in staged.items() if not stat.S_ISDIR(file.mode) and _is_readable(file)
+        path: file for path, file in staged.items() if not stat.S_ISDIR(file.mode) and is_readable(file)
     }
 
 
-def _is_readable(file: File) -> bool:
+def files_on_disk(workspace: Workspace) -> dict[str, File]:
+    walk = disk.walk(workspace.root, workspace.layout, workspace.config, follow_links=False)
+    return {path: file for path, file in walk.files.items() if workspace.layout.holds(path)}
+
+
+def is_readable(file: File) -> bool:
     try:
         return file.data is not None
     except UnreadableError:

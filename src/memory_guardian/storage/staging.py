@@ -5,6 +5,7 @@ import stat
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from memory_guardian.model.globs import ignore_rule
 from memory_guardian.model.tree import File
 from memory_guardian.storage.git import nul_separated
 from memory_guardian.storage.history import TRAILER
@@ -33,11 +34,34 @@ def read_index(repo: Repo, scope: list[str]) -> dict[str, Staged]:
     return found
 
 
+def left_out_by_sparse_checkout(repo: Repo, scope: list[str], on_disk: Collection[str]) -> list[str]:
+    index = read_index(repo, scope)
+    return [path for path, entry in index.items() if entry.flag == "skip-worktree" and path not in on_disk]
+
+
+def entries_for(
+    repo: Repo, files: Mapping[str, File | None], index: Mapping[str, Staged]
+) -> dict[str, Staged | None]:
+    """The entries that stage these files, with the flags that they have in `index`. None unstages one."""
+    stored = repo.git.has_objects({file.blob for file in files.values() if file and file.blob})
+    entries: dict[str, Staged | None] = {}
+    for path, file in files.items():
+        flag = index[path].flag.replace("intent-to-add", "") if path in index else ""
+        if file and file.blob in stored:
+            entries[path] = Staged(_git_mode(file), file.blob, flag)
+        else:
+            entries[path] = entry_for(repo, path, file, flag) if file else None
+    return entries
+
+
+def _git_mode(file: File) -> int:
+    return 0o120000 if file.is_link else 0o100755 if file.mode & stat.S_IXUSR else 0o100644
+
+
 def entry_for(repo: Repo, path: str, file: File, flag: str = "", *, filters: bool = True) -> Staged:
     """Store a file as git would stage it."""
-    mode = 0o120000 if file.is_link else 0o100755 if file.mode & stat.S_IXUSR else 0o100644
     how = f"--path={repo.full(path)}" if filters and not file.is_link else "--no-filters"
-    return Staged(mode, repo.git.text("hash-object", "-w", "--stdin", how, stdin=file.data), flag)
+    return Staged(_git_mode(file), repo.git.text("hash-object", "-w", "--stdin", how, stdin=file.data), flag)
 
 
 def write_index(repo: Repo, entries: Mapping[str, Staged | None]) -> None:
@@ -74,7 +98,7 @@ def commit_only(repo: Repo, paths: Collection[str], subject: str, allows: Collec
 def exclude(repo: Repo, path: str) -> None:
     """Ignore a path in info/exclude, which no checkout of an older .gitignore can take back."""
     file = repo.git_path("info/exclude")
-    pattern = "/" + "".join("\\" + char if char in "\\*?[] !#" else char for char in repo.full(path))
+    pattern = ignore_rule(repo.full(path))
     old = file.read_bytes() if file.exists() else b""
     if os.fsencode(pattern) not in old.splitlines():
         file.parent.mkdir(exist_ok=True)

@@ -1,7 +1,6 @@
 """A workspace, and its memory as read from the disk, git's index or a commit."""
 
 import os
-import posixpath
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from memory_guardian.model.config import Config
 from memory_guardian.model.errors import GitError, GuardianError
+from memory_guardian.model.globs import folders_above
 from memory_guardian.model.layout import Layout, is_markdown
 from memory_guardian.model.memory import Memory
 from memory_guardian.model.note import Note
@@ -170,8 +170,4 @@ class Workspace:
 
 
 def _folders_of(paths: Collection[str]) -> set[str]:
-    found: set[str] = set()
-    for path in paths:
-        while (path := posixpath.dirname(path)) and path not in found:
-            found.add(path)
-    return found
+    return {folder for path in paths for folder in folders_above(path)}

@@ -1,46 +1,22 @@
 """The one write path: lock, see that nothing changed, snapshot, then apply with removals last."""
 
-import os
-import posixpath
 import shutil
-import stat
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from memory_guardian.model.config import inner_path
-from memory_guardian.model.errors import GuardianError, UnreadableError
+from memory_guardian.model.errors import GuardianError
+from memory_guardian.model.globs import folders_above
 from memory_guardian.model.plan import Change, Plan, Waiver
+from memory_guardian.model.reversal import is_append, is_same, reversal
 from memory_guardian.model.tree import File
 from memory_guardian.storage import disk, files, journal, staging
+from memory_guardian.storage.guards import require_ignored, require_safe
 from memory_guardian.storage.journal import Operation
 from memory_guardian.storage.snapshots import Store, current_files, store_of
 from memory_guardian.storage.staging import Staged
 from memory_guardian.storage.workspace import Workspace
-
-
-def require_safe(workspace: Workspace, plan: Plan) -> None:
-    """Refuse, before any question is asked, what could not be written or could not be undone."""
-    if workspace.repo:
-        workspace.repo.require_calm()
-    for change in plan.changes:
-        if inner_path(change.path.replace("\\", "_").replace("~", "_").replace(":", "_")) is None:
-            raise GuardianError(f"{change.path} lies outside the workspace.", "Nothing was written.")
-        for folder in _folders_above(change.path):
-            _require_plain_folder(workspace.root, folder)
-        current = disk.read_exact(workspace.root / change.path)
-        if current and current.is_link and not (change.before and change.before.is_link):
-            hint = f"Run Guardian in the folder that holds {os.path.realpath(workspace.root / change.path)}."
-            raise GuardianError(
-                f"{change.path} is a symbolic link, and Guardian never writes through one.", hint
-            )
-        try:
-            _ = change.before and change.before.data, change.after and change.after.data
-        except UnreadableError as error:
-            raise GuardianError(
-                f"{change.path} {error.cause}.", "Nothing was written. Name other paths."
-            ) from None
 
 
 def apply(
@@ -56,7 +32,7 @@ def apply(
     with store.locked():
         require_safe(workspace, plan)
         for change in plan.changes:
-            if not _is_same(disk.read_exact(workspace.root / change.path), change.before):
+            if not is_same(disk.read_exact(workspace.root / change.path), change.before):
                 raise files.ChangedError(change.path)
         operation, entries = _begin(store, plan, waiver, undoes, index or {})
         done: list[Change] = []
@@ -83,7 +59,7 @@ def settle(workspace: Workspace) -> None:
         with store.locked():
             after = store.files(operation.after)
             if all(
-                _is_same(disk.read_exact(workspace.root / path), after.get(path)) for path in operation.paths
+                is_same(disk.read_exact(workspace.root / path), after.get(path)) for path in operation.paths
             ):
                 journal.record(store, replace(operation, state="done", finished=True))
 
@@ -99,39 +75,38 @@ def _begin(
     )
     after = store.save("after", plan.summary, _with(on_disk, dict(plan.results)), {})
     paths = [change.path for change in plan.changes]
-    entries, staged_before, pending = dict(index), {}, {}
+    entries, staged_before = dict(index), {}
     if repo:
         now = staging.read_index(repo, workspace.scope)
-        stored = repo.git.has_objects({file.blob for file in plan.stage.values() if file and file.blob})
-        for path, file in plan.stage.items():
-            flag = now[path].flag.replace("intent-to-add", "") if path in now else ""
-            if file and file.blob in stored:
-                entries[path] = Staged(
-                    0o120000 if file.is_link else 0o100644 | 0o111 * bool(file.mode & 0o100), file.blob, flag
-                )
-            else:
-                entries[path] = staging.entry_for(repo, path, file, flag) if file else None
+        entries |= staging.entries_for(repo, plan.stage, now)
+        staged_before = {path: now.get(path) for path in entries}
         if undoes:  # git may have collected a blob that only the old index held
             saved = store.files(undoes.before, "staged")
             for path in saved.keys() & entries.keys():
                 staging.entry_for(repo, path, saved[path], filters=False)
-        staged_before = {path: now.get(path) for path in entries}
-        head = repo.entries(repo.head, workspace.scope) if repo.head else {}
-        pending = {path: head[path].blob for path in (*waiver.lines, *paths) if path in head}
-        if waiver.lines:
-            pending = {path: blob for path, blob in pending.items() if path in waiver.lines}
         if waiver:
             journal.waiver_flag(store).touch()
-    new_folders = {f for path in paths for f in _folders_above(path) if not (workspace.root / f).exists()}
+    head = repo.entries(repo.head, workspace.scope) if repo and repo.head else {}
+    new_folders = {f for path in paths for f in folders_above(path) if not (workspace.root / f).exists()}
     trash = {
         str(i): (c.path, len(c.before.data))
         for i, c in enumerate(plan.changes)
-        if c.before and not _is_append(c)
+        if c.before and not is_append(c)
     }
     operation = Operation(
-        before.number, plan.summary, "started", before.id, after.id, paths, sorted(new_folders),
-        staged_before, trash, waiver, pending, undoes.number if undoes else None,
-    )  # fmt: skip
+        number=before.number,
+        summary=plan.summary,
+        state="started",
+        before=before.id,
+        after=after.id,
+        paths=paths,
+        new_folders=sorted(new_folders),
+        staged_before=staged_before,
+        trash=trash,
+        waiver=waiver,
+        pending={path: head[path].blob for path in waiver.lines or paths if path in head},
+        undoes=undoes.number if undoes else None,
+    )
     return journal.record(store, operation), entries
 
 
@@ -142,15 +117,15 @@ def _write(
     with _scratch(store, number) as scratch:
         # Every new file is whole on the disk before the first old one is touched.
         for index, change in enumerate(changes):
-            if change.after and not _is_append(change):
+            if change.after and not is_append(change):
                 files.prepare(scratch / f"{index}.new", change.after)
         for index, change in sorted(enumerate(changes), key=lambda pair: pair[1].after is None):
             path, draft, aside = root / change.path, scratch / f"{index}.new", scratch / str(index)
             if change.path in private and change.after:
-                _require_ignored(store.workspace, change.path)
+                require_ignored(store.workspace, change.path)
             if change.before and change.after is None:
                 files.remove(path, change.before, aside)
-            elif change.before and change.after and _is_append(change):
+            elif change.before and change.after and is_append(change):
                 files.append(path, change.after.data[len(change.before.data) :])
             elif change.before:
                 files.replace(draft, path, change.before, aside)
@@ -194,69 +169,8 @@ def _roll_back(store: Store, operation: Operation, done: Sequence[Change]) -> No
         journal.record(store, replace(operation, state="undone"))
 
 
-def reversal(change: Change, current: File | None) -> Change | None:
-    """The change that takes `change` back and keeps what was appended since. None if nothing is to do."""
-    before, after = change.before, change.after
-    if _is_same(current, before) and (not current or not before or current.mode == before.mode):
-        return None
-    if _is_same(current, after):
-        return Change(change.path, current, before)
-    if current and before and after and not current.is_link:
-        if current.data.startswith(after.data) and after.data:
-            since = current.data[len(after.data) :]
-            gap = b"\n" if after.data.endswith(b"\n") and before.data[-1:] not in b"\n\0" else b""
-            kept = File(lambda: before.data + gap + since, before.mode)
-            return Change(change.path, current, kept, "keeps what was appended since")
-        if (
-            _is_append(change)
-            and after.data.startswith(current.data)
-            and current.data.startswith(before.data)
-        ):
-            return Change(change.path, current, before)  # an append that a kill cut short
-    raise GuardianError(f"{change.path} was written to since, and undoing would drop that.")
-
-
-def _is_same(one: File | None, other: File | None) -> bool:
-    return one is other if one is None or other is None else one.data == other.data
-
-
-def _is_append(change: Change) -> bool:
-    before, after = change.before, change.after
-    if before is None or after is None or before.mode != after.mode or not stat.S_ISREG(before.mode):
-        return False
-    return after.data.startswith(before.data)
-
-
 def _with(on_disk: Mapping[str, File], changed: Mapping[str, File | None]) -> dict[str, File]:
     return {path: file for path, file in {**on_disk, **changed}.items() if file}
-
-
-def _folders_above(path: str) -> Iterator[str]:
-    while path := posixpath.dirname(path):
-        yield path
-
-
-def _require_plain_folder(root: Path, folder: str) -> None:
-    path = root / folder
-    if path.is_symlink():
-        hint = f"Run Guardian in the real folder, {os.path.realpath(path)}."
-        raise GuardianError(f"{folder} is a symbolic link, and Guardian never writes through one.", hint)
-    if os.path.lexists(path / ".git"):
-        raise GuardianError(
-            f"{folder} is a nested repository or a submodule.", f"Run Guardian inside it: guardian -C {path}"
-        )
-    if path.exists() and not path.is_dir():
-        raise GuardianError(
-            f"{folder} is a file where a folder belongs.", "Move it away, then run this again."
-        )
-
-
-def _require_ignored(workspace: Workspace, path: str) -> None:
-    if workspace.repo:
-        staging.exclude(workspace.repo, path)
-        if not workspace.repo.ignored_among([path]):
-            hint = f"Run `git rm --cached {path}`, and remove any ! rule for it from .gitignore."
-            raise GuardianError(f"Git does not ignore {path}, so no credential was written to it.", hint)
 
 
 def _remove_empty(root: Path, folders: Sequence[str]) -> None:

@@ -1,0 +1,36 @@
+"""Take a change back without dropping what was written since."""
+
+import stat
+
+from memory_guardian.model.errors import GuardianError
+from memory_guardian.model.plan import Change
+from memory_guardian.model.tree import File
+
+
+def reversal(change: Change, current: File | None) -> Change | None:
+    """The change that takes `change` back and keeps what was appended since. None if nothing is to do."""
+    before, after = change.before, change.after
+    if is_same(current, before) and (not current or not before or current.mode == before.mode):
+        return None
+    if is_same(current, after):
+        return Change(change.path, current, before)
+    if current and before and after and not current.is_link:
+        if current.data.startswith(after.data) and after.data:
+            since = current.data[len(after.data) :]
+            gap = b"\n" if after.data.endswith(b"\n") and before.data[-1:] not in b"\n\0" else b""
+            kept = File(lambda: before.data + gap + since, before.mode)
+            return Change(change.path, current, kept, "keeps what was appended since")
+        if is_append(change) and after.data.startswith(current.data) and current.data.startswith(before.data):
+            return Change(change.path, current, before)  # an append that a kill cut short
+    raise GuardianError(f"{change.path} was written to since, and undoing would drop that.")
+
+
+def is_same(one: File | None, other: File | None) -> bool:
+    return one is other if one is None or other is None else one.data == other.data
+
+
+def is_append(change: Change) -> bool:
+    before, after = change.before, change.after
+    if before is None or after is None or before.mode != after.mode or not stat.S_ISREG(before.mode):
+        return False
+    return after.data.startswith(before.data)

@@ -1,0 +1,42 @@
+import json
+
+import pytest
+from support import FIRST, SECOND, token
+
+NOTE, VALUES = "memory/permanent/credentials.md", "memory/permanent/credentials.env"
+STAGING, PRODUCTION = token("", 14, seed=1) + "7", token("", 14, seed=2) + "7"
+
+
+@pytest.mark.parametrize(
+    "form", ["session_token = {}", 'session_token = "{}"', "Bearer {}", "Use ghp_{} here"]
+)
+def test_a_very_long_value_is_saved_and_hidden_whole(stale, form):
+    value = token("", 2_500)
+    said = stale.write({FIRST: f"- {form.format(value)}\n"}).guardian("promote", "--yes", "--archive").said
+    assert value in stale.read(VALUES)
+    assert value[-20:] not in said + stale.read(NOTE) + stale.read(FIRST.replace("sessions", "archive"))
+
+
+def test_a_clone_does_not_give_out_a_pointers_number_again(stale):
+    stale.write({FIRST: f"- Staging password: {STAGING}\n"}).guardian("promote", FIRST, "--yes", "--delete")
+    stale.write({VALUES: None, SECOND: f"- Production password: {PRODUCTION}\n"}).guardian("promote", "--yes")
+    assert f"CREDENTIAL_2='{PRODUCTION}'" in stale.read(VALUES)
+
+
+@pytest.mark.parametrize(
+    "text", ["- Old password: [secret], new password: [secret]", "- New password: [secret]"]
+)
+def test_an_edit_never_points_to_the_wrong_credential(stale, text):
+    stale.write({FIRST: f"- Staging password: {STAGING} and live password: {PRODUCTION}\n"})
+    document = stale.json("promote", FIRST)
+    document["sessions"][0]["candidates"][0]["text"] = text
+    stale.guardian("promote", "--apply", "-", "--yes", stdin=json.dumps(document))
+    assert "password: [CREDENTIAL_2 in" in stale.read(NOTE)
+    assert "New password: [CREDENTIAL_1" not in stale.read(NOTE)
+
+
+def test_a_value_repeated_in_a_description_reaches_neither_the_index_nor_a_search(plain):
+    note = f"---\ndescription: Log in with {STAGING}\n---\n# Box {STAGING}\n\n- password: {STAGING}\n"
+    plain.write({"MEMORY.md": "# Memory\n", "box.md": note}).guardian("reindex", "--yes")
+    assert "box.md" in plain.read("MEMORY.md")
+    assert STAGING not in plain.read("MEMORY.md") + plain.guardian("search", "log box").said
