@@ -57,24 +57,26 @@ def answered(workspace, embed, row):
     return keyword.with_index(workspace, lambda database: list(ranks(database)))
 
 
-def print_row(name, results, *more):
+def print_row(name, results):
     recalls = (f"{sum(column) / len(results):.2f}" for column in zip(*results, strict=True))
-    print("| " + " | ".join((name, str(len(results)), *recalls, *more)) + " |", flush=True)
+    print("| " + " | ".join((name, str(len(results)), *recalls)) + " |")
 
 
 def measure(clones, scratch):
     os.environ["XDG_CACHE_HOME"] = str(scratch / "cache")
-    print("| Workspace | Questions | " + " | ".join(KINDS) + " | Semantic query |")
-    everything, embed = [], None
+    by_set, embed = defaultdict(list), None
     for (name, commit), rows in read_questions().items():
         unpack(clones / name, commit, rows, scratch / name)
         workspace = discover(scratch / name, date.today(), named=True)
         embed = embed or embedding.load(workspace.config.text("search.model"), workspace.root, print)
         results = [answered(workspace, embed, row) for row in rows]
         seconds, _ = timed([GUARDIAN, "search", "--semantic", rows[0]["question"]], workspace.root)
-        print_row(name.replace("+", "/"), results, f"{seconds:.2f} s")
-        everything += results
-    print_row("all", everything, "")
+        print(f"A semantic query in {name} takes {seconds:.2f} s.")
+        for row, result in zip(rows, results, strict=True):
+            by_set[row["set"]].append(result)
+    print("| Set | Questions | " + " | ".join(KINDS) + " |")
+    for name, results in by_set.items():
+        print_row(name, results)
 
 
 def main():

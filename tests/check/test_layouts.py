@@ -114,3 +114,8 @@ def test_demo_has_something_for_every_command(plain):
     assert {finding.rule for finding in plain.findings()} == {"dead-link", "duplicate", "stale-session"}
     assert [event["still_missing"] for event in plain.json("recover")["events"]] == [True]
     assert "not empty" in plain.guardian("init", "--demo", ".", code=2).stderr
+
+
+def test_a_mistyped_memory_folder_is_no_pass(plain):
+    plain.write({".guardian.yaml": "paths: {memory: memroy}\n", "memory/2026-03-19.md": "x\n"})
+    assert "memroy" in plain.guardian("check", code=2).stderr

@@ -107,3 +107,23 @@ def test_sessions_archive_and_generated_files_are_never_orphans(plain):
 
 def test_a_maenifold_wikilink_names_a_concept(plain):
     assert plain.write({"memory/thinking/.keep": "", "memory/a.md": "About [[caching]].\n"}).findings() == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- 部署流程详见ship-it.md",
+        "- 手順はship-it.mdを参照",
+        "![[ship-it#Steps]]",
+        "- ship-it: how we deploy",
+    ],
+)
+def test_unspaced_text_embeds_and_bare_stems_refer_too(plain, line):
+    assert plain.write({"MEMORY.md": f"{line}\n", "ship-it.md": "x\n"}).findings() == []
+
+
+def test_a_name_after_its_label_is_an_entry_only_in_an_index_written_that_way(plain):
+    plain.write({"MEMORY.md": "- [A](a.md)\n- Billing: `billing.md`\n", "a.md": "a\n"})
+    assert plain.findings() == []
+    plain.write({"MEMORY.md": "- Alpha: `a.md`\n- Billing: `billing.md`\n"})
+    assert plain.places("dead-link") == [("MEMORY.md", 2)]

@@ -15,6 +15,7 @@ def pair(plain, one, other):
     ("one", "other"),
     [
         (FACT, FACT.upper()),
+        (FACT, f"Nobody should have to think about this. {FACT} Restores are tried monthly."),
         (FACT, "Every night the staging database is backed up to the cold storage bucket."),
         (FACT, "We back up the staging database every night into the cold storage bucket."),
         ("生产数据库每天凌晨自动备份到冷存储桶里面", "生产数据库每天凌晨都会自动备份到冷存储桶里面。"),
@@ -37,6 +38,19 @@ def test_one_long_term_statement_is_a_duplicate(plain, one, other):
         ("The cache backend is alpha", "The cache backend is beta"),
         ("Releases go out on Tuesday", "Releases go out on Friday"),
         ("生产数据库的端口是 5432", "生产数据库的端口是 5433"),
+        ("すべてのリポジトリでpnpmを使う", "すべてのリポジトリでpnpmを使わない"),
+        ("金曜日の午後に本番環境へデプロイします", "金曜日の午後に本番環境へデプロイしません"),
+        ("所有仓库都使用pnpm安装依赖", "所有仓库都不要使用pnpm安装依赖"),
+        ("每周二下午召开团队例会并同步项目进度", "每周四下午召开团队例会并同步项目进度"),
+        ("Backups are kept for seven days on the NAS", "Backups are kept for thirty days on the NAS"),
+        (
+            "The user prefers tabs over spaces in Python files",
+            "The user prefers spaces over tabs in Python files",
+        ),
+        (
+            "The API listens on port 8080. Nobody has complained.",
+            "Caddy is in front. The API listens on port 9090.",
+        ),
     ],
 )
 def test_a_differing_value_or_negation_is_a_contradiction_with_both_places(plain, one, other):
@@ -88,3 +102,7 @@ def test_templates_frontmatter_and_archive_copies_pass(plain):
     )
     plain.write({"memory/permanent/x.md": bullets("A", 9), "memory/archive/x.md": bullets("A", 9)})
     assert plain.findings("duplicate") == []
+
+
+def test_copies_piled_up_in_one_place_are_no_template(plain):
+    assert plain.write({"memory/permanent/a.md": f"- {FACT}\n" * 6}).findings("duplicate")

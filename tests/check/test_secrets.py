@@ -39,6 +39,12 @@ SECRETS = [
             "Пароль: {}",
             "密码：{}",
             "The password is {}.",
+            "Password for the router: {}",
+            "| password | {} |",
+            "user: admin, pass: {}",
+            "服务器的密码是{}",
+            "管理画面のパスワードは {} です",
+            "Logged in as `ops@example.org` / `{}`",
         )
     ),
     ("postgres://app:{}@db.internal/app", token("", 14)),
@@ -68,6 +74,12 @@ def test_a_credential_is_found_on_its_line(plain, form, value):
         ),
         *("Password: stored in the vault", "password: required", "api_key: your-api-key-goes-here"),
         *("token = os.environ['TOKEN']", "postgres://user:password@localhost/db", "ghp_" + "x" * 36),
+        *("Password: case-sensitive", "Password: same-as-staging", "Password: Bitwarden", "pass: fa5e6c6"),
+        *(
+            "| Commit | PASS | fa5e6c6 |",
+            "| password | varchar(255) |",
+            "Password for staging: ask the owner",
+        ),
         *("max_tokens: 4096", "Tests pass: 112/112", "AKIA" + "IOSFODNN7EXAMPLE"),
     ],
 )

@@ -133,3 +133,12 @@ def test_broken_settings_are_left_alone(ws):
 def test_init_teaches_openclaw(ws):
     ws.write({LOG: "x\n"}).guardian("init", "--agent", "openclaw")
     assert "guardian check" in ws.read("skills/memory-guardian/SKILL.md")
+
+
+def test_outside_git_a_loss_stays_reported_until_it_is_accepted(ws, memory):
+    send(ws, "SessionStart")
+    send(ws, "PostToolUse", "Write", memory.write({"a.md": log("C")}) / "a.md")
+    assert "lost-content" in send(ws, "SessionStart")
+    ws.guardian("check", code=1)
+    ws.guardian("snapshot")
+    assert send(ws, "SessionStart") == ""

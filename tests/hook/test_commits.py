@@ -11,7 +11,7 @@ def message(ws):
 def test_a_refusal_says_what_happened_and_puts_the_repair_first(hooked):
     before = hooked.stage({LOG: log("D"), "code.py": ""}).state()
     said = hooked.try_commit(code=1).said
-    assert "Nothing was committed, and your changes are still staged" in said
+    assert "Nothing was committed." in said and "still staged" in said
     assert said.index("guardian recover --lost") < said.index("GUARDIAN_ALLOW=lost-content")
     assert hooked.state() == before
     hooked.guardian("recover", "--lost", "--since", "HEAD", LOG, "--yes")

@@ -87,3 +87,21 @@ def test_the_pre_commit_framework_from_a_git_url(ws, tmp_path):
     assert "lost-content" in ws.stage({LOG: None}).try_commit(code=1).said
     ws.try_commit(env={"GUARDIAN_ALLOW": "lost-content"})
     assert "Guardian-Allow: lost-content" in ws.git("log", "-1")
+
+
+def test_a_hook_that_goes_by_its_own_name_still_works(ws):
+    ws.commit({LOG: log("A")})
+    ws.write({".git/hooks/pre-commit": '#!/bin/sh\ncase $(basename "$0") in pre-commit) exit 1;; esac\n'})
+    (ws / ".git/hooks/pre-commit").chmod(0o755)
+    ws.guardian("hook", "install")
+    ws.stage({"a": ""}).try_commit(code=1)
+
+
+@pytest.mark.skipif(not find_spec("pre_commit"), reason="needs `make dev`")
+def test_the_framework_may_be_installed_before_and_after(ws):
+    ws.commit({LOG: log("A"), ".pre-commit-config.yaml": "repos: []\n"})
+    ws.run(framework := [sys.executable, "-m", "pre_commit", "install"])
+    ws.guardian("hook", "install")
+    ws.run(framework)
+    ws.stage({"a": ""}).try_commit()
+    assert "lost-content" in ws.stage({LOG: ""}).try_commit(code=1).said

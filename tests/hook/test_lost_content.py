@@ -145,3 +145,12 @@ def test_an_index_fact_that_only_mentions_a_file_is_no_entry(ws):
 def test_a_users_own_section_on_sleep_is_not_the_hosts(ws):
     note = {"memory/health.md": f"## Deep Sleep\n\n{items(PROSE)}"}
     assert lost(ws, note | {LOG: log("A")}, dict.fromkeys(note))
+
+
+def test_a_paragraph_counts_the_same_however_it_is_wrapped(ws):
+    assert lost(ws, {LOG: " ".join(map(sentence, range(10))) + "\n"}, {LOG: "Quiet afternoon.\n"})
+
+
+@pytest.mark.parametrize("path", ["memory/2026-03-18-school-board.md", "memory/permanent/advisory-board.md"])
+def test_a_log_or_a_permanent_note_is_no_task_board(ws, path):
+    assert [f.severity for f in lost(ws, {LOG: "x\n", path: log("A")}, {path: log("B")})] == ["error"]

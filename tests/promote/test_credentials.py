@@ -40,3 +40,17 @@ def test_a_value_repeated_in_a_description_reaches_neither_the_index_nor_a_searc
     plain.write({"MEMORY.md": "# Memory\n", "box.md": note}).guardian("reindex", "--yes")
     assert "box.md" in plain.read("MEMORY.md")
     assert STAGING not in plain.read("MEMORY.md") + plain.guardian("search", "log box").said
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_a_value_that_one_session_labels_is_hidden_in_the_others(stale, together):
+    stale.write({FIRST: f"- Database password: {STAGING}\n"})
+    if not together:
+        stale.guardian("promote", FIRST, "--yes", "--delete")
+    stale.write({SECOND: f"- We decided to connect with `mysql -p{STAGING}` from now on\n"})
+    said = (
+        stale.guardian("promote", "--format", "json").said
+        + stale.guardian("promote", "-vy", "--archive").said
+    )
+    assert STAGING not in said
+    assert [path for path, (data, _) in stale.files().items() if STAGING.encode() in data] == [VALUES]

@@ -133,3 +133,22 @@ def test_a_name_in_an_excluded_archive_is_still_taken(stale):
     stale.write({".guardian.yaml": "paths: {exclude: [archive]}\n", taken: "Older\n"})
     stale.guardian("promote", FIRST, "--yes", "--archive")
     assert stale.read(taken) == "Older\n" and DECISION in stale.read(taken.replace(".md", "-2.md"))
+
+
+def test_new_notes_are_named_and_an_undo_unstages_what_was_added_since(stale):
+    before = stale.state()
+    assert (
+        f"to `git add` before you commit: {DECISIONS}" in stale.guardian("promote", "-y", "--delete").stdout
+    )
+    stale.git("add", "-A")
+    stale.guardian("undo", "--yes")
+    assert stale.state() == before
+
+
+def test_a_fact_takes_its_links_definition_along(stale):
+    stale.write(
+        {FIRST: f"## Plans (2026-01-01)\n\n- {DECISION}, see [terms][t]\n\n[t]: https://example.org/t\n"}
+    )
+    stale.guardian("promote", FIRST, "--yes")
+    assert "## Plans (2026-01-01)\n" in stale.read(DECISIONS)
+    assert "\n[t]: https://example.org/t\n" in stale.read(DECISIONS)

@@ -132,3 +132,24 @@ def test_a_private_note_comes_back_private_and_a_false_alarm_unchanged(plain):
     plain.guardian("snapshot")
     plain.write({LOG: None}).guardian("recover", "--lost", "--yes")
     assert plain.files() == before
+
+
+def test_lost_frontmatter_comes_back_with_the_text(ws):
+    old = f"---\nname: deploy\n---\n\n{log('A')}"
+    ws.commit({"MEMORY.md": "- [A](a.md)\n", "a.md": old})
+    ws.write({"a.md": "- Now blue-green.\n"}).guardian("recover", "--lost", "--yes")
+    assert ws.read("a.md") == old.replace("# Log\n", "# Log\n\n- Now blue-green.\n")
+
+
+def test_an_index_is_taken_past_its_cap_only_when_named(ws):
+    ws.commit({"MEMORY.md": log("A", each=150), "a.md": "a\n"})
+    ws.commit({"MEMORY.md": (short := log("B", each=100))})
+    assert "add its name" in ws.guardian("recover", "--lost", "--yes").stdout
+    assert ws.read("MEMORY.md") == short
+    ws.guardian("recover", "--lost", "--yes", "MEMORY.md")
+    assert "Section A" in ws.read("MEMORY.md")
+
+
+def test_a_mistyped_path_is_not_reported_as_whole(ws):
+    ws.commit({LOG: log("A")})
+    assert "never had" in ws.guardian("recover", "memory/nosuch.md", code=2).stderr

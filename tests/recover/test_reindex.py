@@ -26,13 +26,13 @@ def test_one_line_is_added_in_the_indexs_style_and_every_other_byte_stays(plain,
 
 
 def test_moved_notes_are_re_pointed_and_dead_entries_dropped(ws):
-    index = "- [A](a.md#top) — mine\n- [B](b.md) — mine\n- [C](c.md) — gone\nProse about [D](d.md) stays.\n"
+    index = "- [A](a.md#top) — mine\n- [B](b.md) — mine\n- [C](c.md) — gone\n\nProse about [D](d.md) stays.\n"
     ws.commit({"MEMORY.md": index, "a.md": log("A"), "b.md": log("B")})
     ws.commit({"a.md": None, "sub/a.md": log("A"), "b.md": None, "my b.md": log("B", "more")})
-    assert "MEMORY.md:4" in ws.guardian("reindex", "--yes").stdout
+    assert "MEMORY.md:5" in ws.guardian("reindex", "--yes").stdout
     assert (
         ws.read("MEMORY.md")
-        == "- [A](sub/a.md#top) — mine\n- [B](my%20b.md) — mine\nProse about [D](d.md) stays.\n"
+        == "- [A](sub/a.md#top) — mine\n- [B](my%20b.md) — mine\n\nProse about [D](d.md) stays.\n"
     )
 
 
@@ -62,3 +62,13 @@ def test_a_dead_entry_that_holds_more_is_left_to_its_owner(ws, rest):
     ws.commit({"MEMORY.md": (index := f"- [A](a%00b.md) — {rest}\n")})
     assert "Mend it by hand" in ws.guardian("reindex", "--yes").stdout
     assert ws.read("MEMORY.md") == index
+
+
+def test_commit_takes_a_newly_listed_note_along_and_nothing_of_an_ignored_one(ws):
+    ws.commit({"MEMORY.md": "- [A](a.md) — mine\n", "a.md": "a\n", ".gitignore": "private.md\n"})
+    ws.guardian("hook", "install")
+    ws.write({"new.md": NEW, "private.md": "# Diagnosis\n\nVery personal.\n"}).guardian(
+        "reindex", "-y", "--commit"
+    )
+    assert ws.git("show", "--format=", "--name-only").split() == ["MEMORY.md", "new.md"]
+    assert ws.read("MEMORY.md").endswith("- [private](private.md)\n")

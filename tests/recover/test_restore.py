@@ -177,3 +177,14 @@ def test_the_index_is_rebuilt_afterwards(ws, options, listed):
     assert (
         b"a.md" in restore_and_undo(ws.write({"memory/permanent/draft.md": "x\n"}), *options)["MEMORY.md"]
     ) == listed
+
+
+def test_a_filter_that_fails_late_leaves_the_index_as_it_was(ws):
+    ws.commit({LOG: log("A")})
+    ws.commit({LOG: log("A", "B")})
+    ws.write({".git/info/attributes": "*.md filter=x\n"})
+    for name, value in (("required", "true"), ("smudge", "cat"), ("clean", "false")):
+        ws.git("config", f"filter.x.{name}", value)
+    before = ws.state()
+    ws.guardian("recover", "--to", "HEAD~1", "--yes", code=2)
+    assert ws.state() == before

@@ -1,8 +1,8 @@
 """What `guardian hook agent` does for Claude Code's events, once a payload concerns memory."""
 
 import json
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memory_guardian import rules
@@ -35,10 +35,9 @@ def on_session_start(cwd: str) -> None:
         workspaces.append(discovery.as_layout(own, "claude-code", today, ""))
     damage: list[Finding] = []
     for workspace in workspaces:
-        try:
-            damage += _errors(check_disk(workspace, rules.DAMAGE).findings)
-        finally:
-            take_snapshot(store_of(workspace), "automatic", "at the start of a session")
+        with _then_snapshot(workspace, "at the start of a session") as found:
+            found += _errors(check_disk(workspace, rules.DAMAGE).findings)
+        damage += found
     if damage:
         print(
             _message("Memory Guardian found damage in your memory.", damage)
@@ -59,16 +58,26 @@ def after_tool(tool: str, file: str) -> None:
     if tool == "Read":
         usage.record_read(workspace, path)
     elif tool in _WRITES:
-        try:
-            if damage := _damage_of_write(workspace, path):
+        with _then_snapshot(workspace, f"after a write to {path}") as damage:
+            damage += _damage_of_write(workspace, path)
+            if damage:
                 context = _message(f"Memory Guardian: that write to {path} damaged your memory.", damage)
                 print(
                     json.dumps(
                         {"hookSpecificOutput": {"hookEventName": "PostToolUse", "additionalContext": context}}
                     )
                 )
-        finally:
-            take_snapshot(store_of(workspace), "automatic", f"after a write to {path}")
+
+
+@contextmanager
+def _then_snapshot(workspace: Workspace, summary: str) -> Iterator[list[Finding]]:
+    """The snapshot is taken even if looking for damage fails, and says whether text was lost."""
+    damage: list[Finding] = []
+    try:
+        yield damage
+    finally:
+        is_loss = any(finding.rule == "lost-content" for finding in damage)
+        take_snapshot(store_of(workspace), "automatic", summary + journal.AFTER_A_LOSS * is_loss)
 
 
 def _damage_of_write(workspace: Workspace, path: str) -> list[Finding]:
@@ -97,4 +106,6 @@ def _message(opening: str, findings: Sequence[Finding]) -> str:
     ]
     more = [f"- and {len(findings) - _MOST_FINDINGS} more: guardian check"] * (len(findings) > _MOST_FINDINGS)
     closing = "Repair this now (--yes skips Guardian's question), unless your user asked for exactly this."
+    if any(finding.rule == "lost-content" for finding in findings):
+        closing += " Outside git, `guardian snapshot` accepts a loss that was meant."
     return "\n".join([opening, *lines, *more, closing])[:_MOST_CHARS]

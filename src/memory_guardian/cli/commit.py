@@ -62,7 +62,8 @@ def judge(
     blocking = [f for f in found if RULES[f.rule].is_damage and f.severity.rank >= fail_on.rank]
     if blocking:
         merging = bool(commit_context.merged_commits(touched[0].require_repo("--staged")))
-        terminal.show(findings.refusal(blocking, merging=merging, verbose=verbose))
+        untracked = [path for workspace in touched for path in commit_context.untracked_notes(workspace)]
+        terminal.show(findings.refusal(blocking, untracked, merging=merging, verbose=verbose))
         return FINDINGS
     # A log that grows past 300 lines is not worth a word at every commit.
     if worth_a_word := [finding for finding in found if finding.severity is not Severity.NOTE or verbose]:

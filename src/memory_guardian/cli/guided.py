@@ -67,6 +67,9 @@ def _review(memory: Memory, review: Review, ledger: Ledger, position: str) -> tu
             for index in chosen:
                 order[index] = _changed(memory, order[index], command[1], ledger)
             shown, redraw = max(shown, max(chosen) + 1), command[1] != "v"
+        elif command and prompts.is_interactive():
+            terminal.show([f"The blocks here are numbered from 1 to {len(order)}."], err=True)
+            redraw = False
         elif answer in ("?", "h") or prompts.is_interactive():
             terminal.show(HELP, err=True)
             redraw = False
@@ -89,8 +92,10 @@ def _changed(memory: Memory, candidate: Candidate, command: str, ledger: Ledger)
         return candidate
     if command == "c":
         keys = {name[:3] if name.startswith("pr") else name[0]: name for name in CATEGORIES}
-        question = ", ".join(f"[{key}]{name[len(key) :]}" for key, name in keys.items())
-        candidate = recategorised(memory, candidate, prompts.choose(f"{question}:", keys, candidate.category))
+        terminal.show(
+            terminal.wrap(", ".join(f"[{key}]{name[len(key) :]}" for key, name in keys.items()), 0), err=True
+        )
+        candidate = recategorised(memory, candidate, prompts.choose("Category:", keys, candidate.category))
     elif command == "e":
         candidate = replace(candidate, text=prompts.edit(candidate.text))
     elif candidate.unit.has_secret:

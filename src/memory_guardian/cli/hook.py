@@ -28,6 +28,11 @@ def install_hooks(workspace: "Workspace") -> None:
     from memory_guardian.setup import git_hooks
     from memory_guardian.storage.discovery import workspace_at
 
+    if workspace.layout.name == "claude-code" and workspace.repo is None:
+        raise GuardianError(
+            f"{workspace.root} is in no git repository, so no commit hook can guard it.",
+            "To guard it as the agent writes: guardian init --agent claude-code",
+        )
     repo = workspace.require_repo("A commit hook")
     root = repo.prefix.rstrip("/") or "."
     if workspace_at(workspace.root, workspace.today) is None:  # it would not be recognised by itself
@@ -62,7 +67,7 @@ def status(form: FormatOption = Format.TEXT, verbose: Verbose = False) -> None:
     from memory_guardian.render import as_json, terminal
     from memory_guardian.setup import git_hooks
 
-    found = git_hooks.hook_status(_repo())
+    found = git_hooks.hook_status(repo := _repo())
     if form is Format.JSON:
         return as_json.show_json(found)
     if found.installed:
@@ -70,6 +75,10 @@ def status(form: FormatOption = Format.TEXT, verbose: Verbose = False) -> None:
     else:
         state = f"only partly installed ({', '.join(found.hooks)})" if found.hooks else "not installed"
         lines = [f"Guardian's hooks are {state}. Run: guardian hook install"]
+    if gone := [
+        root for root in found.workspaces if not (repo.git.folder / root.rpartition(":")[2]).exists()
+    ]:
+        lines.append(f"There is no {', '.join(gone)} here. If it moved, run `guardian hook install` there.")
     lines += [f"{found.manager} owns this repository's hooks."] if found.manager else []
     return terminal.show([*lines, *(f"Your own {name} runs first." for name in found.chained)])
 

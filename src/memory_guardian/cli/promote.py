@@ -52,6 +52,7 @@ def promote(
     from memory_guardian.cli import applying, guided
     from memory_guardian.promotion.document import reviews_in
     from memory_guardian.promotion.review import Review, digest, sessions_to_walk
+    from memory_guardian.promotion.vault import knowing_credentials
     from memory_guardian.render import terminal
 
     at_most_one(delete=delete, archive=archive)
@@ -63,7 +64,7 @@ def promote(
     manner = applying.Manner(dry_run, yes, commit, verbose, form is Format.JSON)
     workspace = workspace_of(context)
     applying.warn_of_unfinished(workspace)
-    memory = workspace.on_disk()
+    memory = knowing_credentials(workspace.on_disk())
     if document is not None:
         data = sys.stdin.buffer.read() if document == "-" else Path(document).read_bytes()
         return _finish(
@@ -96,9 +97,11 @@ def _list(memory: "Memory", sessions: Sequence["Note"]) -> None:
 def _finish(workspace: "Workspace", reviews: Sequence["Review"], fate: str | None, manner: "Manner") -> None:
     from memory_guardian.cli import applying, prompts
     from memory_guardian.promotion.plan import plan_promotion
+    from memory_guardian.promotion.vault import knowing_credentials
     from memory_guardian.render import terminal
 
-    memory = workspace.on_disk()  # read again: an agent may have written while the review went on
+    # Read again: an agent may have written while the review went on.
+    memory = knowing_credentials(workspace.on_disk())
     plan = plan_promotion(workspace, memory, reviews, fate or "keep")
     if manner.yes or manner.dry_run or plan.is_empty:
         return applying.carry_out(workspace, memory, plan, manner)

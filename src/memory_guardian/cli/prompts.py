@@ -20,7 +20,11 @@ def is_interactive() -> bool:
 
 def ask(question: str) -> str:
     terminal.write(f"{question} ", sys.stderr)
-    answer = sys.stdin.readline() if sys.stdin else ""
+    try:
+        answer = sys.stdin.readline() if sys.stdin else ""
+    except KeyboardInterrupt:
+        terminal.show(["", "Interrupted before an answer, so nothing more was written."], err=True)
+        raise
     if not answer or not sys.stdin.isatty():
         terminal.write("\n", sys.stderr)
     if not answer:
@@ -41,11 +45,14 @@ def require_consent(question: str) -> None:
 
 
 def choose(question: str, choices: Mapping[str, str], default: str) -> str:
-    """`choices` maps a key to its meaning. The meaning, typed out, is an answer too."""
+    """`choices` maps a key to its meaning. The meaning, or its start, is an answer too."""
     for _ in range(_TRIES):
         answer = ask(question).lower()
-        if not answer or answer in choices or answer in choices.values():
-            return choices.get(answer, answer) or default
+        meant = {meaning for meaning in choices.values() if meaning.startswith(answer)}
+        if not answer or answer in choices:
+            return choices.get(answer, default)
+        if len(meant) == 1:
+            return meant.pop()
         terminal.show([f"Please answer {', '.join(choices)}, or press Enter for {default}."], err=True)
     return default
 
@@ -67,4 +74,6 @@ def edit(text: str) -> str:
         file = Path(folder, "fact.md")
         file.write_text(text + "\n", encoding="utf-8")
         saved = subprocess.run(f'{editor} "{file}"', shell=True, check=False).returncode == 0
+        if not saved:
+            terminal.show([f"{editor} failed, so the text is as it was."], err=True)
         return (saved and decode(file.read_bytes())[0].strip("\n")) or text

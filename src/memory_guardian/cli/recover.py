@@ -74,7 +74,7 @@ def recover(
             choice = prompts.choose(question, {"l": "lost", "t": "to", "n": "no"}, "no")
             lost, to = choice == "lost", found.last_good if choice == "to" else None
         if lost:
-            return applying.carry_out(workspace, now, plan_lost(workspace, now, found), manner)
+            return applying.carry_out(workspace, now, plan_lost(workspace, now, found, paths), manner)
     if to is not None:
         applying.carry_out(
             workspace, now, plan_restore(workspace, now, to, paths, reindex=not no_reindex), manner

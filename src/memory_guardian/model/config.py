@@ -52,7 +52,7 @@ SETTINGS: dict[str, tuple[Setting, str]] = {
     "duplicates.similarity": (0.8, "How alike a reworded statement must be."),
     "duplicates.min_words": (6, "Shorter statements are never duplicates."),
     "duplicates.passage_words": (40, "The shortest passage that counts between session logs."),
-    "duplicates.template_copies": (5, "Text with this many copies is boilerplate."),
+    "duplicates.template_copies": (5, "Text in this many notes or sections is boilerplate."),
     "decay.half_life_days": (30.0, "Days in which a weight halves."),
     "decay.sequential_grace_days": (7, "Grace for thinking/sequential."),
     "decay.workflow_grace_days": (14, "Grace for thinking/workflow and thinking/workflows."),

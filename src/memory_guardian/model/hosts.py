@@ -128,8 +128,7 @@ def serena(ls: Listing, folder: str) -> Layout:
 
 
 def cline(ls: Listing, folder: str) -> Layout:
-    layout = _layout("cline", folder, finds_orphans=False)
-    return replace(layout, working_state=(*layout.working_state, "progress.md", "*reflection*log*"))
+    return _layout("cline", folder, finds_orphans=False, working_state=("progress.md", "*reflection*log*"))
 
 
 def notes(ls: Listing, folder: str) -> Layout:

@@ -82,7 +82,7 @@ class Layout:
     total_chars: int = 0
     #: For how many days the host goes on reading a session.
     window_days: int = 0
-    working_state: tuple[str, ...] = _WORKING_STATE
+    working_state: tuple[str, ...] = ()
     generated: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
 
@@ -151,7 +151,9 @@ class Layout:
         )
 
     def is_working_state(self, path: str) -> bool:
-        return matches(path, self.working_state)
+        # A name such as advisory-board.md is only a guess, and never about a log or a permanent note.
+        is_kept = is_within(path, self.permanent) or date_of_path(path) is not None
+        return matches(path, self.working_state) or (not is_kept and matches(path, _WORKING_STATE))
 
 
 def is_markdown(path: str) -> bool:

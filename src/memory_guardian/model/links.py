@@ -14,7 +14,7 @@ from memory_guardian.model.layout import Role, is_markdown
 from memory_guardian.model.memory import Memory
 from memory_guardian.model.note import Note
 from memory_guardian.model.references import Kind, Reference
-from memory_guardian.model.words import plain
+from memory_guardian.model.words import UNSPACED_CHAR, plain
 
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,5}(?::\d+)?$")
 _POINTS_AT = r"(?i)(?:\b(?:see|read|details?(?: in)?)|→|->):?\s[*_`]{0,3}$"
@@ -59,6 +59,14 @@ class Links:
         return _grouped((_fold(folder), path) for path in self.memory.notes for folder in folders_above(path))
 
     @cached_property
+    def _names_come_last(self) -> bool:
+        """Whether the index is written as "- Topic: note.md"."""
+        index = self.memory.notes.get(self.memory.layout.index)
+        return index is not None and any(
+            targets and references.closes_entry(index, reference) for reference, targets in self.edges(index)
+        )
+
+    @cached_property
     def _outside_by_stem(self) -> dict[str, list[str]]:
         return _grouped((_stem(path), path) for path in self.memory.tree.outside())
 
@@ -76,7 +84,9 @@ class Links:
                 # "My notes are in memory/" leads the agent to no note in particular.
                 return () if path == _fold(self.memory.layout.folder) else self._by_folder[path]
         is_exact = reference.kind in (Kind.LINK, Kind.MEM) and not target.startswith(("/", "~"))
-        return () if is_exact and reference.line not in note.promoted_lines else self._by_ending(target)
+        if is_exact and reference.line not in note.promoted_lines:
+            return ()
+        return self._by_ending(target) or self._after_unspaced_text(target)
 
     def edges(self, note: Note) -> list[tuple[Reference, Collection[str]]]:
         if note.path not in self._edges:
@@ -167,6 +177,11 @@ class Links:
         named = (("/" + _fold(path)[:-3], path) for path in self.by_stem.get(_stem(target), ()))
         return [path for own, path in named if own.endswith(wanted) or (is_absolute and wanted.endswith(own))]
 
+    def _after_unspaced_text(self, target: str) -> list[str]:
+        """In Chinese and Japanese no space stands between a sentence and the file name that follows it."""
+        starts = [] if target.isascii() else [match.end() for match in UNSPACED_CHAR.finditer(target[:-4])]
+        return next(filter(None, (self._by_ending(target[start:]) for start in starts)), [])
+
     def _by_wikilink(self, note: Note, target: str) -> Collection[str]:
         beside = self.paths.get(_fold(next(self._readings(note, target))).removesuffix(".md") + ".md")
         slug = plain(target.removesuffix(".md"))
@@ -226,7 +241,7 @@ class Links:
         if reference.kind is Kind.MEM:
             return layout.name == "serena" and not target.startswith("global/") and target != "NAME"
         if reference.kind is Kind.LINK:
-            return is_markdown(target) or (note.role is Role.INDEX and "/" not in target)
+            return is_markdown(target) or (note.role is Role.INDEX and "/" not in target and len(target) > 1)
         return reference.kind is Kind.IMPORT or self._is_firm_path(note, reference, target)
 
     def _is_firm_path(self, note: Note, reference: Reference, target: str) -> bool:
@@ -234,6 +249,7 @@ class Links:
         layout = self.memory.layout
         is_entry = references.opens_entry(note, reference)
         if "/" not in target:
+            is_entry = is_entry or (references.closes_entry(note, reference) and self._names_come_last)
             return note.role is Role.INDEX and is_entry and not target[:-3].isupper()
         in_memory = any(is_within(target, place) for place in (*layout.places, "permanent") if place)
         folders = (_fold(posixpath.dirname(path)) for path in self._readings(note, target))
@@ -278,5 +294,9 @@ def _may_name(note: Note, paths: Iterable[str]) -> bool:
 def _clean(reference: Reference) -> str:
     target = reference.target.partition("#")[0].strip().replace("\\", "/")
     if reference.kind is Kind.LINK:
-        return re.sub(r"(?i)(?<=\.md):\d{1,6}(?:-\d{1,6})?$", "", unquote(target.partition("?")[0]))
+        return re.sub(
+            r"(?i)(?<=\.md):\d{1,6}(?:-\d{1,6})?$",
+            "",
+            unquote(target.partition("?")[0], errors="surrogateescape"),
+        )
     return target

@@ -22,6 +22,8 @@ _EDITED_IN_PLACE = 0.5
 _REWORDED = 0.6
 _NEARLY_ALL = 0.8
 _MOST_HOLDERS = 40
+# A paragraph on one line is worth as much as if it had been wrapped.
+_WORDS_A_LINE = 16
 
 _NOTE_NAME = re.compile(r"(?<![\w.%-])[\w.%-]{1,200}+(?<=\.md)")
 _ENTRY = re.compile(r"\]\(|^[\W\d]{0,20}[\w./%-]{1,200}\.md")
@@ -106,12 +108,12 @@ def find_losses(
             gone = [
                 number for number in gone if not _is_tidied_entry(old.lines[number - 1], new, before, after)
             ]
-        if _is_serious(gone, content, how, after.config):
+        if _is_serious(old, gone, content, how, after.config):
             written = written or _Written(touched, before)
             gone = written.not_rewritten(old, gone, content)
-        if _is_serious(gone, content, how, after.config):
+        if _is_serious(old, gone, content, how, after.config):
             gone = missing_from(after, old, gone)
-        if _is_serious(gone, content, how, after.config):
+        if _is_serious(old, gone, content, how, after.config):
             losses.append(Loss(old, tuple(gone), len(content), how))
     return losses
 
@@ -150,13 +152,12 @@ def successor(old: Note, candidates: Iterable[Note]) -> Note | None:
     return best if score >= 0.5 else None
 
 
-def _is_serious(gone: Sequence[int], content: Sequence[int], how: str, config: Config) -> bool:
-    most_of_it = len(gone) > len(content) * config.number("loss.share")
-    if how != "overwritten" and most_of_it:
+def _is_serious(old: Note, gone: Sequence[int], content: Sequence[int], how: str, config: Config) -> bool:
+    if len(gone) >= config.whole("loss.lines"):
         return True
-    return len(gone) >= config.whole("loss.lines") or (
-        len(gone) >= config.whole("loss.min_lines") and most_of_it
-    )
+    wrapped = sum(max(1, words.word_count(old.plain_lines[number - 1]) // _WORDS_A_LINE) for number in gone)
+    most_of_it = len(gone) > len(content) * config.number("loss.share")
+    return most_of_it and (how != "overwritten" or wrapped >= config.whole("loss.min_lines"))
 
 
 def _is_tidied_entry(line: str, index: Note, before: Memory, after: Memory) -> bool:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, cast
 import pyromark
 
 LIST_ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s+")
+LINK_DEFINITION = re.compile(r" {0,3}(\[[^\]]{1,200}\]):")
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_WIKILINKS
 _KINDS = {
     "Item": "item",
@@ -76,9 +77,10 @@ def parse(lines: Sequence[str], skip: int = 0) -> Structure:
             continue
         tag = event["Start"]
         name = tag if tag.__class__ is str else next(iter(tag))
-        if name == "Link":
+        if name == "Link" or name == "Image":
             is_wiki = tag[name]["link_type"].__class__ is dict
-            result.links.append((bisect_right(starts, span["start"]), tag[name]["dest_url"], is_wiki))
+            if is_wiki or name == "Link":  # ![[name]] embeds a note
+                result.links.append((bisect_right(starts, span["start"]), tag[name]["dest_url"], is_wiki))
         kind = _KINDS.get(name)
         if kind is None:
             continue

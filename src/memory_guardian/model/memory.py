@@ -11,6 +11,7 @@ from memory_guardian.model.config import Config
 from memory_guardian.model.dates import date_of_path, find_date
 from memory_guardian.model.layout import Layout, Role, is_markdown
 from memory_guardian.model.note import Note
+from memory_guardian.model.secrets import Secret
 from memory_guardian.model.tree import File, Tree, same_bytes
 
 _View = TypeVar("_View")
@@ -37,6 +38,7 @@ class Memory:
     #: When set, rules that look at one note at a time look only at these.
     focus: Collection[str] | None = None
     has_semantic_index: Callable[[], bool] = lambda: False
+    known_secrets: tuple[Secret, ...] = field(default=(), repr=False)
     #: Notes by path and blob, shared between the states of one workspace so that each is parsed once.
     parsed: dict[tuple[str, str | File], Note] = field(default_factory=dict, repr=False)
 
@@ -88,7 +90,7 @@ class Memory:
     def note_of(self, path: str, file: File) -> Note:
         key = (path, file.blob or file)
         if key not in self.parsed:
-            self.parsed[key] = Note(path, file, self.layout.role_of(path))
+            self.parsed[key] = Note(path, file, self.layout.role_of(path), self.known_secrets)
         return self.parsed[key]
 
     def date_of(self, note: Note) -> date | None:

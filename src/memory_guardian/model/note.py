@@ -21,6 +21,8 @@ class Note:
     path: str
     file: File
     role_by_path: Role
+    #: Credentials from elsewhere, which are credentials here too even where nothing labels them.
+    known: tuple[Secret, ...] = ()
 
     @cached_property
     def role(self) -> Role:
@@ -138,7 +140,7 @@ class Note:
 
     @cached_property
     def secrets(self) -> list[Secret]:
-        return find_secrets(self.text)
+        return find_secrets(self.text, self.known)
 
     @cached_property
     def masked_lines(self) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from memory_guardian.model.layout import Role
 from memory_guardian.model.note import Note
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{1,30}:|//")
@@ -20,6 +21,8 @@ _WIKILINK = re.compile(r"\[\[([^\[\]\n|]{1,200})(?:\|[^\[\]\n]{0,200})?\]\]")
 _GLOB_RANGE = re.compile(
     r"`([A-Za-z_-]{1,40})(\d\d?)[\w-]{0,4}\*` ?(?:…|\.\.\.?|–|to) ?`\1(\d\d?)[\w-]{0,4}\*`"
 )
+# Only a name of several words: a single one is as likely to be meant as a word.
+_BARE_STEM = re.compile(r"(?<![\w./-])[^\W_]{1,60}+(?:[-_][^\W_]{1,60}+){1,12}+(?![\w/-]|\.\w)")
 _SPAN = re.compile(r"[\w./*?-]{3,200}")
 _ENTRY_START = re.compile(r"\s{0,20}(?:[-*+|]|\d{1,3}[.)])\s{0,8}[*_`]{0,3}")
 _PLACEHOLDER = re.compile(
@@ -105,6 +108,8 @@ def mentions(note: Note) -> Iterator[Reference]:
             yield from (
                 Reference(number, match[1], Kind.WIKILINK, False) for match in _WIKILINK.finditer(text)
             )
+    if note.name.lower() == "memory.md" or note.role is Role.INDEX:
+        yield from (Reference(line, match[0], Kind.NAME) for line, match in _matches(note, _BARE_STEM))
     for line, match in _matches(note, _GLOB_RANGE):
         numbers = range(int(match[2]), int(match[3]) + 1)
         yield from (Reference(line, f"{match[1]}{number}[!0-9]*", Kind.NAME) for number in numbers)
@@ -122,6 +127,13 @@ def opens_entry(note: Note, reference: Reference) -> bool:
     if reference.kind in (Kind.LINK, Kind.WIKILINK):
         return rest.startswith("[") and not re.match(r"\[[ xX]\] ", rest)
     return rest.removeprefix("@").removeprefix("mem:").startswith(reference.target)
+
+
+def closes_entry(note: Note, reference: Reference) -> bool:
+    """Whether the reference is all that follows a label, as in "- Topic: note.md" or in a row's last cell."""
+    before, _, after = note.lines[reference.line - 1].rpartition(reference.target)
+    is_labelled = before.rstrip(" *_`").endswith((":", "：", "→", "->", "|", "—"))
+    return reference.kind is Kind.PATH and is_labelled and not after.strip(" *_`|.")
 
 
 def _in_prose(note: Note, line: int) -> bool:

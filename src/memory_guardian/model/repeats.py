@@ -3,9 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 from memory_guardian.model.memory import Memory
-from memory_guardian.model.similarity import Relation, Shelves, Statement, statements
+from memory_guardian.model.similarity import Relation, Shelves, Statement, sentences, statements
+
+_SENTENCE_WORDS = 10
+_Pair = TypeVar("_Pair", tuple[Statement, Statement, Relation], tuple[Statement, Statement])
 
 
 @dataclass(frozen=True)
@@ -18,10 +22,15 @@ class Repeats:
 def find_repeats(memory: Memory) -> Repeats:
     is_routine = memory.layout.is_working_state
     lasting = [s for note in memory.long_term for s in statements(note)]
+    lasting += [sentence for statement in lasting for sentence in sentences(statement)]
     logged = [s for note in memory.sessions for s in statements(note)]
     counts = Counter(statement.plain for statement in (*lasting, *logged))
     most = memory.config.whole("duplicates.template_copies")
-    boilerplate = frozenset(plain for plain, number in counts.items() if number >= most)
+    # A template stands in many places. Copies piled up under one heading of one note are no template.
+    places = {(s.plain, s.note, s.block.heading) for s in (*lasting, *logged) if counts[s.plain] >= most}
+    boilerplate = {
+        plain for plain, number in Counter(plain for plain, *_ in places).items() if number >= most
+    }
 
     first: dict[str, Statement] = {}
     copies = []
@@ -42,14 +51,35 @@ def find_repeats(memory: Memory) -> Repeats:
     conflicts = []
     shelves = Shelves(list(comparable(lasting, 3)), memory.config.number("duplicates.similarity"))
     for one, other, relation in shelves.pairs():
-        if relation is Relation.REWORDED:
+        if _is_rewording(one, other, relation):
             copies.append((one, other, relation))
-        elif not is_routine(one.note.path) and not is_routine(other.note.path):
+        elif (
+            relation is Relation.CONFLICTING
+            and not is_routine(one.note.path)
+            and not is_routine(other.note.path)
+        ):
             conflicts.append((one, other))
     for statement in comparable(logged, memory.config.whole("duplicates.min_words")) if lasting else ():
         copies += [
             (one, statement, relation)
             for one, relation in shelves.related_to(statement)
-            if relation is Relation.REWORDED
+            if _is_rewording(one, statement, relation)
         ]
-    return Repeats(copies, conflicts)
+    return Repeats(_once(copies), _once(conflicts))
+
+
+def _is_rewording(one: Statement, other: Statement, relation: Relation) -> bool:
+    """Prose rightly restates its own points, and short sentences resemble each other by chance."""
+    if relation is Relation.REWORDED and (one.sentence or other.sentence):
+        return one.note is not other.note and min(one.size, other.size) >= _SENTENCE_WORDS
+    return relation is Relation.REWORDED
+
+
+def _once(pairs: list[_Pair]) -> list[_Pair]:
+    """One pair for two blocks, whole ones first, however many of their sentences match too."""
+    found: dict[frozenset[object], _Pair] = {}
+    for pair in pairs:
+        blocks = frozenset((statement.note, statement.block.line) for statement in (pair[0], pair[1]))
+        if len(blocks) == 2:
+            found.setdefault(blocks, pair)
+    return list(found.values())

@@ -1,6 +1,7 @@
 """Take a change back without dropping what was written since."""
 
 import stat
+from dataclasses import replace
 
 from memory_guardian.model.errors import GuardianError
 from memory_guardian.model.plan import Change
@@ -13,6 +14,8 @@ def reversal(change: Change, current: File | None) -> Change | None:
     if is_same(current, before) and (not current or not before or current.mode == before.mode):
         return None
     if is_same(current, after):
+        if before and current and after and current.mode != after.mode and not before.is_link:
+            before = replace(before, mode=current.mode)  # a chmod since is the user's own
         return Change(change.path, current, before)
     if current and before and after and not current.is_link:
         if current.data.startswith(after.data) and after.data:

@@ -53,25 +53,30 @@ _PRIVATE_KEY = (
 )
 _URL_PASSWORD = r"://[^\s/:@]{0,80}:([^\s/@]{3,200})@[\w\[]"
 _TELEGRAM = r":AA(?<=\d{8}:AA)[\w-]{32,}+"
+_LOGIN = r"(?i)(?:log(?:ged)?[ -]?in|credentials?|account)\b.{0,120}?`[^`\s]{2,80}` ?/ ?`([^`\s]{8,80})`"
 _BEARER = r"Bearer ([\w.~+/=-]{20,}+)"
 
 _PASSWORD_WORDS = ("pass", "pwd", "contraseña", "senha", "пароль", "密码", "密碼", "パスワード")
 _KEY_WORDS = ("key", "token", "secret", "密钥")
 _ASSIGNED = (
-    r"""(?:\s?\([^()\n]{1,30}\))?[*_"'`\]]{0,3}(?:[ \t]{0,8}(?:=>|:=|[:=：])| is(?= ))"""
-    r"(?:\*\*|__)?[ \t]{0,8}"
+    r"""(?:\s?\([^()\n]{1,30}\)| for(?: [\w.@-]{1,30}+){1,4}?)?[*_"'`\]]{0,3}"""
+    r"(?:[ \t]{0,8}(?:=>|:=|[:=：|是为は])| is(?= ))(?:\*\*|__)?[ \t]{0,8}(?:\n[ \t]{0,8}(?=`))?"
     r"""(?:`([^`\s]{1,300})`|"([^"\n]{1,300})"|'([^'\n]{1,300})'"""
     r"""|(?:\*\*|[`"'](?=[!-~]{301}))?([!-~]{1,300}+))"""
 )
 _CLOSING = ".,;:)*`\"'|\\"
 _PASSWORD = (
-    r"(?i)(?:pass(?:word|wd|phrase|wort)|(?<=_)pass|pwd|" + "|".join(_PASSWORD_WORDS[2:]) + ")" + _ASSIGNED
+    r"(?i)(?:pass(?:word|wd|phrase|wort)|(?<=_)pass|(?-i:\b[Pp]ass(?=:))|pwd|"
+    + "|".join(_PASSWORD_WORDS[2:])
+    + ")"
+    + _ASSIGNED
 )
 _KEY = r"(?i)(?:key|token|secret|密钥)" + _ASSIGNED
 _KEY_KIND = r"(?i)(?:api|access|secret|private|auth|app|admin|master|encryption|signing|license|role)[ _-]?$"
 _PLACEHOLDER = (
-    r"(?i)xxxx|\*\*\*|\.\.\.|…|example|your[-_ ]|[-_]here\b|redacted|placeholder|changeme|dummy|^[<{\[(%$~/]"
-    r"|\$[{(]|(?:process|os|import\.meta)\.env|getenv|secrets\.|^op://|^https?://|^(?:my|some|the)?[-_]?pass(?:word)?$"
+    r"(?i)xxxx|\*\*\*|\.\.\.|…|example|your[-_ ]|[-_]here\b|redacted|placeholder|changeme|dummy|^[<{\[(%~/]"
+    r"|^\$(?-i:[A-Z_\d]+|[a-z_]+|[A-Za-z_:.]+)$|\$[{(]"
+    r"|(?:process|os|import\.meta)\.env|getenv|secrets\.|^op://|^https?://|^(?:my|some|the)?[-_]?pass(?:word)?$"
 )
 _IDENTIFIER = (
     r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[\w.]+[(\[].*|[\w./-]+\.[a-z]{2,4}"
@@ -91,10 +96,16 @@ class Secret:
     value: str = field(repr=False)
 
 
-def find_secrets(text: str) -> list[Secret]:
+def find_secrets(text: str, known: Sequence[Secret] = ()) -> list[Secret]:
     """Credentials in order of position. Where two overlap, the earlier and more specific one stands."""
     found: list[Secret] = []
-    for secret in sorted(_candidates(text), key=lambda secret: secret.start):
+    repeats = (
+        Secret(*match.span(), secret.kind, secret.value)
+        for secret in known
+        if secret.value in text
+        for match in re.finditer(_standing_alone(secret.value), text)
+    )
+    for secret in sorted((*_candidates(text), *repeats), key=lambda secret: secret.start):
         if not found or secret.start >= found[-1].end:
             found.append(secret)
         elif secret.end > found[-1].end:
@@ -108,11 +119,13 @@ def mask(text: str, known: Sequence[Secret] = (), stand_in: Callable[[Secret], s
     secrets = {secret.value: secret for secret in (*known, *find_secrets(text)) if secret.value in text}
     if not secrets:
         return text
-    values = sorted(secrets, key=len, reverse=True)
-    pattern = "|".join(
-        re.escape(v) if len(v) > 11 else rf"(?<![A-Za-z0-9]){re.escape(v)}(?![A-Za-z0-9])" for v in values
-    )
+    pattern = "|".join(map(_standing_alone, sorted(secrets, key=len, reverse=True)))
     return re.sub(pattern, lambda match: stand_in(secrets[match[0]]), text)
+
+
+def _standing_alone(value: str) -> str:
+    """A short value may be part of a longer word by chance."""
+    return re.escape(value) if len(value) > 11 else rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])"
 
 
 def _candidates(text: str) -> Iterator[Secret]:
@@ -134,6 +147,9 @@ def _candidates(text: str) -> Iterator[Secret]:
     for match in _pattern(_BEARER).finditer(narrow) if "Bearer " in narrow else ():
         if _is_random(match[1]):
             yield Secret(*match.span(1), "bearer token", match[1])
+    for match in _pattern(_LOGIN).finditer(text) if "` / `" in narrow or "`/`" in narrow else ():
+        if _is_password(match[1], certain=False) and _is_mixed(match[1]):
+            yield Secret(*match.span(1), "password", match[1])
     yield from _assignments(text, narrow.lower())
 
 
@@ -159,9 +175,12 @@ def _assigned(text: str, match: re.Match[str], word: str) -> Secret | None:
     quoted, start = group < 4, match.start(group)
     value = match[group] if quoted else match[group].rstrip(_CLOSING)
     if word in _PASSWORD_WORDS:
-        spoken = " is " in text[match.start() : start]
+        label = text[match.start() : start]
         alone = not text[match.end() : match.end() + 80].partition("\n")[0].strip()
-        real, kind = _is_password(value, certain=(quoted or alone) and not spoken), "password"
+        # These forms are as often about something else, such as a test that passed, so they need more proof.
+        is_loose = bool(re.search(r" for |[|是为は\n]|^[Pp]ass\b", label))
+        certain = (quoted or alone) and not is_loose and " is " not in label
+        real, kind = _is_password(value, certain=certain) and (not is_loose or _is_mixed(value)), "password"
     else:
         before = text[max(0, match.start() - 24) : match.start()]
         named = word != "key" or bool(re.search(_KEY_KIND, before)) or re.search(r"[A-Z]_$", before)
@@ -191,14 +210,24 @@ def _is_random(value: str) -> bool:
     return len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 3 or len(re.findall("[a-z][A-Z]", value)) >= 6
 
 
+def _is_mixed(value: str) -> bool:
+    """Letters with digits or symbols among them, as no word, count, path, version or hash has."""
+    is_formula = re.fullmatch(r"[A-Za-z]{0,2}[\W\d]+[A-Za-z]{0,3}|[a-f\d]+|.*[/(*].*", value)
+    return not is_formula and bool(re.search(r"[A-Za-z][\d!@#$%^&]|\d[A-Za-z]", value))
+
+
 def _is_password(value: str, *, certain: bool) -> bool:
     """A plain word passes only where the form makes it `certain`: quoted, alone on its line or in a URL."""
     if len(value) < 6 or len(set(value)) < 4 or value.lower() in _STATES or not value.isascii():
         return False
     if re.search(_PLACEHOLDER, value) or re.fullmatch(_IDENTIFIER, value) or value.count(" ") > 4:
         return False
-    if re.fullmatch(r"(?i)1password|bcrypt|argon2\w*|sha-?\d+|base64|\d+\+?-?char\w*|\d{4}-\d\d-\d\d", value):
+    if re.fullmatch(
+        r"(?i)1password|bitwarden|keepass\w*|lastpass|keychain|bcrypt|argon2\w*|sha-?\d+|base64|\d+\+?-?char\w*|\d{4}-\d\d-\d\d",
+        value,
+    ):
         return False
     if re.fullmatch(r"[A-Za-z][a-z]*(?:[-_/ ][A-Za-z][a-z]*)*", value):
-        return certain and len(value) >= 8 and "/" not in value and value.count(" ") in (0, 3, 4)
+        # Two or three words describe a password. Four or five are one.
+        return certain and len(value) >= 8 and "/" not in value and len(re.split("[- ]", value)) in (1, 4, 5)
     return certain or bool(re.search(r"[\d!@#$%^&*]", value))

@@ -12,7 +12,7 @@ from memory_guardian.model import words
 from memory_guardian.model.layout import Role
 from memory_guardian.model.markdown import Block
 from memory_guardian.model.note import Note
-from memory_guardian.model.wording import without_list_mark
+from memory_guardian.model.wording import shorten, without_list_mark
 
 _RARE_TERMS = 4
 # A full shelf means a template, and takes no more.
@@ -25,7 +25,7 @@ _NAME = re.compile(r"`([^`\n]{1,80})`|(?<=[\w,] )([A-Z][\w.+-]{1,40})|\b([^\W_]{
 _LINK = re.compile(r"\[\[[^\[\]]{1,200}\]\]|\[[^\[\]]{0,200}\]\([^()]{1,400}\)|https?://\S+|mem:[\w/-]+")
 _NOT_PROSE = re.compile(rf"{_LINK.pattern}|`[^`\n]{{1,200}}`|\*\*[^*\n]{{1,30}}(?::\*\*|\*\*:)")
 _AROUND_A_WORD = "*_.,;:!?()\"“”'"
-_UNSPACED = re.compile(f"[{words.UNSPACED}]")
+_SENTENCE_END = re.compile(r"(?<=[a-z\d)`][.!?])\s+(?=[A-Z])|(?<=[。！？])")
 _RECORD = re.compile(
     r"^\[[\w ]{1,20}\]|[:：]\W{0,2}$|\d{4}-\d\d-\d\d|#\d|\d%|[A-Za-z]-\d{3}"
     r"|(?i:\b(?:session|pr|issue|step|phase|round|run|lines?|commit|example|bad|good|wrong|correct)\b\W{0,3}[\d:])"
@@ -40,6 +40,14 @@ _BEFORE_A_NAME = dict.fromkeys(("on", "at", "in", "to", "via", "from"), 3) | dic
 _OPPOSITES = frozenset(
     {"true", "false", "on", "off", "enabled", "disabled", "before", "after", "allowed", "forbidden"}
 )
+_SPELLED_VALUES = frozenset(
+    """one two three four five six seven eight nine ten twelve fifteen twenty thirty sixty ninety hundred
+    monday tuesday wednesday thursday friday saturday sunday hourly daily weekly monthly yearly
+    一 二 三 四 五 六 七 八 九 十 月 火 水 木 金 土 日""".split()  # noqa: SIM905
+)
+_COMPARISONS = ("over", "to", "than", "rather than", "instead of", "before", "after")
+# Chinese puts a negation before the verb, and Japanese changes the verb's ending.
+_UNSPACED_NEGATION = re.compile(r"不[要能再可应]?|别|[请請]勿|禁止|没有?|.{0,2}(?:ない|なかった|せん)")
 _QUALIFIERS = frozenset(
     """staging production prod dev development test local remote frontend backend client server read write
     input output min max minimum maximum first second last primary secondary internal external
@@ -57,13 +65,17 @@ class Statement(NamedTuple):
     note: Note
     block: Block
     plain: str
+    #: Set where this is one sentence of the block, and not all of it.
+    sentence: str = ""
 
     @property
     def text(self) -> str:
-        return without_list_mark(self.note.text_of(self.block.line, self.block.end_line))
+        return self.sentence or without_list_mark(self.note.text_of(self.block.line, self.block.end_line))
 
     @property
     def excerpt(self) -> str:
+        if self.sentence:
+            return shorten(self.note.masked(self.sentence), 60)
         return self.note.excerpt(self.block.line, self.block.end_line)
 
     @property
@@ -71,7 +83,7 @@ class Statement(NamedTuple):
         """Its words of prose. Paths, code, numbers, tags and labels are not counted."""
         text = _NOT_PROSE.sub(" ", self.text[:_LONGEST])
         spaced = sum(word.strip(_AROUND_A_WORD).replace("'", "").isalpha() for word in text.split())
-        return spaced if text.isascii() else max(spaced, len(_UNSPACED.findall(text)) // 2)
+        return spaced if text.isascii() else max(spaced, len(words.UNSPACED_CHAR.findall(text)) // 2)
 
     @property
     def is_pointer(self) -> bool:
@@ -99,6 +111,14 @@ def statements(note: Note) -> list[Statement]:
         if plain and kind not in ("header", "html", "heading") and first not in managed:
             found.append(Statement(note, block, plain))
     return found
+
+
+def sentences(statement: Statement) -> list[Statement]:
+    """A paragraph's sentences, each as a statement of its own. Nothing if there is only one."""
+    if statement.block.kind not in ("paragraph", "item") or len(statement.plain) < 40:
+        return []
+    parts = [part for part in _SENTENCE_END.split(statement.text[:_LONGEST]) if part.strip()]
+    return [statement._replace(plain=words.plain(part), sentence=part) for part in parts if parts[1:]]
 
 
 class Shelves:
@@ -183,18 +203,18 @@ def relate(one: Statement, other: Statement, similarity: float) -> Relation | No
     from rapidfuzz import fuzz
 
     a, b = one.plain.split(), other.plain.split()
+    before, only_a, only_b, after = _difference(a, b)
+    if _are_opposed(only_a, only_b):
+        return Relation.CONFLICTING if _has_subject(before + after) else None
     terms_a, terms_b = _affirmed(a), _affirmed(b)
     denied_a, denied_b = _denied(a), _denied(b)
     if denied_a != denied_b:
         return Relation.CONFLICTING if terms_a == terms_b and not (denied_a and denied_b) else None
-    before, only_a, only_b, after = _difference(a, b)
     is_swap = 0 < len(only_a) <= 2 and 0 < len(only_b) <= 2
     same_frame = all(not term.isalpha() for term in terms_a ^ terms_b)
     # Given lists, rapidfuzz counts whole words and not letters.
-    is_alike = (
-        max(fuzz.ratio(sorted(terms_a), sorted(terms_b)), fuzz.ratio(a, b) * (len(a) >= 8))
-        >= similarity * 100
-    )
+    in_order = fuzz.ratio(a, b) if len(a) >= 8 else 0
+    is_alike = max(fuzz.ratio(sorted(terms_a), sorted(terms_b)), in_order) >= similarity * 100
     if not (is_alike or is_swap or same_frame):
         return None
     text_a, text_b = one.text, other.text
@@ -209,6 +229,18 @@ def relate(one: Statement, other: Statement, similarity: float) -> Relation | No
             return Relation.CONFLICTING if _has_subject(before) else None
     qualifiers = _QUALIFIERS.intersection(a) ^ _QUALIFIERS.intersection(b)
     return Relation.REWORDED if is_alike and not names_differ and len(qualifiers) < 2 else None
+
+
+def _are_opposed(only_a: list[str], only_b: list[str]) -> bool:
+    """Whether all that differs is a spelled-out value, an unspaced negation or the order of a comparison."""
+    if max(len(only_a), len(only_b)) > 4:
+        return False
+    if only_a and only_b and _SPELLED_VALUES.issuperset(only_a + only_b):
+        return True
+    if " ".join(only_a[1:-1]) in _COMPARISONS:
+        return only_b == [only_a[-1], *only_a[1:-1], only_a[0]]
+    denies_a, denies_b = (bool(_UNSPACED_NEGATION.fullmatch("".join(only))) for only in (only_a, only_b))
+    return denies_a != denies_b
 
 
 def _affirmed(parts: list[str]) -> frozenset[str]:

@@ -9,8 +9,7 @@ from typing import Generic, TypeVar
 _Key = TypeVar("_Key")
 
 # Scripts written without spaces. Each character is a word, and each pair of neighbours a term.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+UNSPACED_CHAR = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _NUMBER_OR_BOX = re.compile(r"\n[ \t>]{0,16}(?:\d{1,3}[.)] (?:\[[ xX]\])?|[-*+] \[[ xX]\])")
 _PUNCTUATION = bytes(c if c > 127 or c == 10 or chr(c).isalnum() else 32 for c in range(256))
@@ -46,7 +45,7 @@ def _fold(code: int) -> str:
     if unicodedata.category(char)[0] not in "LNM" or "\ufe00" <= char <= "\ufe0f" or char == "\u20e3":
         return " "
     folded = unicodedata.normalize("NFKC", char).casefold()
-    return f" {folded} " if _UNSPACED.match(folded) else folded
+    return f" {folded} " if UNSPACED_CHAR.match(folded) else folded
 
 
 def _stem(word: str) -> str:
@@ -80,13 +79,16 @@ def plain(text: str) -> str:
     return " ".join(filter(None, plain_lines(text)))
 
 
+def unspaced_pairs(parts: list[str]) -> list[str]:
+    return [a + b for a, b in pairwise(parts) if UNSPACED_CHAR.match(a) and UNSPACED_CHAR.match(b)]
+
+
 def _mixed_terms(words: str) -> list[str]:
     parts = words.split()
-    if not _UNSPACED.search(words):
+    if not UNSPACED_CHAR.search(words):
         return list(filter(None, map(stem, parts)))
-    found = [stem(part) for part in parts if not _UNSPACED.match(part)]
-    pairs = [a + b for a, b in pairwise(parts) if _UNSPACED.match(a) and _UNSPACED.match(b)]
-    return [*filter(None, found), *(pairs or filter(_UNSPACED.match, parts))]
+    found = [stem(part) for part in parts if not UNSPACED_CHAR.match(part)]
+    return [*filter(None, found), *(unspaced_pairs(parts) or filter(UNSPACED_CHAR.match, parts))]
 
 
 def terms(words: str) -> frozenset[str]:
@@ -99,7 +101,7 @@ def terms(words: str) -> frozenset[str]:
 def word_count(words: str) -> int:
     """Words in `plain` text. Two unspaced characters make about one word."""
     total = words.count(" ") + 1 if words else 0
-    return total if words.isascii() else total - len(_UNSPACED.findall(words)) // 2
+    return total if words.isascii() else total - len(UNSPACED_CHAR.findall(words)) // 2
 
 
 def estimate_tokens(text: str) -> int:

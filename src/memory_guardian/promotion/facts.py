@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from memory_guardian.model import markers, wording
 from memory_guardian.model.encoding import append
 from memory_guardian.model.errors import GuardianError
+from memory_guardian.model.markdown import LINK_DEFINITION
 from memory_guardian.model.memory import Memory
 from memory_guardian.model.note import Note
 from memory_guardian.model.plan import Change, rewrite
@@ -117,13 +118,22 @@ def _entry(group: Sequence[Candidate], review: Review, note: Note, vault: Vault)
             lines.append(markers.ignore_comment("duplicate, contradiction"))
         lines += _closed(candidate.text.split("\n"))
         previous = candidate
+    definitions = with_pointers("\n".join(_link_definitions(note, "\n".join(lines))), note, vault)
     return [
         *lines,
+        *(["", *definitions.split("\n")] if definitions else []),
         "",
         *_remark(first),
         f"Source: `{' '.join(note.name.split())}`, {review.date}",
         markers.PROMOTED_END,
     ]
+
+
+def _link_definitions(note: Note, text: str) -> Iterator[str]:
+    """The lines that say where the reference-style links in this text lead."""
+    for line in note.lines if "[" in text and "]:" in note.text else ():
+        if (found := LINK_DEFINITION.match(line)) and found[1].lower() in text.lower() and line not in text:
+            yield line
 
 
 def _remark(candidate: Candidate) -> Iterator[str]:

@@ -37,7 +37,7 @@ def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Revie
         review.path for review in reviews if review.kept and review.path in ignored and facts.count
     ]:
         remarks.append(f"Git ignores {wording.listed(shared)}, but not the facts that are taken from there.")
-    places = removal.archive_places(memory, sessions) if fate == "archive" else {}
+    places = removal.archive_places(memory, sessions, vault) if fate == "archive" else {}
     if fate == "keep" and not all(map(memory.is_reviewed, sessions)):
         record = memory.tree.files.get(layout.reviewed_file)
         changes.append(

@@ -17,7 +17,7 @@ from memory_guardian.promotion.vault import Vault
 from memory_guardian.recovery import entries
 
 
-def archive_places(memory: Memory, sessions: Sequence[Note]) -> dict[str, str]:
+def archive_places(memory: Memory, sessions: Sequence[Note], vault: Vault) -> dict[str, str]:
     """A free name in the archive for each session. A copy left there by an interrupted run is used again."""
     layout = memory.layout
     places: dict[str, str] = {}
@@ -26,7 +26,7 @@ def archive_places(memory: Memory, sessions: Sequence[Note]) -> dict[str, str]:
             layout.archive, note.path.removeprefix(layout.sessions + "/").removeprefix(layout.folder + "/")
         )
         path, number = wanted, 1
-        while path in places.values() or _is_taken(memory, path, note):
+        while path in places.values() or _is_taken(memory, path, _without_secrets(note, vault)):
             number += 1
             path = f"{wanted[:-3]}-{number}.md"
         places[note.path] = path
@@ -86,9 +86,9 @@ def references_mended(memory: Memory, places: Mapping[str, str | None]) -> tuple
     return changes, [f"These still refer to a deleted session: {wording.listed(left, 10)}"] if left else []
 
 
-def _is_taken(memory: Memory, path: str, session: Note) -> bool:
+def _is_taken(memory: Memory, path: str, data: bytes) -> bool:
     if other := memory.notes.get(path):
-        return bool(session.secrets) or other.file.data != session.file.data
+        return other.file.data != data
     return path in memory.tree.files or memory.tree.exists(path)
 
 

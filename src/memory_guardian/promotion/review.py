@@ -115,7 +115,10 @@ def recategorised(memory: Memory, candidate: Candidate, category: str) -> Candid
 
 def title_of(candidate: Candidate, date: str) -> str:
     """The headings above a fact as one title, with its date once."""
-    parts = [heading.replace(date, "").strip(" -—–:·|,") for heading in candidate.unit.headings[-2:]]
+    parts = [
+        heading.replace(f"({date})", "").replace(date, "").strip(" -—–:·|,")
+        for heading in candidate.unit.headings[-2:]
+    ]
     return " / ".join(part for part in parts if re.search(r"\w", part)) + f" ({date})" if any(parts) else date
 
 

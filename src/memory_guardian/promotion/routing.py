@@ -27,23 +27,8 @@ _NAMED = (
     r"(?P<name>\b[A-Z][\w-]{2,30})[*_`]{0,2} [Pp]roject\b",
     r"projects/(?P<name>[\w-]{2,30})",
 )
-_NOT_NAMES = frozenset(
-    [
-        "the",
-        "new",
-        "this",
-        "our",
-        "active",
-        "current",
-        "summary",
-        "overview",
-        "status",
-        "setup",
-        "update",
-        "updates",
-        "notes",
-        "started",
-    ]
+_NOT_NAMES = re.compile(
+    "the|new|this|our|active|current|summary|overview|status|setup|updates?|notes|started"
 )
 
 
@@ -86,4 +71,4 @@ def _project_name(memory: Memory, pattern: str, text: str) -> str:
     if mentioned := [name for name in known if f" {words.plain(name)} " in said]:
         return max(mentioned, key=len)
     names = (match["name"].lower() for form in _NAMED for match in re.finditer(form, text))
-    return next((name for name in names if name not in _NOT_NAMES), "general")
+    return next((name for name in names if not _NOT_NAMES.fullmatch(name)), "general")

@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from memory_guardian.model.encoding import append, decode
 from memory_guardian.model.memory import Memory
@@ -56,6 +57,17 @@ class Vault:
         yield Change(
             self._path, self._file, file_of(data, PRIVATE), f"{self.added} saved; mode 600, ignored by git"
         )
+
+
+def knowing_credentials(memory: Memory) -> Memory:
+    """Memory in which a value that one session labels, or that is already saved, is hidden in every note."""
+    file = memory.tree.files.get(memory.layout.credentials_file)
+    saved = map(_value, _ENTRY.finditer(decode(file.data)[0] if file else ""))
+    known = {value: Secret(0, 0, "credential", value) for value in saved}
+    known |= {secret.value: secret for note in memory.sessions for secret in note.secrets}
+    # A password that is a plain word is far more often that word.
+    telling = tuple(secret for value, secret in known.items() if len(value) >= 8 and not value.isalpha())
+    return replace(memory, known_secrets=telling, parsed={}) if telling else memory
 
 
 def _value(entry: re.Match[str]) -> str:

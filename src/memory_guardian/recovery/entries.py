@@ -8,14 +8,13 @@ from urllib.parse import quote
 from memory_guardian.model import references
 from memory_guardian.model.encoding import Edit, append, raw_lines, splice
 from memory_guardian.model.links import Links
-from memory_guardian.model.markdown import LIST_ITEM
+from memory_guardian.model.markdown import LINK_DEFINITION, LIST_ITEM
 from memory_guardian.model.note import Note
 from memory_guardian.model.references import Kind, Reference
 from memory_guardian.model.wording import shorten, without_list_mark
 
 _SECTION = "Permanent notes"
 _LONGEST_ENTRY = 300
-_DEFINITION = re.compile(r" {0,3}\[[^\]]{1,200}\]:")
 _SEPARATOR = re.compile(r"[*_`]{0,3}( ?[—–:] | -{1,2} | → )")
 _MARKUP = re.compile(
     r"!?\[([^\[\]]{0,200})\]\([^()]{0,400}\)|\[\[([^\[\]]{1,200})\]\]|[*`|\[\]<>@]|\.md\b|mem:"
@@ -59,7 +58,7 @@ def mended(note: Note, moves: Iterable[tuple[Reference, str]], dropped: Iterable
         spellings = "|".join(map(re.escape, {old, old.replace("_", "\\_")}))
         written = re.compile(rf"(?<![\w/.-])(?:{spellings})(?![\w/-]|\.\w)")
         # A reference-style link has its target in a definition, on another line.
-        definitions = (number for number, line in enumerate(lines, 1) if _DEFINITION.match(line))
+        definitions = (number for number, line in enumerate(lines, 1) if LINK_DEFINITION.match(line))
         for number in [reference.line] if written.search(lines[reference.line - 1]) else definitions:
             line = changed.get(number, [lines[number - 1]])[0]
             changed[number] = [written.sub(new.replace("\\", r"\\"), line)]
@@ -118,7 +117,7 @@ def _target(note: Note, like: Reference | None, path: str) -> str:
 
 def _entry(index: Note, model: Reference | None, note: Note, description: str) -> str:
     line = index.lines[model.line - 1] if model else "- [title](note.md) — description"
-    title = shorten(_bare(note.masked(note.title)), 60) or "note"
+    title = shorten(_bare(note.masked(note.title)), 60).encode(errors="replace").decode() or "note"
     if model and model.kind is not Kind.LINK and not re.search(r"[^\w./-]", note.path):
         opening = re.search(r"(\[\[|`|@|mem:)?" + re.escape(model.target), line)
         mark = (opening and opening[1]) or ""

@@ -1,8 +1,10 @@
 """Plan `recover --lost`: merge everything that is still missing back into the notes that it came from."""
 
 from collections import Counter
+from collections.abc import Collection
 
 from memory_guardian.model import wording
+from memory_guardian.model.loading import loads
 from memory_guardian.model.memory import Memory
 from memory_guardian.model.note import Note
 from memory_guardian.model.plan import Change, Plan
@@ -12,7 +14,7 @@ from memory_guardian.recovery.scan import Scan
 from memory_guardian.storage.workspace import Workspace
 
 
-def plan_lost(workspace: Workspace, now: Memory, found: Scan) -> Plan:
+def plan_lost(workspace: Workspace, now: Memory, found: Scan, named: Collection[str]) -> Plan:
     notes: dict[str, Note] = {}
     lines: Counter[str] = Counter()
     restored: set[str] = set()
@@ -33,6 +35,22 @@ def plan_lost(workspace: Workspace, now: Memory, found: Scan) -> Plan:
         lines[path] += len(missing)
         if any(secret.value not in notes[path].text for secret in loss.note.secrets):
             remarks.append(f"{path} once held a credential. It does not come back.")
+    index = now.layout.index
+    if (
+        index in notes
+        and index not in named
+        and _is_cut(now.with_files([(index, notes[index].file)]))
+        and not _is_cut(now)
+    ):
+        del notes[index]  # it was most likely shortened on purpose, to fit
+        remarks.append(
+            f"{index} is left as it is: its {lines[index]:,} lost lines would pass the host's cap. "
+            f"To bring them back anyway, add its name to this command."
+        )
+    if not lines:
+        remarks.append(
+            "No loss is outstanding. Small edits and allowed losses do not count: --to REV restores those."
+        )
     changes = [
         Change(path, now.tree.files.get(path), note.file, f"{wording.count(lines[path], 'lost line')} back")
         for path, note in sorted(notes.items())
@@ -42,3 +60,7 @@ def plan_lost(workspace: Workspace, now: Memory, found: Scan) -> Plan:
     staged = {difference.path for difference in repo.staged_differences} if repo else set()
     stage = {change.path: change.after for change in changes if change.path in staged}
     return Plan("Bring back lost text", tuple(changes), stage, remarks=tuple(dict.fromkeys(remarks)))
+
+
+def _is_cut(memory: Memory) -> bool:
+    return any(load.cut for load in loads(memory))

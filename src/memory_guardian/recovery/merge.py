@@ -42,6 +42,9 @@ def merged(old: Note, missing: Collection[int], current: Note | None, given_up: 
     places: dict[int, list[int]] = {}
     for position, number in _positions(old, wanted, current):
         places.setdefault(position, []).append(number)
+    # The host finds a note by its frontmatter, so a note that lost it gets it back.
+    if old.frontmatter_lines and not current.frontmatter_lines:
+        places[0] = [*range(1, old.frontmatter_lines + 1), *places.get(0, ())]
     edits = (Edit(at, at, _spaced(old, numbers, current, at)) for at, numbers in places.items())
     return splice(current.file.data, edits)
 

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from memory_guardian.model import wording
 from memory_guardian.model.config import inner_path
@@ -44,9 +45,10 @@ def plan_reindex(workspace: Workspace, now: Memory, leave_out: Collection[str] =
 
     unlisted = [memory.notes[note] for note in memory.view(Links).unreachable if note not in leave_out]
     if unlisted:
-        memory = with_text(
-            memory, path, entries.with_entries(memory.notes[path], memory.view(Links), unlisted)
-        )
+        # An ignored note is listed by its name alone, so that none of its text gets into a commit.
+        private = () if path in memory.tree.ignored() else memory.tree.ignored()
+        shown = [replace(note, file=file_of(b"")) if note.path in private else note for note in unlisted]
+        memory = with_text(memory, path, entries.with_entries(memory.notes[path], memory.view(Links), shown))
     data = memory.notes[path].file.data
     remarks = [
         f"{path}:{r.line} points to the missing {mask(r.target)}. "

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from memory_guardian.model.errors import GuardianError
 from memory_guardian.model.globs import is_within
 from memory_guardian.model.layout import Role
 from memory_guardian.model.loss import Loss, find_losses, may_have_lost, missing_from, successor
@@ -57,6 +58,14 @@ def scan(
 ) -> Scan:
     store, steps = store_of(workspace), steps_of(workspace, now, since)
     confirmed = journal.accepted(store).lines
+    ever = (
+        {*now.tree.files, *(path for step in steps for path in (*step.before, *step.after))} if paths else ()
+    )
+    for path in paths:
+        if not since and not any(is_within(known, path) for known in ever):
+            raise GuardianError(
+                f"Memory has no {path}, and never had.", "Leave the path out to see every loss."
+            )
     reader = replace(now, parsed={})  # its own cache, from which versions are dropped once passed
     moved: dict[str, str] = {}
     given_up: set[str] = set()

@@ -1,12 +1,15 @@
 """Plan `undo`: the last operation backwards. Run again, it goes one operation further back."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from memory_guardian.model.errors import GuardianError
 from memory_guardian.model.plan import Change, Plan
 from memory_guardian.model.reversal import reversal
+from memory_guardian.model.tree import File
 from memory_guardian.storage import disk, journal, staging
 from memory_guardian.storage.journal import Operation
+from memory_guardian.storage.repo import Repo
 from memory_guardian.storage.snapshots import store_of
 from memory_guardian.storage.staging import Staged
 from memory_guardian.storage.workspace import Workspace
@@ -44,13 +47,25 @@ def plan_undo(workspace: Workspace) -> Undo:
     remarks = [
         f"Later writing to {path} is in {copy}" for path, copy in journal.late_writes(store, operation)
     ]
-    index = dict(operation.staged_before) if repo else {}
-    if repo and index:
+    index: dict[str, Staged | None] = {}
+    if repo:
         now = staging.read_index(repo, workspace.scope)
-        index = {path: entry for path, entry in index.items() if now.get(path) != entry}
+        wanted = _added_since(repo, operation, after) | dict(operation.staged_before)
+        index = {path: entry for path, entry in wanted.items() if now.get(path) != entry}
         remarks += ["What was staged before is staged again."] if index else []
     private = (workspace.layout.credentials_file,)
     plan = Plan(
         f"Undo '{operation.summary}'", tuple(filter(None, changes)), private=private, remarks=tuple(remarks)
     )
     return Undo(plan, operation, index)
+
+
+def _added_since(repo: Repo, operation: Operation, after: Mapping[str, File]) -> dict[str, Staged | None]:
+    """Results that the user has staged, with HEAD's entries. Left staged, they would still be committed."""
+    return {
+        difference.path: difference.old and Staged(difference.old.mode, difference.old.blob)
+        for difference in repo.staged_differences
+        if difference.path in operation.paths
+        and (difference.new and difference.new.blob)
+        == (after[difference.path].blob if difference.path in after else None)
+    }

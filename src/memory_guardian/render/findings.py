@@ -1,7 +1,9 @@
 """A check as text: one screen for a report, and a refusal for the hook."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -74,21 +76,36 @@ def grouped(findings: Sequence[Finding], *, verbose: bool) -> Iterator[Line]:
     return iter(lines)
 
 
-def refusal(blocking: Sequence[Finding], *, merging: bool, verbose: bool) -> Iterator[Line]:
+def refusal(
+    blocking: Sequence[Finding], untracked: Sequence[str], *, merging: bool, verbose: bool
+) -> Iterator[Line]:
     """Often read by the agent, so it says what happened and puts the repair before the way round."""
     yield Styled("Guardian stopped this commit: it would damage memory.", "bold")
-    yield "Nothing was committed, and your changes are still staged."
+    yield "Nothing was committed. Your changes are as they were, and what you staged is still staged."
     yield ""
-    yield from grouped(blocking, verbose=verbose)
+    yield from grouped([*map(_during_a_merge, blocking)] if merging else blocking, verbose=verbose)
     yield ""
+    if untracked and any(finding.rule in ("lost-content", "dead-link") for finding in blocking):
+        yield f"These are not in the commit, so `git add` may be enough: {wording.listed(untracked, 8)}"
     if merging:
-        yield "Repair it on the other branch (`git merge --abort` first), or edit the notes here and commit."
+        yield "Edit the notes here, `git add` them and commit, or `git merge --abort` and mend the branch."
     elif any(finding.rule == "lost-content" for finding in blocking):
         yield "Repair first (add --yes to skip the question), `git add` the result, and commit again."
     else:
         yield "Repair first, `git add` the result, and commit again."
     allow = ",".join(sorted({finding.rule for finding in blocking}))
-    yield f"Only if the owner of this memory means it: GUARDIAN_ALLOW={allow} git commit"
+    yield f"Only if the owner of this memory means it: GUARDIAN_ALLOW={allow} git commit ..."
+
+
+def _during_a_merge(finding: Finding) -> Finding:
+    """`recover` refuses to write now, so git must show the way."""
+    path = shlex.quote(finding.path)
+    sides = f"`git diff HEAD -- {path}` and `git diff MERGE_HEAD -- {path}`"
+    return (
+        replace(finding, hint=f"Put back what {sides} show as removed.")
+        if finding.rule == "lost-content"
+        else finding
+    )
 
 
 def aside(findings: Sequence[Finding]) -> Line:

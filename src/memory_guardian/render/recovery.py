@@ -38,7 +38,7 @@ def scan_lines(scan: Scan, command: str, paths: Sequence[str], *, verbose: bool)
         yield Styled(f"and {len(scan.events) - len(shown):,} more (--verbose lists them)", "dim")
     yield ""
     if not missing:
-        yield Styled("Nothing is missing.", "green")
+        yield [Styled("Nothing is missing.", "green"), Styled(" Small edits are not counted.", "dim")]
         return
     named = "".join(f" {shlex.quote(path)}" for path in paths)
     lines = sum(event.missing_lines for event in missing)

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from memory_guardian import rules
 from memory_guardian.health.size import Totals, active_lines, totals_of, zone_of
+from memory_guardian.model.config import CONFIG_FILE
+from memory_guardian.model.errors import NoMemoryError
 from memory_guardian.model.findings import Finding, Severity
 from memory_guardian.model.memory import Baseline, Memory
 from memory_guardian.model.tree import Tree
@@ -33,8 +35,14 @@ class CheckReport:
 
 def check_disk(workspace: Workspace, chosen: Sequence[Rule]) -> CheckReport:
     memory = workspace.on_disk()
-    if rules.RULES["lost-content"] in chosen:
+    if rules.RULES["lost-content"] in chosen or not memory.notes:
         memory = replace(memory, baselines=_baselines(workspace, memory))
+    folder = workspace.config.text("paths.memory")
+    had_notes = any(baseline.memory.notes for baseline in memory.baselines)
+    if folder and not memory.tree.exists(folder) and not had_notes:
+        raise NoMemoryError(
+            f"paths.memory names {folder}, which does not exist.", f"Mend it in {CONFIG_FILE}."
+        )
     return report_of(workspace, memory, rules.run(memory, chosen))
 
 
@@ -57,6 +65,8 @@ def notices(workspace: Workspace) -> Iterable[str]:
     for other in workspace.others:
         folder = other.folder or "."
         yield f"There is also {other.name} memory in {folder}/. To choose it: guardian -C {folder} ..."
+    if (index := workspace.config.text("paths.index")) and not (workspace.root / index).exists():
+        yield f"paths.index names {index}, which does not exist. `guardian reindex` makes it."
     if workspace.git_trouble:
         yield f"History was not read, because {workspace.git_trouble}"
     if operation := journal.unfinished(store_of(workspace)):
@@ -92,6 +102,4 @@ def _baselines(workspace: Workspace, memory: Memory) -> tuple[Baseline, ...]:
         return (Baseline(head, "HEAD", journal.awaiting_commit(store).lines),)
     if workspace.git_trouble or journal.unfinished(store):
         return ()
-    return tuple(
-        Baseline(workspace.memory(Tree(store.files(last.id))), "") for last in journal.past_states(store)[-1:]
-    )
+    return tuple(Baseline(workspace.memory(Tree(files)), "") for files in journal.states_to_compare(store))

@@ -48,6 +48,8 @@ def _are_about_different_things(one: Statement, other: Statement) -> bool:
     if any(_GUIDANCE.search(statement.block.heading) for statement in (one, other)):
         return True
     is_labelled = ":" in one.text[:30]
+    if is_labelled and one.sentence:  # here the subject is the rest of the paragraph
+        return True
     is_short = (
         one.size < 7
         and one.note is other.note

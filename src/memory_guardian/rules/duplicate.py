@@ -1,9 +1,9 @@
 """The same text stands in two places, word for word or reworded.
 
-Copies waste context and drift apart. Where a long-term note holds it, one statement of
+Copies waste context and drift apart. Where a long-term note holds it, one statement or sentence of
 `duplicates.min_words` (6) counts. Between session logs only a passage of `duplicates.passage_words` (40)
-does. Adjacent matches are one finding. Text with `duplicates.template_copies` (5) copies is a template and
-passes, as do frontmatter, links, the archive, and a promoted fact beside its source.
+does. Adjacent matches are one finding. Text that stands in `duplicates.template_copies` (5) notes or sections
+is a template and passes, as do frontmatter, links, the archive, and a promoted fact beside its source.
 
 Fix: keep one copy, and link to it from the other place.
 """

@@ -5,12 +5,13 @@ not size: a line is lost when no note holds it, archive included, even reworded 
 ticked tasks, moves, splits and the removal of a duplicate or a secret all pass.
 
 It fires when a note loses `loss.lines` (20) lines of content, or at least `loss.min_lines` (3) and more than
-`loss.share` (half) of it, or is emptied or deleted. A session that `guardian promote` has reviewed may go. In
-working-state files (`paths.working_state`) and generated ones it is a warning. Outside git, memory is
-compared with its last snapshot.
+`loss.share` (half) of it, or is emptied or deleted. Toward those 3, a long line counts once for every 16
+words. A session that `guardian promote` has reviewed may go. In working-state files (`paths.working_state`)
+and generated ones it is a warning. Outside git, memory is compared with its last snapshot, and a loss that
+the agent hook saw is still reported for the next few sessions.
 
 Fix: run the `guardian recover --lost` command in the finding. If the loss is meant, commit with
-`GUARDIAN_ALLOW=lost-content git commit`.
+`GUARDIAN_ALLOW=lost-content git commit` or, outside git, run `guardian snapshot`.
 """
 
 import shlex

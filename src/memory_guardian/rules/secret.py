@@ -3,7 +3,8 @@
 Once pushed, it stays in history even if the line is deleted. The rule knows common providers' tokens, private
 keys, passwords in URLs and assignments to names such as `password` or `api_key`. Hashes, UUIDs, placeholders
 and the names of environment variables pass. It also reads the host's instruction files and the .env, JSON,
-YAML and text files in memory. In a git-ignored note it is a warning. The value is never printed.
+YAML and text files in memory. In a git-ignored note it is a warning. The value is never printed. A
+password that no word near it names as one is not found.
 
 Fix: put the value in a git-ignored file, leave a pointer to it, and rotate it if it was ever committed.
 `guardian promote SESSION` does the first two for a session. For a false alarm, end the line with

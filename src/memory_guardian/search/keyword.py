@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from memory_guardian.model import decay, words
 from memory_guardian.model.dates import date_of_path
@@ -18,6 +18,7 @@ from memory_guardian.search.passages import Passage
 from memory_guardian.storage import chatgpt
 from memory_guardian.storage.workspace import Workspace
 
+_Result = TypeVar("_Result")
 _FILE = "keyword-1.sqlite"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, used TEXT);
@@ -48,7 +49,7 @@ def opened(path: Path, schema: str) -> Iterator[sqlite3.Connection]:
         yield database
 
 
-def with_index(workspace: Workspace, use: Callable[[sqlite3.Connection], list[Hit]]) -> list[Hit]:
+def with_index(workspace: Workspace, use: Callable[[sqlite3.Connection], _Result]) -> _Result:
     """Bring the index up to date and use it. A corrupt one is built again."""
     path, memory = workspace.cache_folder / _FILE, workspace.on_disk()
     for is_last_try in (False, True):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from memory_guardian.model import words
@@ -12,7 +11,6 @@ from memory_guardian.storage.chatgpt import Message
 
 # A result should fit the budget, and an embedding model reads only the start of a long text.
 _LONGEST = 1_200
-_UNSPACED = re.compile(f"[{words.UNSPACED}]")
 
 
 class Passage(NamedTuple):
@@ -50,10 +48,7 @@ def tokens(text: str) -> list[str]:
     """Words for SQLite, which cannot split Chinese or Japanese: there, each character and pair is one."""
     plain = words.plain(text)
     parts = plain.split()
-    if plain.isascii():
-        return parts
-    pairs = [a + b for a, b in pairwise(parts) if _UNSPACED.match(a) and _UNSPACED.match(b)]
-    return parts + pairs
+    return parts if plain.isascii() else parts + words.unspaced_pairs(parts)
 
 
 def _cut(lines: list[str]) -> Iterator[tuple[int, int, str]]:

@@ -15,6 +15,7 @@ Ranking = Sequence[tuple[int, float]]
 
 POOL = 100
 _KEYWORD_SHARE = 0.4
+_HALF_AT_RANK = 5
 # A note that has decayed to nothing keeps this much of its score.
 _DECAY_FLOOR = 0.85
 _MOST_RESULTS = 8
@@ -69,18 +70,13 @@ def search(
 
 
 def fused(by_keyword: Ranking, by_vector: Ranking) -> dict[int, float]:
-    """A weighted sum of the two scores, each scaled to its own best."""
+    """Scores from 0 to 1. Two rankings are fused by reciprocal rank, since their scores do not compare."""
+    if not by_vector:
+        return {number: score / max(by_keyword[0][1], 1e-12) for number, score in by_keyword}
     scores: dict[int, float] = {}
-    for ranking, share in (
-        (by_keyword, _KEYWORD_SHARE if by_vector else 1.0),
-        (by_vector, 1 - _KEYWORD_SHARE),
-    ):
-        best = ranking[0][1] if ranking else 0.0
-        worst = ranking[-1][1] if by_vector and len(ranking) >= POOL else 0.0
-        for number, score in ranking:
-            scores[number] = scores.get(number, 0.0) + share * max(0.0, score - worst) / max(
-                best - worst, 1e-12
-            )
+    for ranking, share in ((by_keyword, _KEYWORD_SHARE), (by_vector, 1 - _KEYWORD_SHARE)):
+        for rank, (number, _) in enumerate(ranking):
+            scores[number] = scores.get(number, 0.0) + share * _HALF_AT_RANK / (_HALF_AT_RANK + rank)
     return scores
 
 

@@ -65,3 +65,8 @@ def _ancestors() -> Iterator[list[str]]:
                 parent, *arguments = os.fsdecode(answer.stdout).split()
             yield arguments
             pid = int(parent)
+
+
+def untracked_notes(workspace: Workspace) -> list[str]:
+    paths = workspace.require_repo("A commit").listed(workspace.scope, "-o", "--exclude-standard")
+    return [path for path in paths if is_markdown(path) and workspace.layout.holds(path)]

@@ -4,13 +4,19 @@ import json
 import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from memory_guardian.model.errors import GuardianError
 from memory_guardian.model.plan import Waiver, joined
+from memory_guardian.model.tree import File, same_bytes
 from memory_guardian.storage.files import write_whole
 from memory_guardian.storage.snapshots import Snapshot, Store
 from memory_guardian.storage.staging import Staged
+
+#: Ends the summary of an automatic snapshot that was taken just after text was lost.
+AFTER_A_LOSS = ", with text lost"
+_MOST_OPEN_LOSSES = 5
 
 
 @dataclass(frozen=True)
@@ -73,6 +79,21 @@ def past_states(store: Store) -> list[Snapshot]:
     """The snapshots that the disk really held, oldest first."""
     only_planned = {operation.after for operation in operations(store) if not operation.finished}
     return [snapshot for snapshot in store.snapshots() if snapshot.id not in only_planned]
+
+
+def states_to_compare(store: Store) -> Iterator[dict[str, File]]:
+    """The last snapshot, then the notes as they were before each loss that nobody has accepted since."""
+    states = past_states(store)
+    yield from (store.files(last.id) for last in states[-1:])
+    since_accepted = takewhile(lambda pair: pair[1].kind != "manual", reversed(list(pairwise(states))))
+    losses = [pair for pair in since_accepted if pair[1].summary.endswith(AFTER_A_LOSS)]
+    for earlier, later in losses[:_MOST_OPEN_LOSSES]:
+        after = store.files(later.id)
+        yield {
+            path: file
+            for path, file in store.files(earlier.id).items()
+            if not same_bytes(file, after.get(path))
+        }
 
 
 def late_writes(store: Store, operation: Operation) -> Iterator[tuple[str, Path]]:

@@ -161,7 +161,10 @@ def _scratch(store: Store, number: int) -> Iterator[Path]:
 
 def _roll_back(store: Store, operation: Operation, done: Sequence[Change]) -> None:
     """Put back what was written. If even that fails, the record stays open and the next run says so."""
-    root = store.workspace.root
+    root, repo = store.workspace.root, store.workspace.repo
+    if repo and len(done) == len(operation.paths):  # so git's index was reached too
+        with suppress(GuardianError):
+            staging.write_index(repo, operation.staged_before)
     with suppress(OSError, GuardianError):
         reverse = [reversal(change, disk.read_exact(root / change.path)) for change in reversed(done)]
         _write(store, operation.number + 1, [change for change in reverse if change], (), [])
