@@ -8,6 +8,7 @@ import pytest
 from support import LOG, bullets
 
 from memory_guardian.model.words import estimate_tokens
+from memory_guardian.search import embedding
 
 NOTES = {
     LOG: "# Day\n\n## Storage\n\n- The database is backed up nightly\n- Lunch was soup\n",
@@ -122,6 +123,18 @@ def test_semantic_search_with_the_real_model_and_faiss(plain, home):
     plain.write({"memory/c.md": "The kitten sleeps on the sofa\n"})
     assert found(plain, "cat nap")[0] == ("memory/c.md", 1)
     assert (first.items() <= vectors().items(), len(vectors())) == (True, 6)
+
+    # A query takes a quicker way than a batch does, to the same vector.
+    embed = embedding.load(str(next(home.rglob("complete")).parent), plain.root, print)
+    assert embed([query])[0] == pytest.approx(embed([query, "a longer text " * 9])[0], abs=1e-4)
+
+    with closing(sqlite3.connect(next(home.rglob("vectors-1.sqlite")))) as database, database:
+        database.execute(
+            "DELETE FROM vectors WHERE hash = ?", (min(first),)
+        )  # as an interrupted build leaves it
+    index.unlink()
+    plain.guardian("search", "--semantic", query)
+    assert len(vectors()) == 6
 
     index.write_bytes(b"junk")
     assert found(plain, query)[0] == car

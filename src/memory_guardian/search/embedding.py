@@ -4,6 +4,7 @@ import json
 import os
 import warnings
 from collections.abc import Callable, Sequence
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -29,33 +30,70 @@ def require_extra() -> None:
 
 def load(name: str, root: Path, notify: Callable[[str], None]) -> Embed:
     folder = _folder(name, root, notify)
-    try:
-        from fastembed import TextEmbedding
-        from fastembed.common.model_description import ModelSource, PoolingType
 
-        weights = next(file for file in ("onnx/model.onnx", "model.onnx") if (folder / file).exists())
-        size = json.loads((folder / "config.json").read_bytes())["hidden_size"]
-        alias = f"guardian/{folders.key_of(str(folder))}"
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            TextEmbedding.add_custom_model(
-                alias, PoolingType.MEAN, True, ModelSource(hf=alias), size, weights
-            )
-            model = TextEmbedding(
-                alias, str(folders.cache_root() / "models"), specific_model_path=str(folder)
-            )
-        # Some tokenizers pad every text to a fixed length, which makes short ones several times slower.
-        model.model.tokenizer.enable_padding()
-        model.model.tokenizer.enable_truncation(_LONGEST_TOKENS)
-    except Exception as error:  # the runtime and the tokenizer raise plain exceptions
-        hint = (
-            "It needs model.onnx, config.json and the tokenizer's files. "
-            "Remove a broken download, or set search.model."
+    def embed(texts: Sequence[str]) -> list[Any]:
+        try:
+            if len(texts) == 1:
+                return [_embed_one(folder, texts[0])]
+            return list(_model(folder).embed(list(texts), batch_size=len(texts)))
+        except Exception as error:  # the runtime and the tokenizer raise plain exceptions
+            raise GuardianError(
+                f"The model in {folder} cannot be used ({type(error).__name__}).",
+                "It needs model.onnx, config.json and the tokenizer's files. "
+                "Remove a broken download, or set search.model.",
+            ) from None
+
+    return embed
+
+
+@cache
+def _model(folder: Path) -> Any:
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    size = json.loads((folder / "config.json").read_bytes())["hidden_size"]
+    alias = f"guardian/{folders.key_of(str(folder))}"
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        TextEmbedding.add_custom_model(
+            alias, PoolingType.MEAN, True, ModelSource(hf=alias), size, _weights(folder)
         )
-        raise GuardianError(
-            f"The model in {folder} cannot be loaded ({type(error).__name__}).", hint
-        ) from None
-    return lambda texts: list(model.embed(list(texts), batch_size=len(texts)))
+        model = TextEmbedding(alias, str(folders.cache_root() / "models"), specific_model_path=str(folder))
+    # Some tokenizers pad every text to a fixed length, which makes short ones several times slower.
+    model.model.tokenizer.enable_padding()
+    model.model.tokenizer.enable_truncation(_LONGEST_TOKENS)
+    return model
+
+
+def _embed_one(folder: Path, text: str) -> Any:
+    """The vector that fastembed would give, without importing it, which is half of a query's time."""
+    import numpy
+
+    tokenizer, session = _runtime(folder)
+    tokens = tokenizer.encode(text)
+    inputs = {
+        "input_ids": tokens.ids,
+        "attention_mask": tokens.attention_mask,
+        "token_type_ids": tokens.type_ids,
+    }
+    feed = {slot.name: numpy.array([inputs[slot.name]], "int64") for slot in session.get_inputs()}
+    mean = session.run(None, feed)[0][0].mean(axis=0)
+    return mean / numpy.linalg.norm(mean)
+
+
+@cache
+def _runtime(folder: Path) -> tuple[Any, Any]:
+    from onnxruntime import InferenceSession
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_LONGEST_TOKENS)
+    return tokenizer, InferenceSession(str(folder / _weights(folder)), providers=["CPUExecutionProvider"])
+
+
+def _weights(folder: Path) -> str:
+    return "onnx/model.onnx" if (folder / "onnx/model.onnx").exists() else "model.onnx"
 
 
 def _folder(name: str, root: Path, notify: Callable[[str], None]) -> Path:

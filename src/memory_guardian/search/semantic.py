@@ -32,8 +32,10 @@ def ranked(
     """Passage ids with their cosine similarity to the query, best first."""
     import numpy
 
-    index = _current_index(workspace, passages, embed, progress)
-    scores, hashes = index.search(numpy.array(embed([query]), "float32"), max(1, min(most, index.ntotal)))
+    # First, so that a model that does not work is found out before the old one's vectors are dropped.
+    wanted = numpy.array(embed([query]), "float32")
+    index = _current_index(workspace, passages, embed, wanted.shape[1], progress)
+    scores, hashes = index.search(wanted, max(1, min(most, index.ntotal)))
     return [
         (number, float(score))
         for score, found in zip(scores[0], hashes[0], strict=True)
@@ -42,7 +44,7 @@ def ranked(
 
 
 def _current_index(
-    workspace: Workspace, passages: sqlite3.Connection, embed: Embed, progress: Progress
+    workspace: Workspace, passages: sqlite3.Connection, embed: Embed, size: int, progress: Progress
 ) -> Any:
     import faiss
     import numpy
@@ -65,7 +67,6 @@ def _current_index(
             for number, vector in store.execute("SELECT hash, vector FROM vectors")
             if number in wanted
         ]
-        size = len(embed(["size"])[0])
         index = faiss.IndexIDMap(faiss.IndexFlatIP(size))
         vectors = numpy.frombuffer(b"".join(vector for _, vector in rows), "float16").reshape(-1, size)
         index.add_with_ids(vectors.astype("float32"), numpy.array([number for number, _ in rows], "int64"))
