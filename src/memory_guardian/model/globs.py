@@ -2,23 +2,30 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import cache
 
 
-def matches(path: str, patterns: Iterable[str]) -> bool:
+def matches(path: str, patterns: tuple[str, ...]) -> bool:
     """Letter case does not count, `*` may cross folders, and a folder's pattern covers what is in it."""
-    path = "/" + path.lower()
-    for pattern in patterns:
-        pattern = pattern.lower().removeprefix("./").rstrip("/")
-        if "/" not in pattern:
-            if any(fnmatchcase(part, pattern) for part in path.split("/")):
-                return True
-            continue
-        for form in {pattern, pattern.replace("**/", "")}:
-            form = "/" + form.lstrip("/")
-            if fnmatchcase(path, form) or fnmatchcase(path, form + "/*"):
-                return True
-    return False
+    if not patterns:
+        return False
+    name_pattern, path_pattern = _compiled(patterns)
+    path = path.lower()
+    return any(map(name_pattern.match, path.split("/"))) or bool(path_pattern.match("/" + path))
+
+
+@cache
+def _compiled(patterns: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    tidy = [pattern.lower().removeprefix("./").rstrip("/") for pattern in patterns]
+    forms = ("/" + form.lstrip("/") for p in tidy if "/" in p for form in (p, p.replace("**/", "")))
+    return _any_of(p for p in tidy if "/" not in p), _any_of(
+        form + end for form in forms for end in ("", "/*")
+    )
+
+
+def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)) or "(?!)")
 
 
 def ignore_rule(path: str) -> str:

@@ -179,8 +179,11 @@ class Links:
 
     def _after_unspaced_text(self, target: str) -> list[str]:
         """In Chinese and Japanese no space stands between a sentence and the file name that follows it."""
-        starts = [] if target.isascii() else [match.end() for match in UNSPACED_CHAR.finditer(target[:-4])]
-        return next(filter(None, (self._by_ending(target[start:]) for start in starts)), [])
+        if target.isascii():
+            return []
+        end = _fold(target[-60:]).removesuffix(".md")
+        tails = (end[match.end() :] for match in UNSPACED_CHAR.finditer(end))
+        return next((self._by_ending(tail) for tail in tails if tail.rpartition("/")[2] in self.by_stem), [])
 
     def _by_wikilink(self, note: Note, target: str) -> Collection[str]:
         beside = self.paths.get(_fold(next(self._readings(note, target))).removesuffix(".md") + ".md")

@@ -9,7 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 
 from memory_guardian.model import words
 from memory_guardian.model.config import Config
@@ -179,8 +179,8 @@ def _weights(note: Note, content: Sequence[int]) -> dict[str, float]:
 
 
 def _share(terms: frozenset[str], weights: Mapping[str, float], found: Collection[str]) -> float:
-    total = sum(weights.get(term, 1.0) for term in terms)
-    return sum(weights.get(term, 1.0) for term in terms if term in found) / total if total else 0.0
+    total = sum(map(weights.get, terms, repeat(1.0)))
+    return sum(map(weights.get, filter(found.__contains__, terms), repeat(1.0))) / total if total else 0.0
 
 
 def _rarest(terms: Iterable[str], holders: Mapping[str, Sized]) -> list[str]:
@@ -247,9 +247,8 @@ class _Written:
                 return True
             # Wrapped anew, or split into several items.
             reach = 1 + len(terms) // 5
-            around = frozenset().union(
-                *(line for line, _ in self.lines[max(0, index - reach) : index + reach + 1])
-            )
+            nearby = self.lines[max(0, index - reach) : index + reach + 1]
+            around = frozenset().union(*(terms & line for line, _ in nearby))
             if _share(terms, weights, around) >= _NEARLY_ALL + 0.1 * strict:
                 return True
         return False

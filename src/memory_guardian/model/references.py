@@ -123,7 +123,7 @@ def opens_entry(note: Note, reference: Reference) -> bool:
     start = _ENTRY_START.match(line)
     if not start:
         return False
-    rest = line[start.end() :]
+    rest = line[start.end() : start.end() + 500]
     if reference.kind in (Kind.LINK, Kind.WIKILINK):
         return rest.startswith("[") and not re.match(r"\[[ xX]\] ", rest)
     return rest.removeprefix("@").removeprefix("mem:").startswith(reference.target)
@@ -131,7 +131,7 @@ def opens_entry(note: Note, reference: Reference) -> bool:
 
 def closes_entry(note: Note, reference: Reference) -> bool:
     """Whether the reference is all that follows a label, as in "- Topic: note.md" or in a row's last cell."""
-    before, _, after = note.lines[reference.line - 1].rpartition(reference.target)
+    before, _, after = note.lines[reference.line - 1][-500:].rpartition(reference.target)
     is_labelled = before.rstrip(" *_`").endswith((":", "：", "→", "->", "|", "—"))
     return reference.kind is Kind.PATH and is_labelled and not after.strip(" *_`|.")
 

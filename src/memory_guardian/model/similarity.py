@@ -26,6 +26,7 @@ _LINK = re.compile(r"\[\[[^\[\]]{1,200}\]\]|\[[^\[\]]{0,200}\]\([^()]{1,400}\)|h
 _NOT_PROSE = re.compile(rf"{_LINK.pattern}|`[^`\n]{{1,200}}`|\*\*[^*\n]{{1,30}}(?::\*\*|\*\*:)")
 _AROUND_A_WORD = "*_.,;:!?()\"“”'"
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)`][.!?])\s+(?=[A-Z])|(?<=[。！？])")
+_MAY_END_A_SENTENCE = re.compile(r"[.!?]\s|[。！？].")
 _RECORD = re.compile(
     r"^\[[\w ]{1,20}\]|[:：]\W{0,2}$|\d{4}-\d\d-\d\d|#\d|\d%|[A-Za-z]-\d{3}"
     r"|(?i:\b(?:session|pr|issue|step|phase|round|run|lines?|commit|example|bad|good|wrong|correct)\b\W{0,3}[\d:])"
@@ -117,7 +118,10 @@ def sentences(statement: Statement) -> list[Statement]:
     """A paragraph's sentences, each as a statement of its own. Nothing if there is only one."""
     if statement.block.kind not in ("paragraph", "item") or len(statement.plain) < 40:
         return []
-    parts = [part for part in _SENTENCE_END.split(statement.text[:_LONGEST]) if part.strip()]
+    text = statement.text[:_LONGEST]
+    if not _MAY_END_A_SENTENCE.search(text):  # far quicker than the split
+        return []
+    parts = [part for part in _SENTENCE_END.split(text) if part.strip()]
     return [statement._replace(plain=words.plain(part), sentence=part) for part in parts if parts[1:]]
 
 
