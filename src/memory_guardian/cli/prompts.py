@@ -23,7 +23,7 @@ def ask(question: str) -> str:
     try:
         answer = sys.stdin.readline() if sys.stdin else ""
     except KeyboardInterrupt:
-        terminal.show(["", "Interrupted before an answer, so nothing more was written."], err=True)
+        terminal.show(["", "Interrupted, so no note was changed."], err=True)
         raise
     if not answer or not sys.stdin.isatty():
         terminal.write("\n", sys.stderr)

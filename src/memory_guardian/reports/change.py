@@ -105,12 +105,15 @@ def allowed_by_environment() -> set[str]:
 
 
 def trailers_due(change: Transition) -> set[str]:
-    """The rules for which this commit passes only because someone said so."""
+    """The rules for which someone accepted what this commit does."""
     allowed = allowed_by_environment() | change.waiver.rules
     unwaived = new_findings(
         replace(change, waiver=Waiver()), [rule for rule in DAMAGE if rule.id in allowed], quick=True
     )
-    return {finding.rule for finding in unwaived}
+    # A confirmed loss is recorded even where it is too small to have stopped the commit.
+    before, after = change.baselines[0].memory.notes, change.memory.notes
+    gives_up = any(path in before and path not in after for path in change.waiver.lines)
+    return {finding.rule for finding in unwaived} | ({"lost-content"} if gives_up else set())
 
 
 def _since(workspace: Workspace, base: str, tip: str) -> tuple[str | None, str]:
