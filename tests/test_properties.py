@@ -114,7 +114,9 @@ def memory_of(files):
 def test_any_text_can_be_checked_and_reviewed(index, note):
     memory = memory_of({"MEMORY.md": index, "a.md": note, "sessions/2026-01-01.md": note})
     for finding in rules.run(memory, rules.choose()):
-        assert finding.line is None or 1 <= finding.line <= len(memory.notes[finding.path].lines)
+        assert finding.line is None or 1 <= finding.line <= len(
+            memory.notes[finding.path].file.data.splitlines()
+        )
     session = memory.sessions[0]
     assert all(
         1 <= c.line <= c.end_line <= len(session.lines) for c in review_of(memory, session, {}).candidates
