@@ -165,10 +165,9 @@ def _losses(step: Step, before: Memory, after: Memory, wanted: set[str]) -> list
     if not suspects:
         return []
     changed = sorted({*(old.path for old in suspects), *after.documents})
-    is_index = any(
-        old.role is Role.INDEX for old in suspects
-    )  # its entries are judged by the notes they list
-    if not is_index and not find_losses(before, after, {}, changed):
+    # An index's entries are judged by the notes they list, and a mass rewrite is too costly to compare twice.
+    needs_whole = len(suspects) > 3 or any(old.role is Role.INDEX for old in suspects)
+    if not needs_whole and not find_losses(before, after, {}, changed):
         return []
     excused = {old.path: step.dropped_earlier(old.path) for old in suspects}
     return [
