@@ -11,6 +11,7 @@ from support import sentence, token
 from memory_guardian import rules
 from memory_guardian.cli.agent_gate import may_be_a_note
 from memory_guardian.model import hosts
+from memory_guardian.model.concordance import Concordance
 from memory_guardian.model.config import Config, parse_config
 from memory_guardian.model.dates import find_date, find_time
 from memory_guardian.model.encoding import Edit, decode, raw_lines, splice
@@ -154,6 +155,17 @@ def test_a_merge_only_inserts_and_leaves_nothing_missing(old, new):
         remaining = iter(result.lines)
         assert all(line in remaining for line in after.notes["a.md"].lines if line)
         assert {loss.note.plain_lines[number - 1] for number in loss.lines} <= result.plain_set
+
+
+@given(st.lists(st.tuples(st.sampled_from(["a.md", "b.md", "c.md"]), notes), max_size=6))
+def test_a_concordance_that_followed_a_history_agrees_with_a_new_one(writes):
+    memory, followed, ever = memory_of({}), Concordance(), set()
+    for path, text in writes:
+        memory = memory.with_files([(path, file_of(text.encode()) if text else None)])
+        held = set().union(*(note.plain_set for note in memory.notes.values()))
+        ever |= held
+        assert followed.absent(memory, ever) == ever - held
+        assert followed.holders(memory) == Concordance().holders(memory)
 
 
 @given(notes, notes)

@@ -6,12 +6,15 @@ tests come first, and the rest of memory is read only for a note that would othe
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, repeat
+from operator import attrgetter
 
 from memory_guardian.model import words
+from memory_guardian.model.concordance import Concordance
 from memory_guardian.model.config import Config
 from memory_guardian.model.layout import Role
 from memory_guardian.model.memory import Memory
@@ -28,6 +31,9 @@ _WORDS_A_LINE = 16
 _NOTE_NAME = re.compile(r"(?<![\w.%-])[\w.%-]{1,200}+(?<=\.md)")
 _ENTRY = re.compile(r"\]\(|^[\W\d]{0,20}[\w./%-]{1,200}\.md")
 _NOT_CONTENT = ("<!--", "```", "~~~", "<<<<<<<", ">>>>>>>")
+
+# A lost line is weighed, and then looked for, in several places.
+_terms = lru_cache(maxsize=10_000)(words.terms)
 
 
 @dataclass(frozen=True)
@@ -82,6 +88,7 @@ def find_losses(
     after: Memory,
     given_up: Mapping[str, Collection[str]],
     changed: Sequence[str] | None = None,
+    concordance: Concordance | None = None,
 ) -> list[Loss]:
     changed = after.differs_from(before) if changed is None else changed
     suspects = [
@@ -93,6 +100,7 @@ def find_losses(
         return []
     touched = [after.documents[path] for path in changed if path in after.documents]
     verbatim = frozenset().union(*(note.plain_set for note in touched))
+    concordance = concordance or Concordance()
     written: _Written | None = None
     losses = []
     for old in suspects:
@@ -112,33 +120,20 @@ def find_losses(
             written = written or _Written(touched, before)
             gone = written.not_rewritten(old, gone, content)
         if _is_serious(old, gone, content, how, after.config):
-            gone = missing_from(after, old, gone)
+            gone = missing_from(after, old, gone, concordance)
         if _is_serious(old, gone, content, how, after.config):
             losses.append(Loss(old, tuple(gone), len(content), how))
     return losses
 
 
-def missing_from(memory: Memory, old: Note, numbers: Iterable[int]) -> list[int]:
+def missing_from(memory: Memory, old: Note, numbers: Iterable[int], concordance: Concordance) -> list[int]:
     """The lines that no note holds word for word, and only a session could hold in nearly those words."""
     wanted = {number: old.plain_lines[number - 1] for number in numbers}
-    absent = set(wanted.values()) - memory.view(_all_lines)
-    holders = memory.view(_holders) if absent else {}
+    absent = concordance.absent(memory, wanted.values())
+    holders = concordance.holders(memory) if absent else {}
     weights = _weights(old, content_lines(old)) if holders else {}
-    absent = {plain for plain in absent if not _is_held(plain, words.terms(plain), weights, holders)}
+    absent = {plain for plain in absent if not _is_held(plain, _terms(plain), weights, holders)}
     return [number for number, plain in wanted.items() if plain in absent]
-
-
-def _all_lines(memory: Memory) -> set[str]:
-    return set().union(*(note.plain_set for note in memory.documents.values()))
-
-
-def _holders(memory: Memory) -> dict[str, list[Note]]:
-    """The notes that use each term. Logs are too much alike for a near match in one to mean anything."""
-    holders: dict[str, list[Note]] = defaultdict(list)
-    for note in memory.notes.values():
-        for term in note.terms if note.role_by_path is not Role.SESSION else ():
-            holders[term].append(note)
-    return dict(holders)
 
 
 def successor(old: Note, candidates: Iterable[Note]) -> Note | None:
@@ -174,7 +169,7 @@ def _note_names(memory: Memory) -> set[str]:
 
 def _weights(note: Note, content: Sequence[int]) -> dict[str, float]:
     """A word on every line of the note says little about which line this is."""
-    counts = Counter(chain.from_iterable(words.terms(note.plain_lines[number - 1]) for number in content))
+    counts = Counter(chain.from_iterable(_terms(note.plain_lines[number - 1]) for number in content))
     return {term: math.log((len(content) + 1) / number) for term, number in counts.items()}
 
 
@@ -188,17 +183,17 @@ def _rarest(terms: Iterable[str], holders: Mapping[str, Sized]) -> list[str]:
 
 
 def _is_held(
-    plain: str, terms: frozenset[str], weights: Mapping[str, float], holders: Mapping[str, list[Note]]
+    plain: str, terms: frozenset[str], weights: Mapping[str, float], holders: Mapping[str, set[Note]]
 ) -> bool:
     if len(terms) < 4 or _share(terms, weights, holders) < _NEARLY_ALL:
         return False
     numbers = {term for term in terms if not term.isalpha()}
     for rare in _rarest(terms, holders)[:2]:
-        for note in holders[rare][:5]:
+        for note in sorted(holders[rare], key=attrgetter("path"))[:5]:
             if _share(terms, weights, note.terms) < _NEARLY_ALL:
                 continue
             for index in note.lines_by_term.get(rare, [])[:5]:
-                other = words.terms(note.plain_lines[index])
+                other = _terms(note.plain_lines[index])
                 if numbers <= other and _share(terms, weights, other) >= _NEARLY_ALL:
                     return True
                 if plain in " ".join(note.plain_lines[max(0, index - 6) : index + 7]):  # wrapped anew
@@ -216,7 +211,7 @@ class _Written:
             earlier = before.documents[note.path].plain_set if note.path in before.documents else frozenset()
             for plain, section in zip(note.plain_lines, _sections(note), strict=True):
                 if plain and plain not in earlier:
-                    terms = words.terms(plain)
+                    terms = _terms(plain)
                     for term in terms:
                         self.holders.setdefault(term, []).append(len(self.lines))
                     self.lines.append((terms, section))
@@ -226,7 +221,7 @@ class _Written:
         common = math.log(3) if len(content) >= 6 else 0.0
         found = []
         for number in numbers:
-            terms = words.terms(old.plain_lines[number - 1])
+            terms = _terms(old.plain_lines[number - 1])
             # One of a run of look-alike lines resembles its replacement without being it.
             is_formula = sum(weights[term] < common for term in terms) * 2 > len(terms)
             if not self._holds(terms, weights, sections[number - 1], is_formula):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from memory_guardian.model.concordance import Concordance
 from memory_guardian.model.errors import GuardianError
 from memory_guardian.model.globs import is_within
 from memory_guardian.model.layout import Role
@@ -67,6 +68,7 @@ def scan(
                 f"Memory has no {path}, and never had.", "Leave the path out to see every loss."
             )
     reader = replace(now, parsed={})  # its own cache, from which versions are dropped once passed
+    past, present = Concordance(), Concordance()
     moved: dict[str, str] = {}
     given_up: set[str] = set()
     events: list[Event] = []
@@ -81,7 +83,7 @@ def scan(
             if heir := twin or successor(before.notes[path], added):
                 moved[path] = moved.get(heir.path, heir.path)
         wanted = {p for p in (*before.notes, *after.notes) if _is_wanted((p, moved.get(p, p)), paths)}
-        losses = _losses(step, before, after, wanted)
+        losses = _losses(step, before, after, wanted, past)
         for loss in losses:
             old, home = loss.note, moved.get(loss.note.path, loss.note.path)
             lines = {old.plain_lines[number - 1] for number in loss.lines}
@@ -92,7 +94,9 @@ def scan(
             elif is_routine and old.path not in paths and home not in paths:
                 routine += 1
             else:
-                events.append(_loss_event(step, loss, after, now, home, given_up))
+                absent = missing_from(now, old, loss.lines, present)
+                gone = tuple(number for number in absent if old.plain_lines[number - 1] not in given_up)
+                events.append(_loss_event(step, loss, after, home, gone))
         for path in _corrupted(before, after, wanted - {loss.note.path for loss in losses}):
             events.append(_corruption_event(step, path, now, moved.get(path, path)))
         for path, file in step.after.items():
@@ -115,9 +119,8 @@ def scan(
     )
 
 
-def _loss_event(step: Step, loss: Loss, after: Memory, now: Memory, home: str, given_up: set[str]) -> Event:
+def _loss_event(step: Step, loss: Loss, after: Memory, home: str, gone: tuple[int, ...]) -> Event:
     old = loss.note
-    gone = tuple(n for n in missing_from(now, old, loss.lines) if old.plain_lines[n - 1] not in given_up)
     missing = replace(loss, lines=gone)
     return Event(
         rev=step.rev,
@@ -155,7 +158,9 @@ def _is_wanted(names: Iterable[str], paths: Sequence[str]) -> bool:
     return not paths or any(is_within(name, path) for name in names for path in paths)
 
 
-def _losses(step: Step, before: Memory, after: Memory, wanted: set[str]) -> list[Loss]:
+def _losses(
+    step: Step, before: Memory, after: Memory, wanted: set[str], concordance: Concordance
+) -> list[Loss]:
     """The notes that changed explain nearly every step, so the whole tree is read only for the rest."""
     arrived = {file.blob for file in step.after.values()} - {""}
     old_notes = [
@@ -172,7 +177,7 @@ def _losses(step: Step, before: Memory, after: Memory, wanted: set[str]) -> list
     excused = {old.path: step.dropped_earlier(old.path) for old in suspects}
     return [
         loss
-        for loss in find_losses(before, after.at(step.whole()), excused, changed)
+        for loss in find_losses(before, after.at(step.whole()), excused, changed, concordance)
         if loss.note.path in wanted
     ]
 

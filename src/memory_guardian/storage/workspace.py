@@ -62,8 +62,8 @@ class Workspace:
 
     @property
     def scope(self) -> list[str]:
-        """The paths to ask git about."""
-        return [*self.layout.places, *self.layout.single_files]
+        """The paths to ask git about. It tries the last one first, so the main folder goes there."""
+        return [*self.layout.single_files, *reversed(self.layout.places)]
 
     @property
     def cache_folder(self) -> Path:
