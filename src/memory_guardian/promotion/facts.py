@@ -86,9 +86,10 @@ def _with_pointers(candidate: Candidate, note: Note, vault: Vault) -> str:
         return with_pointers(raw, note, vault)
     # It was edited while masked. If masks were added or removed, nothing tells which one is which.
     text = with_pointers(candidate.text.rstrip(), note, vault)
-    pointers = POINTER.findall(with_pointers(raw, note, vault))
+    original = with_pointers(raw, note, vault)
+    pointers = POINTER.findall(original)
     if pointers and text.count(MASK) != len(pointers):
-        return f"{text}\n\nAs first written:\n\n{with_pointers(raw, note, vault)}"
+        return f"{text}\n\nAs first written:\n\n{original}"
     for pointer in pointers:
         text = text.replace(MASK, pointer, 1)
     return text

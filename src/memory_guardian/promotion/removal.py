@@ -25,8 +25,8 @@ def archive_places(memory: Memory, sessions: Sequence[Note], vault: Vault) -> di
         wanted = posixpath.join(
             layout.archive, note.path.removeprefix(layout.sessions + "/").removeprefix(layout.folder + "/")
         )
-        path, number = wanted, 1
-        while path in places.values() or _is_taken(memory, path, _without_secrets(note, vault)):
+        path, number, data = wanted, 1, _without_secrets(note, vault)
+        while path in places.values() or _is_taken(memory, path, data):
             number += 1
             path = f"{wanted[:-3]}-{number}.md"
         places[note.path] = path

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from memory_guardian.model.encoding import append, decode
 from memory_guardian.model.memory import Memory
@@ -24,19 +25,23 @@ class Vault:
         self._memory = memory
         self._path = memory.layout.credentials_file
         self._file = memory.tree.files.get(self._path)
-        text = decode(self._file.data)[0] if self._file else ""
-        self._names = {_value(match): f"CREDENTIAL_{match[1]}" for match in _ENTRY.finditer(text)}
-        # A clone has the pointers without the file, and their numbers must not be given out again.
-        texts = (text, *(note.text for note in memory.notes.values()))
-        self._last = max((int(n) for t in texts for n in re.findall(r"CREDENTIAL_(\d{1,9})", t)), default=0)
+        self._text = decode(self._file.data)[0] if self._file else ""
+        #: The name of each saved value.
+        self.names = {_value(match): f"CREDENTIAL_{match[1]}" for match in _ENTRY.finditer(self._text)}
         self._lines: list[str] = []
         self.added = 0
 
+    @cached_property
+    def _last(self) -> int:
+        """A clone has the pointers without the file, and their numbers must not be given out again."""
+        texts = (self._text, *(note.text for note in self._memory.notes.values()))
+        return max((int(n) for t in texts for n in re.findall(r"CREDENTIAL_(\d{1,9})", t)), default=0)
+
     def pointer(self, secret: Secret, source: str) -> str:
         """Store the value unless it is there. Names are numbered: a weak password's hash gives it away."""
-        if secret.value not in self._names:
+        if secret.value not in self.names:
             self.added += 1
-            name = self._names[secret.value] = f"CREDENTIAL_{self._last + self.added}"
+            name = self.names[secret.value] = f"CREDENTIAL_{self._last + self.added}"
             quoted = (
                 json.dumps(secret.value, ensure_ascii=False) if "'" in secret.value else f"'{secret.value}'"
             )
@@ -45,7 +50,7 @@ class Vault:
                 f"# {secret.kind}, from {' '.join(source.split())}",
                 *f"{name}={quoted}".split("\n"),
             ]
-        return f"[{self._names[secret.value]} in {posixpath.basename(self._path)}]"
+        return f"[{self.names[secret.value]} in {posixpath.basename(self._path)}]"
 
     def changes(self) -> Iterator[Change]:
         """The ignore rule first, so that the values are never on the disk without it."""
@@ -61,9 +66,7 @@ class Vault:
 
 def knowing_credentials(memory: Memory) -> Memory:
     """Memory in which a value that one session labels, or that is already saved, is hidden in every note."""
-    file = memory.tree.files.get(memory.layout.credentials_file)
-    saved = map(_value, _ENTRY.finditer(decode(file.data)[0] if file else ""))
-    known = {value: Secret(0, 0, "credential", value) for value in saved}
+    known = {value: Secret(0, 0, "credential", value) for value in Vault(memory).names}
     known |= {secret.value: secret for note in memory.sessions for secret in note.secrets}
     # A password that is a plain word is far more often that word.
     telling = tuple(secret for value, secret in known.items() if len(value) >= 8 and not value.isalpha())
