@@ -6,9 +6,14 @@ import random
 import string
 import subprocess
 import sys
+from datetime import date
 from pathlib import Path
 
 import memory_guardian
+from memory_guardian.model import hosts
+from memory_guardian.model.config import parse_config
+from memory_guardian.model.memory import Memory
+from memory_guardian.model.tree import Tree, file_of
 
 TODAY = "2026-03-20"
 LOG = "memory/2026-03-19.md"
@@ -128,3 +133,13 @@ DECISIONS, LESSONS = "memory/permanent/business-strategy.md", "memory/permanent/
 DECISION = "We decided to invoice monthly instead of per booking"
 LESSON = "Lesson learned: always wait for the backup before migrating"
 NOISE = "Checked the dashboard, nothing new"
+
+
+def memory_of(files, layout="claude-code", config=""):
+    """Memory that is on no disk, for tests of judgement."""
+    tree = Tree(
+        {path: file_of(text if isinstance(text, bytes) else text.encode()) for path, text in files.items()}
+    )
+    return Memory(
+        tree, hosts.named(layout, lambda _: ()), parse_config(config, "config"), date.fromisoformat(TODAY)
+    )
