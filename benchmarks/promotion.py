@@ -18,13 +18,14 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import precision_score, recall_score, roc_auc_score
 
-from memory_guardian.model.dates import date_of_path
-from memory_guardian.model.layout import Role
-from memory_guardian.model.note import Note
-from memory_guardian.model.tree import file_of
+from memory_guardian import hosts
+from memory_guardian.memory.layout import Role
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.tree import file_of
 from memory_guardian.promotion.features import features_of
 from memory_guardian.promotion.scoring import DURABLE, MODEL_FILE, Model, judge
 from memory_guardian.promotion.units import recurrence, units_of
+from memory_guardian.text.dates import date_of_path
 
 LABELS = Path(__file__).parent / "data/promotion-labels.tsv"
 FOLDS = 10
@@ -60,7 +61,7 @@ def read_logs(clones):
         notes = {path: Note(path, file_of(data), Role.SESSION) for path, data in shown.items()}
         recurring = recurrence(notes.values())
         for path, rows in logs.items():
-            units = units_of(notes[path])
+            units = units_of(notes[path], hosts.named("openclaw", lambda _: ()).boilerplate)
             at_line = {line: index for index, unit in enumerate(units) for line in unit.block.numbers}
             labels = [(at_line.get(int(row["start_line"])), row["label"], row["lang"]) for row in rows]
             usable = [label for label in labels if label[0] is not None and label[1] != "unsure"]

@@ -19,7 +19,7 @@ from pathlib import Path
 from speed import GUARDIAN, timed
 
 from memory_guardian.search import embedding, keyword, ranking, semantic
-from memory_guardian.storage.discovery import discover
+from memory_guardian.workspace.discovery import Place, discover
 
 QUESTIONS = Path(__file__).parent / "data/search-questions.tsv"
 KINDS = ("keyword", "vector", "fused")
@@ -67,8 +67,8 @@ def measure(clones, scratch):
     by_set, embed = defaultdict(list), None
     for (name, commit), rows in read_questions().items():
         unpack(clones / name, commit, rows, scratch / name)
-        workspace = discover(scratch / name, date.today(), named=True)
-        embed = embed or embedding.load(workspace.config.text("search.model"), workspace.root, print)
+        workspace = discover(Place(scratch / name, date.today(), scratch, is_named=True))
+        embed = embed or embedding.load(workspace.config.search.model, workspace.root, print)
         results = [answered(workspace, embed, row) for row in rows]
         seconds, _ = timed([GUARDIAN, "search", "--semantic", rows[0]["question"]], workspace.root)
         print(f"A semantic query in {name} takes {seconds:.2f} s.")

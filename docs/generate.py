@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from memory_guardian.model.config import SETTINGS
+from memory_guardian.memory.config import keys_of
+from memory_guardian.memory.settings import Config
 from memory_guardian.rules import RULES
 
 DOCS = Path(__file__).parent
@@ -30,11 +31,12 @@ def configuration_page():
     def shown(default):
         return (
             ""
-            if default in ("", ())
+            if default in ("", (), None)
             else f"`{str(default).lower() if isinstance(default, bool) else default}`"
         )
 
-    rows = "".join(f"| `{key}` | {shown(default)} | {text} |\n" for key, (default, text) in SETTINGS.items())
+    settings = [(name, key.default, key.meaning) for name, key in keys_of(Config()).items()]
+    rows = "".join(f"| `{key}` | {shown(default)} | {text} |\n" for key, default, text in settings)
     written = (DOCS / "configuration.md").read_text(encoding="utf-8").partition(TABLE)[0]
     return f"{written}{TABLE}\n| Key | Default | Meaning |\n|---|---|---|\n{rows}"
 

@@ -10,10 +10,11 @@ from datetime import date
 from pathlib import Path
 
 import memory_guardian
-from memory_guardian.model import hosts
-from memory_guardian.model.config import parse_config
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.tree import Tree, file_of
+from memory_guardian import hosts
+from memory_guardian.memory.config import parse_config
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.tree import Tree, file_of
+from memory_guardian.rules import RULES
 
 TODAY = "2026-03-20"
 LOG = "memory/2026-03-19.md"
@@ -141,5 +142,8 @@ def memory_of(files, layout="claude-code", config=""):
         {path: file_of(text if isinstance(text, bytes) else text.encode()) for path, text in files.items()}
     )
     return Memory(
-        tree, hosts.named(layout, lambda _: ()), parse_config(config, "config"), date.fromisoformat(TODAY)
+        tree,
+        hosts.named(layout, lambda _: ()),
+        parse_config(config.encode(), "config", hosts.HOSTS, RULES),
+        date.fromisoformat(TODAY),
     )

@@ -6,25 +6,22 @@ from datetime import date
 
 from hypothesis import given
 from hypothesis import strategies as st
-from support import sentence, token
+from support import memory_of, sentence, token
 
 from memory_guardian import rules
-from memory_guardian.cli.agent_gate import may_be_a_note
-from memory_guardian.model import hosts
-from memory_guardian.model.concordance import Concordance
-from memory_guardian.model.config import Config, parse_config
-from memory_guardian.model.dates import find_date, find_time
-from memory_guardian.model.encoding import Edit, decode, raw_lines, splice
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.model.loss import content_lines, find_losses
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.secrets import mask
-from memory_guardian.model.tree import Tree, file_of
+from memory_guardian.analysis.line_table import LineTable
+from memory_guardian.analysis.loss import content_lines, find_losses
+from memory_guardian.edits.merge import merged
+from memory_guardian.errors import GuardianError
+from memory_guardian.git import history
+from memory_guardian.git.repo import open_repo
+from memory_guardian.memory.tree import file_of
 from memory_guardian.promotion.document import reviews_in
 from memory_guardian.promotion.review import review_of
-from memory_guardian.recovery.merge import merged
-from memory_guardian.storage import history
-from memory_guardian.storage.repo import open_repo
+from memory_guardian.text.dates import find_date, find_time
+from memory_guardian.text.decoding import decode
+from memory_guardian.text.secrets import mask
+from memory_guardian.text.splice import Edit, raw_lines, splice
 
 PIECES = [
     *(
@@ -106,11 +103,6 @@ LINES = [
 notes = st.lists(st.sampled_from(LINES), max_size=20).map("\n".join)
 
 
-def memory_of(files):
-    tree = Tree({path: file_of(text.encode()) for path, text in files.items()})
-    return Memory(tree, hosts.named("claude-code", lambda _: ()), Config(), date(2026, 3, 20))
-
-
 @given(markdown, markdown)
 def test_any_text_can_be_checked_and_reviewed(index, note):
     memory = memory_of({"MEMORY.md": index, "a.md": note, "sessions/2026-01-01.md": note})
@@ -159,13 +151,13 @@ def test_a_merge_only_inserts_and_leaves_nothing_missing(old, new):
 
 @given(st.lists(st.tuples(st.sampled_from(["a.md", "b.md", "c.md"]), notes), max_size=6))
 def test_a_concordance_that_followed_a_history_agrees_with_a_new_one(writes):
-    memory, followed, ever = memory_of({}), Concordance(), set()
+    memory, followed, ever = memory_of({}), LineTable(), set()
     for path, text in writes:
         memory = memory.with_files([(path, file_of(text.encode()) if text else None)])
         held = set().union(*(note.plain_set for note in memory.notes.values()))
         ever |= held
         assert followed.absent(memory, ever) == ever - held
-        assert followed.holders(memory) == Concordance().holders(memory)
+        assert followed.holders(memory) == LineTable().holders(memory)
 
 
 @given(notes, notes)
@@ -225,7 +217,7 @@ def test_any_time_has_a_zone(text):
 )
 def test_a_config_parses_or_is_refused_with_its_line(pieces):
     try:
-        assert parse_config("".join(pieces), "file").whole("limits.file_lines") >= 0
+        assert memory_of({}, config="".join(pieces)).config.limits.file_lines >= 0
     except GuardianError as error:
         assert error.cause.split(":")[1].isdigit()
 
@@ -244,11 +236,6 @@ def test_a_promotion_document_is_read_or_refused(sessions):
         assert (
             reviews_in(json.dumps({"schema": 1, "sessions": sessions}).encode(), "file", memory_of({})) == []
         )
-
-
-@given(st.text(max_size=30))
-def test_the_agent_gate_lets_every_path_in_a_memory_folder_through(name):
-    assert may_be_a_note(f"/nowhere/memory/{name}.md")
 
 
 def test_git_output_with_hostile_names_and_messages(ws):

@@ -10,12 +10,20 @@ __all__ = ["CheckReport", "Finding", "GuardianError", "Severity", "StatusReport"
 # The agent hook has milliseconds, so importing the package loads nothing, not even `typing`.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from memory_guardian.api import CheckReport, Finding, GuardianError, Severity, StatusReport, check, status
+    from memory_guardian.api.public import (
+        CheckReport,
+        Finding,
+        GuardianError,
+        Severity,
+        StatusReport,
+        check,
+        status,
+    )
 else:
 
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from memory_guardian import api
+        from memory_guardian.api import public
 
-        return getattr(api, name)
+        return getattr(public, name)

@@ -10,7 +10,6 @@ SAVED = {
     "cr": INDEX.replace("\n", "\r").encode(),
     "bom": INDEX.encode("utf-8-sig"),
     "utf-16": INDEX.encode("utf-16"),
-    "utf-16 without a mark": INDEX.encode("utf-16-be"),
     "no last newline": INDEX.rstrip().encode(),
     "a long line": (INDEX + "\n" + "word " * 10_000).encode(),
 }
@@ -37,6 +36,7 @@ def test_odd_names_are_notes_like_any_other(ws):
     [
         ("café — done\n".encode("cp1252"), "warning"),
         (bytes(range(256)) * 9, "error"),
+        ("no mark\n".encode("utf-16-be"), "error"),
         (b"text\0\0\0\0more\n", "error"),
     ],
 )

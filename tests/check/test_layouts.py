@@ -45,7 +45,7 @@ def test_any_named_folder_of_markdown_is_notes(plain):
 
 def test_several_memories_say_which_was_taken_and_how_to_choose(ws):
     ws.write({".serena/memories/a.md": "a\n", "memory-bank/progress.md": "b\n"})
-    assert "guardian -C memory-bank" in ws.guardian("check").stdout
+    assert "guardian -C memory-bank" in ws.guardian("status").stdout
     assert ws.json("-C", "memory-bank", "check")["layout"] == "cline"
 
 

@@ -95,7 +95,7 @@ def test_it_never_fails(ws, stdin):
     assert ws.guardian("hook", "agent", stdin=stdin).stdout == ""
 
 
-@pytest.mark.parametrize("path", ["code.py", "docs/guide.md"])
+@pytest.mark.parametrize("path", ["code.py", "docs/guide.txt"])
 def test_a_file_outside_memory_loads_almost_nothing(ws, path):
     ws.guardian("init")
     payload = json.dumps(

@@ -182,9 +182,10 @@ def test_apply_matches_the_preview_and_undo_restores_every_byte(ws, seed):
         after = ws.files()
         changed = {path for path in {*after, *before[0]} if after.get(path) != before[0].get(path)}
         previewed = {
-            line.split(" ", 3)[3].partition(" (")[0]
+            path
             for line in preview.splitlines()
-            if line.startswith(("  create", "  change", "  remove"))
+            if line.startswith(("  create", "  change", "  remove", "  move"))
+            for path in line.split(" ", 3)[3].partition(" (")[0].split(" -> ")
         }
         assert changed == previewed
         if "Done." in done:

@@ -3,10 +3,10 @@ import shutil
 
 from support import GUARDIAN, LOG, Workspace, log, token
 
-from memory_guardian.recovery.keeping import take_snapshot
-from memory_guardian.storage.clock import current_date
-from memory_guardian.storage.discovery import discover
-from memory_guardian.storage.snapshots import store_of
+from memory_guardian.store.retention import take_snapshot
+from memory_guardian.store.snapshots import store_of
+from memory_guardian.workspace.clock import current_date
+from memory_guardian.workspace.discovery import Place, discover
 
 
 def test_memory_outside_git_is_checked_scanned_and_restored(plain):
@@ -105,7 +105,7 @@ def test_prune_asks_and_keeps_the_last_copy_of_the_credentials(plain):
 
 
 def test_only_automatic_snapshots_whose_text_survives_expire(plain):
-    store = store_of(discover(plain.write({LOG: "lost later\n"}).root, current_date()))
+    store = store_of(discover(Place(plain.write({LOG: "lost later\n"}).root, current_date(), plain.root)))
     first = take_snapshot(store, "automatic", "")
     for number in range(1, 75):
         plain.write({LOG: "line\n" * number})

@@ -1,7 +1,7 @@
 """What release 0.1.0 stored opens whole. The folder beside this file is a workspace as that release left it.
 
-Its repository and snapshot store are fast-import streams, and files.json holds every other file. Nothing there
-is ever written again: a later format gets a folder of its own.
+Its repository and snapshot store are fast-import streams, and files.json holds every other file. Nothing
+there is ever written again: a later format gets a folder of its own.
 """
 
 import hashlib

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 import pytest
 from support import LOG, bullets
 
-from memory_guardian.model.words import estimate_tokens
 from memory_guardian.search import embedding
+from memory_guardian.text.words import estimate_tokens
 
 NOTES = {
     LOG: "# Day\n\n## Storage\n\n- The database is backed up nightly\n- Lunch was soup\n",

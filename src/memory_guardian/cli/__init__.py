@@ -1,1 +1,1 @@
-"""The command line: one file for each command, holding its arguments and its prompts."""
+"""The command line: flags and prompts, and nothing else."""

@@ -4,57 +4,28 @@ import json
 import os
 import sys
 
-_MEMORY_FOLDERS = frozenset(
-    {"memory", "memories", "memory-bank", "sessions", "permanent", "agent-memory", "agent-memory-local"}
-)
-
 
 def run_agent_hook() -> None:
     """Whatever comes on stdin and whatever goes wrong, the agent goes on."""
     try:
         payload = json.loads(sys.stdin.buffer.read())
         event, cwd = payload["hook_event_name"], payload.get("cwd") or "."
-        if event == "SessionStart":
-            from memory_guardian.cli.agent import on_session_start
+        path = os.path.abspath(os.path.join(cwd, payload.get("tool_input", {}).get("file_path", "")))
+        if event == "PostToolUse" and not path.lower().endswith(".md"):
+            return
+        from pathlib import Path
 
-            on_session_start(cwd)
-        elif event == "PostToolUse":
-            path = os.path.abspath(os.path.join(cwd, payload["tool_input"]["file_path"]))
-            if may_be_a_note(path):
-                from memory_guardian.cli.agent import after_tool
+        from memory_guardian.guard import write
+        from memory_guardian.workspace.clock import current_date
+        from memory_guardian.workspace.discovery import Place
 
-                after_tool(payload["tool_name"], path)
+        place = Place(Path(cwd), current_date(), Path(cwd).resolve())
+        said = (
+            write.on_session_start(place)
+            if event == "SessionStart"
+            else write.after_tool(place, payload["tool_name"], path)
+        )
+        if said:
+            print(json.dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": said}}))
     except Exception as error:
-        print(
-            f"guardian: the hook did nothing ({type(error).__name__})", file=sys.stderr
-        )  # only the debug log sees this
-
-
-def may_be_a_note(path: str) -> bool:
-    """False only where the full search for a workspace would surely find that this is not memory."""
-    if not path.lower().endswith(".md"):
-        return False
-    if os.path.basename(path).lower() == "memory.md" or not _MEMORY_FOLDERS.isdisjoint(path.split(os.sep)):
-        return True
-    folder = path
-    while folder != (folder := os.path.dirname(folder)):
-        if (
-            _has(folder, ".obsidian")
-            or (_has(folder, "MEMORY.md") and not _has(folder, "memory"))
-            or _names_paths(folder)
-        ):
-            return True
-        if _has(folder, ".git"):
-            break
-    return False
-
-
-def _has(folder: str, name: str) -> bool:
-    return os.path.exists(os.path.join(folder, name))
-
-
-def _names_paths(folder: str) -> bool:
-    if not _has(folder, ".guardian.yaml"):
-        return False
-    with open(os.path.join(folder, ".guardian.yaml"), "rb") as config:
-        return any(line.startswith((b"layout", b"paths")) for line in config)
+        print(f"guardian: the hook did nothing ({type(error).__name__})", file=sys.stderr)

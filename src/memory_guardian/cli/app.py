@@ -1,32 +1,41 @@
-"""The table of commands, and the options before them. Each command imports what it needs when it runs."""
+"""The table of commands, and the options before them. A command's module is imported only when it runs."""
 
-import os
+from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from memory_guardian import __version__
-from memory_guardian.cli import (
-    check,
-    explain,
-    graph,
-    hook,
-    init,
-    promote,
-    recover,
-    reindex,
-    search,
-    sessions,
-    snapshot,
-    status,
-    undo,
+from memory_guardian.cli.options import Start
+from memory_guardian.errors import GuardianError
+
+#: Each has a module of its name here, which holds a function of its name or, for subcommands, an `app`.
+COMMANDS = (
+    *("check", "explain", "status", "sessions", "promote", "recover", "reindex", "undo"),
+    *("search", "graph", "init", "snapshot", "hook"),
 )
-from memory_guardian.cli.options import Settings
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.storage.clock import current_date
+
+
+class _Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            self.commands = dict.fromkeys(COMMANDS, self)  # for Typer's "Did you mean"
+            return None
+        module = import_module(f"{__package__}.{cmd_name}")
+        own = getattr(module, "app", None)
+        if own is None:
+            own = typer.Typer(add_completion=False, rich_markup_mode=None)
+            own.command()(getattr(module, cmd_name))
+        return typer.main.get_command(own)
+
 
 app = typer.Typer(
+    cls=_Commands,
     help="Check, protect and restore the Markdown memory of AI agents.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -47,6 +56,12 @@ def _before_any_command(
     folder: Annotated[
         Path | None, typer.Option("-C", metavar="DIR", help="Run as if started in this folder.")
     ] = None,
+    layout: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="Read the folder with this layout, whatever is detected.", show_default=False
+        ),
+    ] = "",
     today: Annotated[
         str | None, typer.Option(metavar="YYYY-MM-DD", help="Take this for today's date.")
     ] = None,
@@ -56,16 +71,4 @@ def _before_any_command(
 ) -> None:
     if folder and not folder.is_dir():
         raise GuardianError(f"{folder} is not a folder.", "Give -C the folder to run in.")
-    if folder:
-        os.chdir(folder)
-    context.obj = Settings(current_date(today), folder is not None)
-
-
-for command in (
-    *(check.check, explain.explain, status.status, sessions.sessions),
-    *(promote.promote, recover.recover, reindex.reindex, undo.undo),
-    *(search.search, graph.graph, init.init),
-):
-    app.command()(command)
-app.add_typer(snapshot.app, name="snapshot")
-app.add_typer(hook.app, name="hook")
+    context.obj = Start(folder, layout, today)

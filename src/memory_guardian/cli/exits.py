@@ -6,12 +6,14 @@ import os
 import sys
 from collections.abc import Callable
 
-from memory_guardian.model.errors import GuardianError
+from memory_guardian.errors import GuardianError, LossyPlanError
+from memory_guardian.render.terminal import Styled, show
 
 FINE, FINDINGS, COULD_NOT_RUN, BUG, INTERRUPTED = 0, 1, 2, 3, 130
 
 
 def run(command: Callable[[], int]) -> int:
+    """The command's exit code. Whatever it raises becomes a message, and a code that says what kind."""
     # A run builds many small objects and few cycles, so frequent collections would only cost time.
     gc.set_threshold(500_000, 50, 100)
     for stream in (sys.stdout, sys.stderr, sys.stdin):
@@ -19,6 +21,8 @@ def run(command: Callable[[], int]) -> int:
             stream.reconfigure(errors="backslashreplace")
     try:
         return command()
+    except LossyPlanError as error:
+        return _fail(BUG, error.cause, error.hint)
     except GuardianError as error:
         return _fail(COULD_NOT_RUN, error.cause, error.hint)
     except KeyboardInterrupt:
@@ -45,8 +49,6 @@ def run(command: Callable[[], int]) -> int:
 
 
 def _fail(code: int, cause: str, hint: str = "") -> int:
-    from memory_guardian.render.terminal import Styled, show
-
     first, *rest = cause.split("\n")
     show([[Styled("guardian: ", "red"), first], *rest, *filter(None, [hint])], err=True)
     return code

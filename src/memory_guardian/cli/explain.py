@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from memory_guardian.cli.check import complete_rule
-from memory_guardian.cli.options import Format, FormatOption, Verbose
+from memory_guardian.cli.options import Format, FormatOption, Verbose, complete_rule
+from memory_guardian.render import as_json, terminal
+from memory_guardian.rules import RULES, rule_named
 
 
 def explain(
@@ -16,8 +17,6 @@ def explain(
     verbose: Verbose = False,
 ) -> None:
     """Say what a rule finds, why it matters and how to fix it. Without a rule, list them."""
-    from memory_guardian.render import as_json, terminal
-    from memory_guardian.rules import RULES, rule_named
 
     rules = [rule_named(rule)] if rule else list(RULES.values())
     if form is Format.JSON:

@@ -5,7 +5,10 @@ from typing import Annotated
 
 import typer
 
-from memory_guardian.cli.options import Folder, Verbose, workspace_of
+from memory_guardian.api.reports import graph_at
+from memory_guardian.cli.options import Folder, Verbose, place_of
+from memory_guardian.render import as_json, terminal
+from memory_guardian.render.graph import cypher, graphml, mermaid
 
 
 class GraphFormat(StrEnum):
@@ -24,13 +27,8 @@ def graph(
     verbose: Verbose = False,
 ) -> None:
     """Export the notes and their references, with each note's role and decay weight."""
-    from memory_guardian.render import as_json, terminal
-    from memory_guardian.render.graph import cypher, graphml, mermaid
-    from memory_guardian.search.graph import graph_of
-    from memory_guardian.storage import usage
 
-    workspace = workspace_of(context, folder)
-    found = graph_of(workspace.on_disk(), usage.all_reads(workspace))
+    found = graph_at(place_of(context, folder))
     if form is GraphFormat.JSON:
         as_json.show_json(found)
     else:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from memory_guardian.cli import prompts
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.note import Note
-from memory_guardian.promotion.ledger import Ledger
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.promotion.known_facts import KnownFacts
 from memory_guardian.promotion.review import (
     Candidate,
     Review,
@@ -30,22 +30,22 @@ _ENDINGS = {"": "accept", "y": "accept", "yes": "accept", "s": "skip", "n": "ski
 def walk(memory: Memory, sessions: Sequence[Note], *, accept_all: bool) -> list[Review]:
     if not sessions:
         return []
-    ledger, recurring = Ledger(memory), recurrence(memory.sessions)
+    known, recurring = KnownFacts(memory), recurrence(memory.sessions)
     reviews = []
     for number, note in enumerate(sessions, 1):
-        review = against(review_of(memory, note, recurring), ledger)
+        review = against(review_of(memory, note, recurring), known)
         if not accept_all:
-            review, ending = _review(memory, review, ledger, f"{number} of {len(sessions)}")
+            review, ending = _review(memory, review, known, f"{number} of {len(sessions)}")
             if ending == "stop":
                 break
             if ending == "skip":
                 continue
             review, accept_all = _resolved(review), ending == "all"
-        reviews.append(accept(review, ledger))
+        reviews.append(accept(review, known))
     return reviews
 
 
-def _review(memory: Memory, review: Review, ledger: Ledger, position: str) -> tuple[Review, str]:
+def _review(memory: Memory, review: Review, known: KnownFacts, position: str) -> tuple[Review, str]:
     """Suggestions come first and the rest by score. No block's number changes while it is on the screen."""
     order = review.kept + sorted(
         (c for c in review.candidates if not c.keep), key=lambda candidate: -candidate.score
@@ -65,7 +65,7 @@ def _review(memory: Memory, review: Review, ledger: Ledger, position: str) -> tu
             shown = min(len(order), shown + _PAGE)
         elif command and chosen:
             for index in chosen:
-                order[index] = _changed(memory, order[index], command[1], ledger)
+                order[index] = _changed(memory, order[index], command[1], known)
             shown, redraw = max(shown, max(chosen) + 1), command[1] != "v"
         elif command and prompts.is_interactive():
             terminal.show([f"The blocks here are numbered from 1 to {len(order)}."], err=True)
@@ -86,7 +86,7 @@ def _numbers(text: str, most: int) -> list[int]:
     return [number - 1 for first, last in spans for number in range(first, last + 1)] if is_valid else []
 
 
-def _changed(memory: Memory, candidate: Candidate, command: str, ledger: Ledger) -> Candidate:
+def _changed(memory: Memory, candidate: Candidate, command: str, known: KnownFacts) -> Candidate:
     if command == "v":
         terminal.show(["", *candidate.text.split("\n"), ""], err=True)
         return candidate
@@ -101,7 +101,7 @@ def _changed(memory: Memory, candidate: Candidate, command: str, ledger: Ledger)
     elif candidate.unit.has_secret:
         terminal.show(["A credential is always saved, so that it cannot be lost."], err=True)
         return candidate
-    return compared(replace(candidate, keep=bool(command) or not candidate.keep), ledger)
+    return compared(replace(candidate, keep=bool(command) or not candidate.keep), known)
 
 
 def _resolved(review: Review) -> Review:

@@ -1,18 +1,16 @@
 """The options that commands share, and how they find their workspace."""
 
-import os
 from dataclasses import dataclass
-from datetime import date
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from memory_guardian.model.errors import GuardianError, NoMemoryError
-
-if TYPE_CHECKING:
-    from memory_guardian.storage.workspace import Workspace
+from memory_guardian.errors import GuardianError
+from memory_guardian.rules import RULES
+from memory_guardian.workspace.clock import current_date
+from memory_guardian.workspace.discovery import Place
 
 
 class Format(StrEnum):
@@ -20,6 +18,18 @@ class Format(StrEnum):
     JSON = "json"
 
 
+def complete_rule(incomplete: str) -> list[str]:
+    """The rule ids that the shell may complete to."""
+    return [rule for rule in RULES if rule.startswith(incomplete)]
+
+
+Select = Annotated[
+    list[str] | None, typer.Option(metavar="RULE", help="Only these rules.", autocompletion=complete_rule)
+]
+Ignore = Annotated[
+    list[str] | None,
+    typer.Option(metavar="RULE", help="Leave these rules out.", autocompletion=complete_rule),
+]
 Folder = Annotated[
     Path | None,
     typer.Argument(metavar="[DIR]", help="The workspace, or any folder of notes.", show_default=False),
@@ -36,46 +46,30 @@ Commit = Annotated[
 
 
 @dataclass(frozen=True)
-class Settings:
+class Start:
     """The options that come before the command."""
 
-    today: date
-    folder_was_named: bool
+    folder: Path | None
+    layout: str
+    today: str | None
 
 
-def workspace_of(context: typer.Context, folder: Path | None = None, rev: str | None = None) -> "Workspace":
-    from memory_guardian.storage.discovery import discover
-
-    settings: Settings = context.obj
-    try:
-        return discover(folder or Path(), settings.today, named=folder is not None, rev=rev)
-    except NoMemoryError:
-        if folder is None and settings.folder_was_named:
-            return discover(Path(), settings.today, named=True, rev=rev)
-        raise
-
-
-def memory_path(workspace: "Workspace", text: str) -> str:
-    """A path that the user typed, from the current folder or from the workspace root. It need not exist."""
-    layout, root = workspace.layout, workspace.root
-    readings = []
-    for base in (Path.cwd(), root, root / layout.sessions):
-        typed = Path(os.path.abspath(base / text))
-        for full in (typed, typed.parent.resolve() / typed.name):
-            if full.is_relative_to(root):
-                readings.append("" if full == root else full.relative_to(root).as_posix())
-    inside = [path for path in readings if not path or layout.holds(path) or layout.enters(path)]
-    found = next((path for path in inside if os.path.lexists(root / path)), None)
-    if found is None and "/" in text:  # a path with folders in it is not a bare session name
-        inside = [path for path in inside if not path.startswith(f"{layout.sessions}/{text}")]
-    if found is None and not inside:
-        raise GuardianError(
-            f"{text} is not part of this memory.", f"Its notes are in {root / layout.folder}."
-        )
-    return inside[0] if found is None else found
+def place_of(context: typer.Context, named: Path | None = None) -> Place:
+    """Where the command was asked for: the folder that was `named` after it, from -C or the current one."""
+    start: Start = context.obj
+    folder = (start.folder or Path()) / (named or "")
+    return Place(
+        folder,
+        current_date(start.today),
+        Path.cwd(),
+        named is not None,
+        start.folder is not None,
+        start.layout,
+    )
 
 
 def at_most_one(**flags: object) -> None:
+    """Refuse flags that exclude each other."""
     given = [f"--{name}" for name, value in flags.items() if value not in (None, False)]
     if len(given) > 1:
         raise GuardianError(f"{' and '.join(given)} cannot be used together.", "Choose one.")

@@ -7,9 +7,9 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from memory_guardian.model.encoding import decode
-from memory_guardian.model.errors import GuardianError
+from memory_guardian.errors import GuardianError
 from memory_guardian.render import terminal
+from memory_guardian.text.decoding import decode
 
 _TRIES = 3
 

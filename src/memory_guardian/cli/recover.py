@@ -1,9 +1,13 @@
 """`guardian recover`."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
+from memory_guardian.api.recover import Scanned, as_one, find_lost, propose_lost, propose_restore
+from memory_guardian.cli import prompts
+from memory_guardian.cli.applying import WriteFlags, carry_out
 from memory_guardian.cli.options import (
     Commit,
     DryRun,
@@ -12,10 +16,13 @@ from memory_guardian.cli.options import (
     Verbose,
     Yes,
     at_most_one,
-    memory_path,
-    workspace_of,
+    place_of,
 )
-from memory_guardian.model.errors import GuardianError
+from memory_guardian.errors import GuardianError
+from memory_guardian.render import terminal
+from memory_guardian.render.as_json import show_json
+from memory_guardian.render.findings import heading
+from memory_guardian.render.recovery import scan_lines
 
 
 def recover(
@@ -43,40 +50,33 @@ def recover(
     verbose: Verbose = False,
 ) -> None:
     """Find text that was lost. With --lost or --to, bring it back."""
-    from memory_guardian.cli import applying, prompts
-    from memory_guardian.recovery.lost import plan_lost
-    from memory_guardian.recovery.restore import plan_restore
-    from memory_guardian.recovery.scan import scan
-    from memory_guardian.render import as_json, findings, terminal
-    from memory_guardian.render.recovery import scan_lines
-    from memory_guardian.reports.check import command_for
-
     at_most_one(to=to, lost=lost)
     at_most_one(to=to, since=since)
     if commit and to is None and not lost:
         raise GuardianError("--commit has nothing to commit here.", "Add --lost or --to REV.")
-    workspace = workspace_of(context, rev=to)
-    applying.warn_of_unfinished(workspace)
-    paths = [memory_path(workspace, text) for text in typed or ()]
-    paths = [] if "" in paths else paths
-    manner = applying.Manner(dry_run, yes, commit, verbose, form is Format.JSON)
-    now = workspace.on_disk()
+    place, flags = place_of(context), WriteFlags(dry_run, yes, verbose, form is Format.JSON)
     if to is None:
-        found = scan(workspace, now, paths, since, lambda steps: terminal.progress(steps, "Reading history"))
-        if not lost and form is Format.JSON:
-            return as_json.show_json(found)
-        if not lost:
-            title = findings.heading(workspace.layout.name, workspace.root, workspace.layout.folder)
-            terminal.show([title, *scan_lines(found, command_for(workspace), paths, verbose=verbose)])
-            if yes or not prompts.is_interactive() or not any(event.still_missing for event in found.events):
-                return None
-            question = "\nPreview one now? [l] bring lost text back, [t] go back to that state, [N] no:"
-            choice = prompts.choose(question, {"l": "lost", "t": "to", "n": "no"}, "no")
-            lost, to = choice == "lost", found.last_good if choice == "to" else None
-        if lost:
-            return applying.carry_out(workspace, now, plan_lost(workspace, now, found, paths), manner)
-    if to is not None:
-        applying.carry_out(
-            workspace, now, plan_restore(workspace, now, to, paths, reindex=not no_reindex), manner
+        found = find_lost(
+            place, typed or (), since, lambda steps: terminal.progress(steps, "Reading history")
         )
-    return None
+        choice = "lost" if lost else _list_and_offer(found, flags)
+        if choice == "lost":
+            carry_out(propose_lost(found, commit=commit), flags)
+        to = as_one(found).last_good if choice == "to" else None
+    if to is not None:
+        carry_out(propose_restore(place, to, typed or (), mend_index=not no_reindex, commit=commit), flags)
+
+
+def _list_and_offer(found: Sequence[Scanned], flags: WriteFlags) -> str:
+    """Show the losses and, in a terminal, ask what to do about them: "lost", "to" or "no"."""
+    scan, workspace = as_one(found), found[0].workspace
+    if flags.as_json:
+        show_json(scan)
+        return "no"
+    paths = [path for one in found for path in one.paths]
+    terminal.show([heading(workspace.layout.name, workspace.root, workspace.layout.folder)])
+    terminal.show(scan_lines(scan, workspace.command(alone=len(found) == 1), paths, verbose=flags.verbose))
+    if flags.yes or not prompts.is_interactive() or not any(event.still_missing for event in scan.events):
+        return "no"
+    question = "\nPreview one now? [l] bring lost text back, [t] go back to that state, [N] no:"
+    return prompts.choose(question, {"l": "lost", "t": "to", "n": "no"}, "no")

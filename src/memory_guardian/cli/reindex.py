@@ -2,7 +2,9 @@
 
 import typer
 
-from memory_guardian.cli.options import Commit, DryRun, Format, FormatOption, Verbose, Yes, workspace_of
+from memory_guardian.api.recover import propose_reindex
+from memory_guardian.cli.applying import WriteFlags, carry_out
+from memory_guardian.cli.options import Commit, DryRun, Format, FormatOption, Verbose, Yes, place_of
 
 
 def reindex(
@@ -14,11 +16,7 @@ def reindex(
     verbose: Verbose = False,
 ) -> None:
     """List unlisted notes in the index, and mend or drop its dead entries."""
-    from memory_guardian.cli import applying
-    from memory_guardian.recovery.reindex import plan_reindex
-
-    workspace = workspace_of(context)
-    applying.warn_of_unfinished(workspace)
-    now = workspace.on_disk()
-    manner = applying.Manner(dry_run, yes, commit, verbose, form is Format.JSON)
-    applying.carry_out(workspace, now, plan_reindex(workspace, now), manner)
+    carry_out(
+        propose_reindex(place_of(context), commit=commit),
+        WriteFlags(dry_run, yes, verbose, form is Format.JSON),
+    )

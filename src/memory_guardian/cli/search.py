@@ -4,8 +4,13 @@ from typing import Annotated
 
 import typer
 
-from memory_guardian.cli.options import Format, FormatOption, Verbose, workspace_of
-from memory_guardian.model.errors import GuardianError
+from memory_guardian.api import search as searching
+from memory_guardian.cli.options import Format, FormatOption, Verbose, place_of
+from memory_guardian.render import terminal
+from memory_guardian.render.as_json import show_json
+from memory_guardian.render.search import result_lines
+
+_VERBOSE_RESULTS = 20
 
 
 def search(
@@ -24,34 +29,17 @@ def search(
     verbose: Verbose = False,
 ) -> None:
     """Search all three layers, and a ChatGPT export."""
-    from memory_guardian.model.wording import place
-    from memory_guardian.render import as_json, terminal
-    from memory_guardian.search import embedding, ranking
-
-    def notify(text: str) -> None:
-        terminal.show([text], err=True)
-
-    query = " ".join(words).encode(errors="replace").decode()
-    if not query.strip():
-        raise GuardianError("The query is empty.", 'Give some words: guardian search "backup schedule"')
-    workspace = workspace_of(context)
-    if semantic:
-        embedding.require_extra()
-    by_meaning = semantic or (workspace.semantic_index.exists() and embedding.is_available())
-    results = ranking.search(
-        workspace,
-        query,
-        limit or (20 if verbose else None),
-        by_meaning=by_meaning,
+    found = searching.search(
+        place_of(context),
+        " ".join(words),
+        limit or (_VERBOSE_RESULTS if verbose else None),
+        by_meaning=semantic,
         progress=lambda batches: terminal.progress(batches, "Embedding batches of new blocks", at_least=4),
-        notify=notify,
+        notify=lambda text: terminal.show([text], err=True),
     )
     if form is Format.JSON:
-        return as_json.show_json({"results": results, "semantic": by_meaning})
-    for result in results:
-        title = [
-            terminal.Styled(place(result.path, result.line), "cyan"),
-            terminal.Styled(f"  {result.date or ''}  {result.heading}", "dim"),
-        ]
-        terminal.show([title, *(f"  {line}" for line in result.text.split("\n"))])
-    return None if results else notify("Nothing was found.")
+        show_json(found)
+    elif found.results:
+        terminal.show(result_lines(found.results))
+    else:
+        terminal.show(["Nothing was found."], err=True)

@@ -2,20 +2,21 @@
 
 import typer
 
+from memory_guardian.api.reports import sessions_at
 from memory_guardian.cli.exits import FINDINGS, FINE
-from memory_guardian.cli.options import Folder, Format, FormatOption, Verbose, workspace_of
+from memory_guardian.cli.options import Folder, Format, FormatOption, Verbose, place_of
+from memory_guardian.render import as_json, terminal
+from memory_guardian.render.findings import heading
+from memory_guardian.render.status import session_lines
 
 
 def sessions(
     context: typer.Context, folder: Folder = None, form: FormatOption = Format.TEXT, verbose: Verbose = False
 ) -> None:
     """Report on the session folder: counts, names and disk usage. It writes nothing."""
-    from memory_guardian.health.sessions import take_inventory
-    from memory_guardian.render import as_json, findings, terminal
-    from memory_guardian.render.status import session_lines
 
-    workspace = workspace_of(context, folder)
-    layout, inventory = workspace.layout, take_inventory(workspace.on_disk())
+    workspace, inventory = sessions_at(place_of(context, folder))
+    layout = workspace.layout
     if form is Format.JSON:
         as_json.show_json(
             inventory,
@@ -28,7 +29,7 @@ def sessions(
     else:
         terminal.show(
             [
-                findings.heading(layout.name, workspace.root, layout.folder),
+                heading(layout.name, workspace.root, layout.folder),
                 *session_lines(inventory, verbose=verbose),
             ]
         )

@@ -4,9 +4,15 @@ from typing import Annotated
 
 import typer
 
-from memory_guardian.cli.options import DryRun, Format, FormatOption, Verbose, Yes, workspace_of
+from memory_guardian.api import snapshots
+from memory_guardian.cli import prompts
+from memory_guardian.cli.options import DryRun, Format, FormatOption, Verbose, Yes, place_of
+from memory_guardian.render import terminal
+from memory_guardian.render.as_json import show_json
+from memory_guardian.render.recovery import snapshot_lines
+from memory_guardian.text import wording
 
-app = typer.Typer(rich_markup_mode=None)
+app = typer.Typer(name="snapshot", add_completion=False, rich_markup_mode=None)
 
 
 @app.callback(invoke_without_command=True)
@@ -20,21 +26,17 @@ def snapshot(
     """Save memory as it is now, ignored files included."""
     if context.invoked_subcommand:
         return
-    from memory_guardian.model.wording import listed
-    from memory_guardian.recovery.keeping import take_snapshot
-    from memory_guardian.render import as_json, terminal
-    from memory_guardian.reports.check import command_for
-    from memory_guardian.storage.snapshots import files_on_disk, is_readable, store_of
-
-    workspace = workspace_of(context)
-    saved = take_snapshot(store_of(workspace), "manual", message)
-    if left_out := [path for path, file in files_on_disk(workspace).items() if not is_readable(file)]:
-        terminal.show([f"Not saved, because unreadable or past limits.file_mb: {listed(left_out)}"], err=True)
+    saved = snapshots.save(place_of(context), message)
+    if left_out := [path for one in saved for path in one.left_out]:
+        terminal.show(
+            [f"Not saved, because unreadable or past limits.file_mb: {wording.listed(left_out)}"], err=True
+        )
     if form is Format.JSON:
-        as_json.show_json(saved)
+        show_json(saved[0].snapshot)
     else:
-        way_back = f"{command_for(workspace)} recover --to {saved.short}"
-        terminal.show([f"Saved snapshot {saved.short}. To go back to it: {way_back}"])
+        terminal.show(
+            f"Saved snapshot {one.snapshot.short}. To go back to it: {one.way_back}" for one in saved
+        )
 
 
 @app.command("list")
@@ -42,20 +44,13 @@ def list_snapshots(
     context: typer.Context, form: FormatOption = Format.TEXT, verbose: Verbose = False
 ) -> None:
     """List the snapshots, newest first."""
-    from memory_guardian.cli.applying import warn_of_unfinished
-    from memory_guardian.render import as_json, terminal
-    from memory_guardian.render.recovery import snapshot_lines
-    from memory_guardian.storage import journal
-    from memory_guardian.storage.snapshots import store_of
-
-    workspace = workspace_of(context)
-    warn_of_unfinished(workspace)
-    snapshots = journal.past_states(store_of(workspace))
+    saved, notices = snapshots.saved_states(place_of(context))
+    terminal.show(notices, err=True)
     if form is Format.JSON:
-        as_json.show_json({"snapshots": snapshots[::-1]})
+        show_json({"snapshots": saved[::-1]})
     else:
         terminal.show(
-            snapshot_lines(snapshots, verbose=verbose)
+            snapshot_lines(saved, verbose=verbose)
             or ["There are no snapshots. `guardian snapshot` takes one."]
         )
 
@@ -72,28 +67,17 @@ def prune(
     verbose: Verbose = False,
 ) -> None:
     """Remove old snapshots for good. The last copy of each credential stays."""
-    from memory_guardian.cli import prompts
-    from memory_guardian.model import wording
-    from memory_guardian.recovery import keeping
-    from memory_guardian.render import terminal
-    from memory_guardian.render.recovery import snapshot_lines
-    from memory_guardian.storage.snapshots import store_of
-
-    store = store_of(workspace_of(context))
-    old = keeping.prunable(store, keep, older_than)
-    if not old:
+    pruning = snapshots.propose_pruning(place_of(context), keep, older_than)
+    if not pruning.snapshots:
         staying = f"the newest {keep}, and any under {older_than} days old"
-        return terminal.show([f"Nothing to prune: {staying}, stay (--keep, --older-than)."])
-    count = wording.count(len(old), "snapshot")
-    terminal.show(
-        [
-            *snapshot_lines(old, verbose=verbose),
-            f"{count} would go. Text that only they hold cannot be brought back.",
-        ]
-    )
+        terminal.show([f"Nothing to prune: {staying}, stay (--keep, --older-than)."])
+        return
+    count = wording.count(len(pruning.snapshots), "snapshot")
+    terminal.show(snapshot_lines(pruning.snapshots, verbose=verbose))
+    terminal.show([f"{count} would go. Text that only they hold cannot be brought back."])
     if dry_run:
-        return None
+        return
     if not yes:
         prompts.require_consent("Remove them for good?")
-    keeping.prune(store, old)
-    return terminal.show([f"Removed {count}."])
+    snapshots.prune(pruning)
+    terminal.show([f"Removed {count}."])

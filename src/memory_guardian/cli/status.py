@@ -2,18 +2,18 @@
 
 import typer
 
-from memory_guardian.cli.options import Folder, Format, FormatOption, Verbose, workspace_of
+from memory_guardian.api.status import status_at
+from memory_guardian.cli.options import Folder, Format, FormatOption, Verbose, place_of
+from memory_guardian.render import as_json, terminal
+from memory_guardian.render.status import status_lines
 
 
 def status(
     context: typer.Context, folder: Folder = None, form: FormatOption = Format.TEXT, verbose: Verbose = False
 ) -> None:
     """Show size, context budget, decay and migration triggers. It writes nothing."""
-    from memory_guardian.render import as_json, terminal
-    from memory_guardian.render.status import status_lines
-    from memory_guardian.reports.status import status_of
 
-    report = status_of(workspace_of(context, folder))
+    report = status_at(place_of(context, folder))
     if form is Format.JSON:
         as_json.show_json(report)
     else:

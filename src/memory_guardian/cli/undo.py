@@ -2,7 +2,9 @@
 
 import typer
 
-from memory_guardian.cli.options import DryRun, Format, FormatOption, Verbose, Yes, workspace_of
+from memory_guardian.api.recover import propose_undo
+from memory_guardian.cli.applying import WriteFlags, carry_out
+from memory_guardian.cli.options import DryRun, Format, FormatOption, Verbose, Yes, place_of
 
 
 def undo(
@@ -13,10 +15,4 @@ def undo(
     verbose: Verbose = False,
 ) -> None:
     """Reverse the last promote, recover or reindex, byte for byte."""
-    from memory_guardian.cli import applying
-    from memory_guardian.recovery.undo import plan_undo
-
-    workspace = workspace_of(context)
-    reverse = plan_undo(workspace)
-    manner = applying.Manner(dry_run, yes, verbose=verbose, as_json=form is Format.JSON)
-    applying.carry_out(workspace, workspace.on_disk(), reverse.plan, manner, reverse)
+    carry_out(propose_undo(place_of(context)), WriteFlags(dry_run, yes, verbose, form is Format.JSON))

@@ -4,7 +4,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from memory_guardian.model.words import plain
+from memory_guardian.text.words import plain
 
 
 def cues_in(words: str) -> dict[str, str]:

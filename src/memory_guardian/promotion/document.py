@@ -4,13 +4,13 @@ import json
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from memory_guardian.model.encoding import decode
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.model.memory import Memory
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.memory import Memory
 from memory_guardian.promotion.review import RESOLUTIONS, Candidate, Review, digest, recategorised, review_of
 from memory_guardian.promotion.routing import checked_destination
 from memory_guardian.promotion.scoring import CATEGORIES
 from memory_guardian.promotion.units import recurrence
+from memory_guardian.text.decoding import decode
 
 _Value = TypeVar("_Value")
 _AGAIN = "Start from the output of `guardian promote --format json`."
@@ -19,13 +19,15 @@ _KINDS = {dict: "an object", list: "a list", str: "a string", int: "a whole numb
 
 def reviews_in(data: bytes, source: str, memory: Memory) -> list[Review]:
     try:
-        document = json.loads(decode(data)[0])
+        document = json.loads(data)
     except json.JSONDecodeError as error:
         raise GuardianError(
             f"{source}:{error.lineno}: this is not valid JSON ({error.msg}).", _AGAIN
         ) from None
     except (RecursionError, ValueError):
-        raise GuardianError(f"{source} is nested too deeply, or holds too long a number.", _AGAIN) from None
+        raise GuardianError(
+            f"{source} is not UTF-8, is nested too deeply, or holds too long a number.", _AGAIN
+        ) from None
     if _field(document, "schema", int, source) != 1:
         raise GuardianError(
             f"{source} has schema {document['schema']}, and this Guardian reads schema 1.", _AGAIN
@@ -36,7 +38,7 @@ def reviews_in(data: bytes, source: str, memory: Memory) -> list[Review]:
         where = f"{source}: sessions[{index}]"
         path = _field(entry, "path", str, where)
         note = memory.notes.get(path)
-        if note not in memory.sessions or note is None or path in reviews or note.why_unreadable:
+        if note not in memory.sessions or note is None or path in reviews or note.flaw:
             raise GuardianError(
                 f"{where}: {path} is {'listed twice' if path in reviews else 'not a readable session'}.",
                 _AGAIN,

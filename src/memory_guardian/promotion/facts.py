@@ -4,20 +4,18 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from memory_guardian.model import markers, wording
-from memory_guardian.model.encoding import append
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.model.markdown import LINK_DEFINITION
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.note import Note
-from memory_guardian.model.plan import Change, rewrite
-from memory_guardian.model.secrets import MASK, mask
-from memory_guardian.promotion.ledger import Ledger
-from memory_guardian.promotion.listing import with_destinations_listed
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.vault import POINTER, with_pointers
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.promotion.known_facts import KnownFacts
+from memory_guardian.promotion.listing import list_destinations
 from memory_guardian.promotion.review import Candidate, Review, title_of
 from memory_guardian.promotion.routing import TITLES
-from memory_guardian.promotion.vault import POINTER, Vault
-from memory_guardian.recovery import reindex
+from memory_guardian.text import markers, wording
+from memory_guardian.text.markdown import LINK_DEFINITION
+from memory_guardian.text.secrets import MASK
 
 
 @dataclass
@@ -27,27 +25,21 @@ class _Additions:
     facts: int = 0
 
 
-@dataclass(frozen=True)
-class Facts:
-    changes: list[Change]
-    count: int
-    remarks: list[str]
-
-
-def plan_facts(memory: Memory, reviews: Sequence[Review], vault: Vault) -> Facts:
-    ledger, remarks = Ledger(memory), []
+def write_facts(draft: Draft, reviews: Sequence[Review]) -> int:
+    memory = draft.start
+    known, remarks = KnownFacts(memory), []
     additions: dict[str, _Additions] = {}
     for review in reviews:
         note = memory.notes[review.path]
         groups: dict[object, list[Candidate]] = {}
         for candidate in review.kept:
-            text = _with_pointers(candidate, note, vault)
-            if ledger.holds(text, candidate.heading):
+            text = _with_pointers(candidate, note, draft)
+            if known.holds(text, candidate.heading):
                 continue
-            match = None if candidate.unit.has_secret else ledger.nearest(text)
+            match = None if candidate.unit.has_secret else known.nearest(text)
             if match and match.place == review.path:  # a session is not at odds with itself
                 match = None
-            ledger.add(text, candidate.heading, review.path, review.date)
+            known.add(text, candidate.heading, review.path, review.date)
             if match and not candidate.resolution:
                 verb = "conflicts with" if match.kind == "conflict" else "is similar to"
                 said = note.excerpt(candidate.line, candidate.end_line)
@@ -58,35 +50,29 @@ def plan_facts(memory: Memory, reviews: Sequence[Review], vault: Vault) -> Facts
             key = (candidate.destination, candidate.unit.headings, candidate.line if match else 0)
             groups.setdefault(key, []).append(replace(candidate, text=text, match=match))
         for group in groups.values():
-            entry = _entry(group, review, note, vault)
+            entry = _entry(group, review, note, draft)
             own = additions.setdefault(
                 _with_room(memory, group[0].destination, len(entry), additions), _Additions(group[0].category)
             )
             own.lines += ["", *entry]
             own.facts += len(group)
-    changes = [_appended(memory, path, own) for path, own in additions.items()]
-    after = memory.with_files((change.path, change.after) for change in changes)
+    for path, own in additions.items():
+        _append(draft, path, own)
     if len(remarks) > 8:
         remarks[8:] = [f"and {len(remarks) - 8:,} more such pairs, each marked where it is stored."]
+    draft.remarks += remarks
     # An interrupted run may have stored facts and not yet listed their notes, so every promoted note counts.
-    promoted = [note for note in after.long_term if note.promoted_lines]
-    if listed := with_destinations_listed(after, promoted):
-        changes.append(listed)
-        remarks += reindex.cap_warnings(after.with_files([(listed.path, listed.after)]))
-    return Facts(changes, sum(own.facts for own in additions.values()), remarks)
+    list_destinations(draft, [note for note in draft.memory.long_term if note.promoted_lines])
+    return sum(own.facts for own in additions.values())
 
 
-def with_pointers(text: str, note: Note, vault: Vault) -> str:
-    return mask(text, note.secrets, lambda secret: vault.pointer(secret, note.path))
-
-
-def _with_pointers(candidate: Candidate, note: Note, vault: Vault) -> str:
+def _with_pointers(candidate: Candidate, note: Note, draft: Draft) -> str:
     raw = note.text_of(candidate.line, candidate.end_line).rstrip()
     if candidate.text == candidate.unit.text:
-        return with_pointers(raw, note, vault)
+        return with_pointers(draft, raw, note)
     # It was edited while masked. If masks were added or removed, nothing tells which one is which.
-    text = with_pointers(candidate.text.rstrip(), note, vault)
-    original = with_pointers(raw, note, vault)
+    text = with_pointers(draft, candidate.text.rstrip(), note)
+    original = with_pointers(draft, raw, note)
     pointers = POINTER.findall(original)
     if pointers and text.count(MASK) != len(pointers):
         return f"{text}\n\nAs first written:\n\n{original}"
@@ -95,7 +81,7 @@ def _with_pointers(candidate: Candidate, note: Note, vault: Vault) -> str:
     return text
 
 
-def _entry(group: Sequence[Candidate], review: Review, note: Note, vault: Vault) -> list[str]:
+def _entry(group: Sequence[Candidate], review: Review, note: Note, draft: Draft) -> list[str]:
     first = group[0]
     lines = [markers.PROMOTED_START, f"## {title_of(first, review.date)}"]
     written = {candidate.line for candidate in group}
@@ -106,7 +92,7 @@ def _entry(group: Sequence[Candidate], review: Review, note: Note, vault: Vault)
             written.add(lead_in.line)
             lines += [
                 "",
-                *with_pointers(note.text_of(lead_in.line, lead_in.end_line), note, vault).split("\n"),
+                *with_pointers(draft, note.text_of(lead_in.line, lead_in.end_line), note).split("\n"),
             ]
             previous = None
         if not (
@@ -119,7 +105,7 @@ def _entry(group: Sequence[Candidate], review: Review, note: Note, vault: Vault)
             lines.append(markers.ignore_comment("duplicate, contradiction"))
         lines += _closed(candidate.text.split("\n"))
         previous = candidate
-    definitions = with_pointers("\n".join(_link_definitions(note, "\n".join(lines))), note, vault)
+    definitions = with_pointers(draft, "\n".join(_link_definitions(note, "\n".join(lines))), note)
     return [
         *lines,
         *(["", *definitions.split("\n")] if definitions else []),
@@ -157,7 +143,7 @@ def _closed(lines: list[str]) -> list[str]:
 
 def _with_room(memory: Memory, destination: str, size: int, additions: dict[str, _Additions]) -> str:
     """The destination, or NAME-2.md and so on where the entry would make it too long."""
-    limit, path, part = memory.config.whole("limits.file_lines"), destination, 1
+    limit, path, part = memory.config.limits.file_lines, destination, 1
     while True:
         had = memory.notes[path].line_count if path in memory.notes else 0
         used = (had or 1) + len(additions[path].lines if path in additions else ())
@@ -167,14 +153,15 @@ def _with_room(memory: Memory, destination: str, size: int, additions: dict[str,
         path = f"{destination[:-3]}-{part}.md"
 
 
-def _appended(memory: Memory, path: str, own: _Additions) -> Change:
-    note, file = memory.notes.get(path), memory.tree.files.get(path)
+def _append(draft: Draft, path: str, own: _Additions) -> None:
+    memory = draft.start
+    note = memory.notes.get(path)
     if note and note.why_unreadable:
         raise GuardianError(
             f"{path} {note.why_unreadable}, so nothing can be added to it.", f"Try: guardian recover {path}"
         )
     stem = posixpath.basename(path)[:-3]
-    is_usual = stem.startswith(posixpath.basename(memory.config.text(f"destinations.{own.category}"))[:-3])
+    is_usual = stem.startswith(posixpath.basename(memory.config.destinations.of(own.category))[:-3])
     part = stem.rpartition("-")[2]
     title = (
         TITLES[own.category][0] + f", part {part}" * part.isdigit()
@@ -182,6 +169,4 @@ def _appended(memory: Memory, path: str, own: _Additions) -> Change:
         else stem.replace("-", " ").capitalize()
     )
     lines = own.lines[1:] if note and note.text.strip() else [f"# {title}", *own.lines]
-    return rewrite(
-        path, file, append(file.data if file else b"", lines, gap=True), wording.count(own.facts, "fact")
-    )
+    draft.append(path, lines, wording.count(own.facts, "fact"), gap=True)

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from memory_guardian.model import words
-from memory_guardian.model.note import Note
+from memory_guardian.memory.note import Note
 from memory_guardian.promotion.cues import cues_in
 from memory_guardian.promotion.units import Unit, without_digits
+from memory_guardian.text import words
 
 Features = dict[str, float]
 

@@ -3,69 +3,55 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from memory_guardian.model import reviewed, wording
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.note import Note
-from memory_guardian.model.plan import Change, Plan, combined, rewrite
-from memory_guardian.promotion import removal
-from memory_guardian.promotion.facts import plan_facts
+from memory_guardian.edits.archive import archive, delete
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.plan import Plan
+from memory_guardian.edits.vault import move_out, pointer_to
+from memory_guardian.errors import GuardianError
+from memory_guardian.git import history
+from memory_guardian.memory import reviewed
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.promotion.facts import write_facts
 from memory_guardian.promotion.review import Review, digest, review_of
-from memory_guardian.promotion.vault import Vault
-from memory_guardian.storage import history
-from memory_guardian.storage.workspace import Workspace
+from memory_guardian.text import wording
+from memory_guardian.workspace.workspace import Workspace
 
 
 def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Review], fate: str) -> Plan:
     """`fate` is what happens to the sessions: "keep", "archive" or "delete"."""
     sessions = [_unchanged(memory, review) for review in reviews]
-    vault, layout = Vault(memory), memory.layout
+    draft, layout = Draft(memory), memory.layout
     # Whatever was chosen, a credential is stored with the words that say what it is for.
     reviews = [
         _with_credentials(memory, review, note) for review, note in zip(reviews, sessions, strict=True)
     ]
-    facts = plan_facts(memory, reviews, vault)
     for note in sessions:
         for secret in note.secrets:
-            vault.pointer(secret, note.path)
-    changes, remarks = (
-        list(facts.changes),
-        [*facts.remarks, *_about_credentials(workspace, memory, sessions, fate)],
-    )
-    ignored = memory.tree.ignored()
+            pointer_to(draft, secret, note.path)
+    facts = write_facts(draft, reviews)
+    draft.remarks += _about_credentials(workspace, memory, sessions, fate)
     if shared := [
-        review.path for review in reviews if review.kept and review.path in ignored and facts.count
+        review.path for review in reviews if review.kept and draft.is_ignored(review.path) and facts
     ]:
-        remarks.append(f"Git ignores {wording.listed(shared)}, but not the facts that are taken from there.")
-    places = removal.archive_places(memory, sessions, vault) if fate == "archive" else {}
-    if fate == "keep" and not all(map(memory.is_reviewed, sessions)):
-        record = memory.tree.files.get(layout.reviewed_file)
-        changes.append(
-            rewrite(
-                layout.reviewed_file,
-                record,
-                reviewed.with_sessions(record, sessions),
-                "so they are not offered again",
-            )
+        draft.remarks.append(
+            f"Git ignores {wording.listed(shared)}, but not the facts that are taken from there."
         )
-    elif fate != "keep":
-        after = memory.with_files((change.path, change.after) for change in changes)
-        mended, left = removal.references_mended(
-            after, {note.path: places.get(note.path) for note in sessions}
-        )
-        removed = [Change(note.path, note.file, None, is_copy=bool(places)) for note in sessions]
-        changes = list(combined(changes, removal.archived(memory, places, ignored, vault), mended, removed))
-        remarks += [*left, *window_warning(memory, sessions)]
+    paths = [note.path for note in sessions]
+    if fate == "archive":
+        for note in sessions:
+            move_out(draft, note.path, note.secrets)
+        archive(draft, paths)
+    elif fate == "delete":
+        delete(draft, paths)
+    elif not all(map(memory.is_reviewed, sessions)):
+        record = reviewed.with_sessions(draft.file(layout.reviewed_file), sessions)
+        draft.write(layout.reviewed_file, record, "so they are not offered again")
+    if fate != "keep":
+        draft.remarks += window_warning(memory, sessions)
     ending = {"keep": "", "archive": ", and archive them", "delete": ", and delete them"}[fate]
-    summary = (
-        f"Promote {wording.count(facts.count, 'fact')} from {wording.count(len(sessions), 'session')}{ending}"
-    )
-    return Plan(
-        summary,
-        (*vault.changes(), *changes),
-        private=(layout.credentials_file,),
-        ignored=tuple(place for path, place in places.items() if path in ignored),
-        remarks=tuple(remarks),
+    return draft.plan(
+        f"Promote {wording.count(facts, 'fact')} from {wording.count(len(sessions), 'session')}{ending}"
     )
 
 

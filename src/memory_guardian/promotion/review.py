@@ -5,15 +5,16 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.model.globs import is_within
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.note import Note
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.findings import INTERNAL
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
 from memory_guardian.promotion.features import features_of
-from memory_guardian.promotion.ledger import Ledger, Match
+from memory_guardian.promotion.known_facts import KnownFacts, Match
 from memory_guardian.promotion.routing import destination_for
 from memory_guardian.promotion.scoring import judge, shipped_model
 from memory_guardian.promotion.units import Unit, units_of
+from memory_guardian.text.paths import is_within
 
 #: What to do about a match: the new fact replaces the old one, or both hold.
 RESOLUTIONS = ("supersede", "both")
@@ -31,7 +32,7 @@ class Candidate:
     keep: bool
     destination: str
     reason: str
-    unit: Unit = field(repr=False, metadata={"internal": True})
+    unit: Unit = field(repr=False, metadata=INTERNAL)
     match: Match | None = None
     resolution: str | None = None
 
@@ -49,7 +50,7 @@ class Review:
 
 
 def sessions_to_walk(memory: Memory, paths: Sequence[str]) -> list[Note]:
-    """The stale sessions, or those named, oldest first. One that cannot be read is never removed."""
+    """The stale sessions, or those named, oldest first."""
     for path in paths:
         if not any(is_within(note.path, path) for note in memory.sessions):
             raise GuardianError(
@@ -58,13 +59,16 @@ def sessions_to_walk(memory: Memory, paths: Sequence[str]) -> list[Note]:
     named = [note for note in memory.sessions if any(is_within(note.path, path) for path in paths)]
     chosen = sorted(named, key=lambda note: -memory.age_of(note)) if paths else memory.stale_sessions()
     for note in named:
-        if note.why_unreadable and note.path in paths:
-            raise GuardianError(f"{note.path} {note.why_unreadable}.", f"Try: guardian recover {note.path}")
-    return [note for note in chosen if not note.why_unreadable]
+        if note.flaw and note.path in paths:
+            raise GuardianError(
+                f"{note.path} {note.flaw.cause}.",
+                f"Save it as UTF-8, or find a readable version: guardian recover {note.path}",
+            )
+    return chosen
 
 
 def review_of(memory: Memory, note: Note, recurring: Mapping[str, int]) -> Review:
-    units = units_of(note)
+    units = units_of(note, memory.layout.boilerplate)
     verdicts = judge(units, features_of(note, units, recurring), shipped_model())
     candidates = []
     for unit, verdict in zip(units, verdicts, strict=True):
@@ -87,24 +91,24 @@ def review_of(memory: Memory, note: Note, recurring: Mapping[str, int]) -> Revie
     return Review(note.path, str(memory.date_of(note) or memory.today), digest(note), tuple(candidates))
 
 
-def compared(candidate: Candidate, ledger: Ledger) -> Candidate:
+def compared(candidate: Candidate, known: KnownFacts) -> Candidate:
     """The candidate, set against what memory already says. Only an exact copy is ever dropped."""
     if (
         not candidate.keep or candidate.unit.has_secret
     ):  # masked, two different credentials would look the same
         return candidate
-    if place := ledger.holds(candidate.text, candidate.heading):
+    if place := known.holds(candidate.text, candidate.heading):
         return replace(candidate, keep=False, reason=f"already in {place}", match=None)
-    return replace(candidate, match=ledger.nearest(candidate.text))
+    return replace(candidate, match=known.nearest(candidate.text))
 
 
-def against(review: Review, ledger: Ledger) -> Review:
-    return replace(review, candidates=tuple(compared(candidate, ledger) for candidate in review.candidates))
+def against(review: Review, known: KnownFacts) -> Review:
+    return replace(review, candidates=tuple(compared(candidate, known) for candidate in review.candidates))
 
 
-def accept(review: Review, ledger: Ledger) -> Review:
+def accept(review: Review, known: KnownFacts) -> Review:
     for candidate in review.kept:
-        ledger.add(candidate.text, candidate.heading, review.path, review.date)
+        known.add(candidate.text, candidate.heading, review.path, review.date)
     return review
 
 

@@ -3,12 +3,10 @@
 import posixpath
 import re
 
-from memory_guardian.model import words
-from memory_guardian.model.config import inner_path
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.model.globs import is_within
-from memory_guardian.model.layout import is_markdown
-from memory_guardian.model.memory import Memory
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.memory import Memory
+from memory_guardian.text import words
+from memory_guardian.text.paths import inner_path, is_markdown, is_within
 
 #: The title of a new note, and its description in the index.
 TITLES = {
@@ -33,7 +31,7 @@ _NOT_NAMES = re.compile(
 
 
 def destination_for(memory: Memory, category: str, text: str, heading: str) -> str:
-    pattern = posixpath.join(memory.layout.permanent, memory.config.text(f"destinations.{category}"))
+    pattern = posixpath.join(memory.layout.permanent, memory.config.destinations.of(category))
     return (
         pattern.replace("{name}", _project_name(memory, pattern, f"{heading}\n{text[:600]}"))
         if "{name}" in pattern

@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean
 
-from memory_guardian.model import words
 from memory_guardian.promotion.cues import cues_in
 from memory_guardian.promotion.features import LOOKED_AT, OBJECTS, Features
 from memory_guardian.promotion.units import Unit
+from memory_guardian.text import words
 
 DURABLE = ("decision", "preference", "lesson", "project", "infrastructure")
 CATEGORIES = (*DURABLE, "todo", "credential")

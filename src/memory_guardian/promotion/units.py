@@ -5,15 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from memory_guardian.model.markdown import Block
-from memory_guardian.model.note import Note
-
-_MACHINE = re.compile(
-    r"\W{0,6}(?:(?:assistant|user|system): )?"
-    r"(?:HEARTBEAT_OK|NO_REPLY|Read HEARTBEAT\.md|Session (?:Key|ID)\b|Source\W{0,3}: \w+$"
-    r"|(?:Conversation info|Sender|Replied message) \(untrusted|A new session was started)"
-)
-_CHAT_FIELDS = re.compile(r'"(?:message_id|sender_id|chat_id|conversation_label|sender)":')
+from memory_guardian.memory.note import Note
+from memory_guardian.text.markdown import Block
 
 
 @dataclass(frozen=True)
@@ -30,7 +23,7 @@ class Unit:
     has_secret: bool
 
 
-def units_of(note: Note) -> list[Unit]:
+def units_of(note: Note, boilerplate: str = "") -> list[Unit]:
     """Every block, except one that only repeats an earlier one under the same headings."""
     units: list[Unit] = []
     seen: set[object] = set()
@@ -48,9 +41,7 @@ def units_of(note: Note) -> list[Unit]:
         previous = block
         is_comment = block.kind == "html" and raw.lstrip().startswith("<!--")
         is_machine = (
-            is_comment
-            or block.line in note.managed_lines
-            or bool(_MACHINE.match(raw) or _CHAT_FIELDS.search(raw))
+            is_comment or block.line in note.managed_lines or bool(boilerplate and re.match(boilerplate, raw))
         )
         headings = tuple(note.masked_lines[heading.line - 1].strip(" \t#") for heading in block.headings)
         identity = (headings, lead_in and note.lines[lead_in.line - 1], " ".join(raw.split()))

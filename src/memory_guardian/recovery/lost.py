@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 
-from memory_guardian.model import wording
-from memory_guardian.model.loading import loads
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.note import Note
-from memory_guardian.model.plan import Change, Plan
-from memory_guardian.model.tree import file_of
-from memory_guardian.recovery.merge import merged
+from memory_guardian.analysis.caps import loads
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.merge import merged
+from memory_guardian.edits.plan import Plan, lines_of
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.tree import file_of
 from memory_guardian.recovery.scan import Scan
-from memory_guardian.storage.workspace import Workspace
+from memory_guardian.text import wording
+from memory_guardian.workspace.workspace import Workspace
 
 
 def plan_lost(workspace: Workspace, now: Memory, found: Scan, named: Collection[str]) -> Plan:
@@ -51,15 +53,19 @@ def plan_lost(workspace: Workspace, now: Memory, found: Scan, named: Collection[
         remarks.append(
             "No loss is outstanding. Small edits and allowed losses do not count: --to REV restores those."
         )
-    changes = [
-        Change(path, now.tree.files.get(path), note.file, f"{wording.count(lines[path], 'lost line')} back")
-        for path, note in sorted(notes.items())
-    ]
+    draft = Draft(now)
+    draft.remarks += remarks
+    for path, note in sorted(notes.items()):
+        current = now.notes.get(path)
+        if current and not current.text.strip():  # blank, or junk that cannot be read
+            draft.give_up(lines_of(current.file))
+        draft.put(path, note.file, f"{wording.count(lines[path], 'lost line')} back")
+    plan = draft.plan("Bring back lost text")
     # Where the damage is already staged, the repair must be too, or the next commit would still carry it.
     repo = workspace.repo
     staged = {difference.path for difference in repo.staged_differences} if repo else set()
-    stage = {change.path: change.after for change in changes if change.path in staged}
-    return Plan("Bring back lost text", tuple(changes), stage, remarks=tuple(dict.fromkeys(remarks)))
+    stage = {change.path: change.after for change in plan.changes if change.path in staged}
+    return replace(plan, stage=stage)
 
 
 def _is_cut(memory: Memory) -> bool:

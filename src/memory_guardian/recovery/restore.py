@@ -3,95 +3,85 @@
 import stat
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
-from memory_guardian.model import wording
-from memory_guardian.model.errors import GuardianError, UnreadableError
-from memory_guardian.model.globs import is_within
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.plan import Change, Plan, combined
-from memory_guardian.model.tree import File, file_of, same_bytes
-from memory_guardian.recovery.reindex import plan_reindex
-from memory_guardian.storage import staging
-from memory_guardian.storage.repo import Entry
-from memory_guardian.storage.snapshots import store_of
-from memory_guardian.storage.workspace import Workspace
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.index import reindex
+from memory_guardian.edits.plan import Plan
+from memory_guardian.errors import GuardianError, UnreadableError
+from memory_guardian.git import staging
+from memory_guardian.git.repo import Entry
+from memory_guardian.git.staging import Staged
+from memory_guardian.memory.tree import File, file_of, same_bytes
+from memory_guardian.store.snapshots import store_of
+from memory_guardian.text import wording
+from memory_guardian.text.paths import is_within
+from memory_guardian.workspace.workspace import Workspace
+
+_Value = TypeVar("_Value")
 
 
-def plan_restore(workspace: Workspace, now: Memory, rev: str, paths: Sequence[str], *, reindex: bool) -> Plan:
+def plan_restore(workspace: Workspace, rev: str, paths: Sequence[str], *, mend_index: bool) -> Plan:
+    """The plan that makes these paths, or all of memory, what they were at `rev`, and stages the result."""
     layout, repo = workspace.layout, workspace.repo
 
-    def is_chosen(path: str) -> bool:
-        return layout.holds(path) and (not paths or any(is_within(path, chosen) for chosen in paths))
+    def chosen(files: Mapping[str, _Value]) -> dict[str, _Value]:
+        return {
+            path: value
+            for path, value in files.items()
+            if layout.holds(path) and (not paths or any(is_within(path, named) for named in paths))
+        }
 
     name, files, is_commit = _target(workspace, rev)
-    target = {path: file for path, file in files.items() if is_chosen(path)}
+    target = chosen(files)
     for path in paths or [""]:
         if not any(is_within(held, path) for held in target):
-            raise GuardianError(
-                f"{name} has no {path or 'memory'}.", "`guardian recover` names the last good state."
-            )
-    on_disk = {
-        path: file
-        for path, file in workspace.on_disk(follow_links=False).tree.files.items()
-        if is_chosen(path)
-    }
+            hint = f"`{workspace.command('recover')}` names the last good state."
+            raise GuardianError(f"{name} has no {path or 'memory'}.", hint)
+    draft = Draft(workspace.on_disk(follow_links=False))
+    on_disk = chosen(draft.start.tree.files)
     if layout.credentials_file in on_disk:  # it only ever grows, so today's holds all that an older one did
         target.pop(layout.credentials_file, None)
-    index = (
-        {path: entry for path, entry in staging.read_index(repo, workspace.scope).items() if is_chosen(path)}
-        if repo
-        else {}
-    )
-    wanted = _as_checked_out(workspace, target, on_disk) if is_commit else target
-
-    changes = [
-        Change(path, on_disk.get(path), file)
-        for path, file in sorted(wanted.items())
-        if not same_bytes(on_disk.get(path), file) or on_disk[path].mode != file.mode
-    ]
+    index = chosen(staging.read_index(repo, workspace.scope)) if repo else {}
+    for path, file in sorted((_as_checked_out(workspace, target, on_disk) if is_commit else target).items()):
+        if not same_bytes(on_disk.get(path), file) or on_disk[path].mode != file.mode:
+            draft.set_aside(path, file)
     added_since = sorted(index.keys() - target.keys() - {layout.credentials_file})
-    changes += [Change(path, on_disk[path], None, "added since") for path in added_since if path in on_disk]
-
-    ignored = repo.ignored_among(target) if repo else set()
-    in_head = repo.entries(repo.head, workspace.scope) if repo and repo.head else {}
-    tracked = {
-        path for path in target if path not in ignored and (is_commit or path in index or path in in_head)
-    }
-    stage: dict[str, File | None] = dict.fromkeys(added_since)
-    for path in sorted(tracked):
-        entry = index.get(path)
-        if not entry or not same_bytes(
-            target[path], workspace.file_in_git(path, Entry(entry.mode, entry.blob))
-        ):
-            stage[path] = target[path]
+    for path in added_since:
+        draft.set_aside(path, None, "added since")
+    stage = dict.fromkeys(added_since) | _to_stage(workspace, target, index, is_commit)
 
     staying = sorted(on_disk.keys() - target.keys() - index.keys())
-    remarks = (
-        [f"Untracked or ignored, and left as they are: {wording.listed(staying, 20)}"] if staying else []
-    )
-    if reindex and layout.index and (not paths or layout.index in now.notes):
-        restored = now.with_files((change.path, change.after) for change in changes)
+    if staying:
+        draft.remarks.append(f"Untracked or ignored, and left as they are: {wording.listed(staying, 20)}")
+    if mend_index and layout.index and (not paths or layout.index in draft.start.notes):
+        restored = draft.file(layout.index)
         # The staged index must not point to a note that no commit will hold.
-        unlisted = {path for path in staying if path not in now.tree.ignored()} if repo else set()
-        mended = plan_reindex(workspace, restored, leave_out=unlisted)
-        changes = list(combined(changes, mended.changes))
-        remarks += mended.remarks
-        if repo and layout.index not in repo.ignored_among([layout.index]):
-            stage |= {change.path: change.after for change in mended.changes}
-    changes = [
-        c
-        for c in changes
-        if not (c.before and c.after and c.before.mode == c.after.mode and same_bytes(c.before, c.after))
-    ]
-    return Plan(
-        f"Restore {wording.listed(paths) or 'memory'} to {name}",
-        tuple(changes),
-        stage,
-        private=(layout.credentials_file,),
-        is_exact=True,
-        is_from_history=is_commit,
-        remarks=tuple(remarks),
-    )
+        reindex(draft, leave_out=[path for path in staying if repo and not draft.is_ignored(path)])
+        if repo and draft.file(layout.index) is not restored and not repo.ignored_among([layout.index]):
+            stage[layout.index] = draft.file(layout.index)
+    plan = draft.plan(f"Restore {wording.listed(paths) or 'memory'} to {name}")
+    return replace(plan, stage=stage, is_exact=True, is_from_history=is_commit)
+
+
+def _to_stage(
+    workspace: Workspace, target: Mapping[str, File], index: Mapping[str, Staged], is_commit: bool
+) -> dict[str, File | None]:
+    """The restored files that git's index has otherwise. From a snapshot, only those that git tracks."""
+    repo = workspace.repo
+    if repo is None:
+        return {}
+    ignored = repo.ignored_among(target)
+    in_head = repo.entries(repo.head, workspace.scope) if repo.head else {}
+    staged = {
+        path: workspace.file_in_git(path, Entry(entry.mode, entry.blob)) for path, entry in index.items()
+    }
+    return {
+        path: file
+        for path, file in sorted(target.items())
+        if path not in ignored and (is_commit or path in index or path in in_head)
+        if not same_bytes(file, staged.get(path))
+    }
 
 
 def _target(workspace: Workspace, rev: str) -> tuple[str, Mapping[str, File], bool]:
@@ -101,7 +91,7 @@ def _target(workspace: Workspace, rev: str) -> tuple[str, Mapping[str, File], bo
     if repo is None:
         raise GuardianError(
             f"'{rev}' is not a snapshot, and this memory is not in git.",
-            "`guardian snapshot list` shows them.",
+            f"`{workspace.command('snapshot', 'list')}` shows them.",
         )
     commit = repo.require_commit(rev)
     return f"commit {commit[:12]}", workspace.at_commit(commit).tree.files, True

@@ -4,18 +4,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from memory_guardian.model.concordance import Concordance
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.model.globs import is_within
-from memory_guardian.model.layout import Role
-from memory_guardian.model.loss import Loss, find_losses, may_have_lost, missing_from, successor
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.note import Note
-from memory_guardian.model.tree import Tree
+from memory_guardian.analysis.line_table import LineTable
+from memory_guardian.analysis.loss import Loss, find_losses, may_have_lost, missing_from, successor
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.findings import INTERNAL
+from memory_guardian.memory.layout import Role
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.tree import Tree
 from memory_guardian.recovery.steps import Step, steps_of
-from memory_guardian.storage import journal
-from memory_guardian.storage.snapshots import store_of
-from memory_guardian.storage.workspace import Workspace
+from memory_guardian.store import journal
+from memory_guardian.store.journal import unfinished_notice
+from memory_guardian.store.snapshots import store_of
+from memory_guardian.text.paths import is_within
+from memory_guardian.workspace.workspace import Workspace
 
 Progress = Callable[[Sequence[Step]], Iterable[Step]]
 
@@ -37,7 +39,7 @@ class Event:
     last_good: str
     current_path: str
     #: What is still missing, in the note as it was.
-    missing: Loss | None = field(default=None, repr=False, metadata={"internal": True})
+    missing: Loss | None = field(default=None, repr=False, metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Scan:
     allowed: int
     routine: int
     notices: tuple[str, ...]
-    given_up: frozenset[str] = field(default=frozenset(), repr=False, metadata={"internal": True})
+    given_up: frozenset[str] = field(default=frozenset(), repr=False, metadata=INTERNAL)
 
 
 def scan(
@@ -68,7 +70,7 @@ def scan(
                 f"Memory has no {path}, and never had.", "Leave the path out to see every loss."
             )
     reader = replace(now, parsed={})  # its own cache, from which versions are dropped once passed
-    past, present = Concordance(), Concordance()
+    past, present = LineTable(), LineTable()
     moved: dict[str, str] = {}
     given_up: set[str] = set()
     events: list[Event] = []
@@ -158,9 +160,7 @@ def _is_wanted(names: Iterable[str], paths: Sequence[str]) -> bool:
     return not paths or any(is_within(name, path) for name in names for path in paths)
 
 
-def _losses(
-    step: Step, before: Memory, after: Memory, wanted: set[str], concordance: Concordance
-) -> list[Loss]:
+def _losses(step: Step, before: Memory, after: Memory, wanted: set[str], line_table: LineTable) -> list[Loss]:
     """The notes that changed explain nearly every step, so the whole tree is read only for the rest."""
     arrived = {file.blob for file in step.after.values()} - {""}
     old_notes = [
@@ -177,7 +177,7 @@ def _losses(
     excused = {old.path: step.dropped_earlier(old.path) for old in suspects}
     return [
         loss
-        for loss in find_losses(before, after.at(step.whole()), excused, changed, concordance)
+        for loss in find_losses(before, after.at(step.whole()), excused, changed, line_table)
         if loss.note.path in wanted
     ]
 
@@ -194,6 +194,7 @@ def _corrupted(before: Memory, after: Memory, paths: set[str]) -> Iterator[str]:
 
 def _notices(workspace: Workspace) -> Iterator[str]:
     store, repo = store_of(workspace), workspace.repo
+    yield from unfinished_notice(workspace)
     if repo and repo.is_shallow:
         yield "This is a shallow clone, so older losses cannot be seen. Run: git fetch --unshallow"
     if not (repo and repo.head) and not store.snapshots():

@@ -6,15 +6,16 @@ from datetime import date
 from functools import partial
 from itertools import pairwise
 
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.model.layout import is_markdown
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.secrets import mask
-from memory_guardian.model.tree import File, Tree, same_bytes
-from memory_guardian.storage import history, journal, staging
-from memory_guardian.storage.repo import SUBMODULE, Entry
-from memory_guardian.storage.snapshots import Snapshot, store_of
-from memory_guardian.storage.workspace import Workspace
+from memory_guardian.errors import GuardianError
+from memory_guardian.git import history, staging
+from memory_guardian.git.repo import SUBMODULE, Entry
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.tree import File, Tree, same_bytes
+from memory_guardian.store import journal
+from memory_guardian.store.snapshots import Snapshot, store_of
+from memory_guardian.text.paths import is_markdown
+from memory_guardian.text.secrets import mask
+from memory_guardian.workspace.workspace import Workspace
 
 UNCOMMITTED = "uncommitted"
 

@@ -3,16 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.model.plan import Change, Plan
-from memory_guardian.model.reversal import reversal
-from memory_guardian.model.tree import File
-from memory_guardian.storage import disk, journal, staging
-from memory_guardian.storage.journal import Operation
-from memory_guardian.storage.repo import Repo
-from memory_guardian.storage.snapshots import store_of
-from memory_guardian.storage.staging import Staged
-from memory_guardian.storage.workspace import Workspace
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.inverse import inverse
+from memory_guardian.edits.plan import Change, Plan
+from memory_guardian.errors import GuardianError
+from memory_guardian.git import staging
+from memory_guardian.git.repo import Repo
+from memory_guardian.git.staging import Staged
+from memory_guardian.memory.tree import File, Tree
+from memory_guardian.store import journal
+from memory_guardian.store.journal import Operation
+from memory_guardian.store.snapshots import store_of
+from memory_guardian.workspace import disk
+from memory_guardian.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -23,41 +26,38 @@ class Undo:
     index: dict[str, Staged | None]
 
 
-def plan_undo(workspace: Workspace) -> Undo:
+def last_standing(workspace: Workspace) -> Operation | None:
+    """The newest operation on this memory that has not been undone."""
+    operations = reversed(journal.operations(store_of(workspace)))
+    return next((op for op in operations if op.state != "undone" and op.undoes is None), None)
+
+
+def plan_undo(workspace: Workspace, operation: Operation) -> Undo:
+    """The plan that takes an operation back, and keeps what was appended since."""
     store, repo = store_of(workspace), workspace.repo
-    standing = [op for op in journal.operations(store) if op.state != "undone" and op.undoes is None]
-    if not standing:
-        raise GuardianError(
-            "There is nothing to undo.", "`guardian snapshot list` shows the states that were saved."
-        )
-    operation = standing[-1]
     before, after = store.files(operation.before), store.files(operation.after)
-    changes = []
-    for path in reversed(operation.paths):
+    on_disk = {path: disk.read_exact(workspace.root / path) for path in reversed(operation.paths)}
+    draft = Draft(workspace.memory(Tree({path: file for path, file in on_disk.items() if file})))
+    for path, current in on_disk.items():
         try:
-            changes.append(
-                reversal(
-                    Change(path, before.get(path), after.get(path)), disk.read_exact(workspace.root / path)
-                )
-            )
+            change = inverse(Change(path, before.get(path), after.get(path)), current)
         except GuardianError as error:
-            way_out = f"guardian recover --to {operation.before[:12]}"
+            way_out = workspace.command("recover", "--to", operation.before[:12])
             hint = f"Nothing was changed. To go back anyway, with that writing saved in a snapshot: {way_out}"
             raise GuardianError(error.cause, hint) from None
-    remarks = [
+        if change:
+            draft.set_aside(path, change.after, change.reason)
+    draft.remarks += (
         f"Later writing to {path} is in {copy}" for path, copy in journal.late_writes(store, operation)
-    ]
+    )
     index: dict[str, Staged | None] = {}
     if repo:
         now = staging.read_index(repo, workspace.scope)
         wanted = _added_since(repo, operation, after) | dict(operation.staged_before)
         index = {path: entry for path, entry in wanted.items() if now.get(path) != entry}
-        remarks += ["What was staged before is staged again."] if index else []
-    private = (workspace.layout.credentials_file,)
-    plan = Plan(
-        f"Undo '{operation.summary}'", tuple(filter(None, changes)), private=private, remarks=tuple(remarks)
-    )
-    return Undo(plan, operation, index)
+    if index:
+        draft.remarks.append("What was staged before is staged again.")
+    return Undo(draft.plan(f"Undo '{operation.summary}'"), operation, index)
 
 
 def _added_since(repo: Repo, operation: Operation, after: Mapping[str, File]) -> dict[str, Staged | None]:

@@ -12,10 +12,12 @@ SCHEMA = 1
 
 
 def show_json(value: object, **more: object) -> None:
+    """Print a value as a document of the current schema, with `more` keys added."""
     write_json({"schema": SCHEMA, **(value if isinstance(value, dict) else _fields(value)), **more})
 
 
 def write_json(document: object) -> None:
+    """Print JSON in which nothing can steer a terminal."""
     text = json.dumps(document, indent=2, ensure_ascii=not terminal.has_unicode(), default=_plain)
     terminal.write(
         re.sub("[\x7f-\x9f\u2028-\u202e\ud800-\udfff]", lambda m: f"\\u{ord(m[0]):04x}", text) + "\n"

@@ -2,21 +2,23 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from memory_guardian.model import wording
-from memory_guardian.model.findings import Finding, Severity
+from memory_guardian.api.check import CheckReport, Verdict
+from memory_guardian.api.hooks import Refusal
+from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.render.terminal import Line, Piece, Styled
-from memory_guardian.reports.check import CheckReport
+from memory_guardian.text import wording
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _SCREEN = 34
 
 
 def heading(layout: str, root: Path, folder: str) -> Line:
+    """The line that says which memory was found, and where."""
     place = root / folder
     here, home = Path.cwd(), Path.home()
     if place.is_relative_to(here) and place != here:
@@ -31,8 +33,13 @@ def heading(layout: str, root: Path, folder: str) -> Line:
 
 
 def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) -> Iterator[Line]:
+    """A whole report: memory's size, the findings by rule, and their count."""
     totals = report.totals
-    yield heading(report.layout, report.root, report.folder)
+    if len(report.memories) > 1:
+        names = wording.listed(f"{memory.folder or '.'}/" for memory in report.memories)
+        yield [Styled(f"{len(report.memories)} memories", "bold"), f" in {names}"]
+    else:
+        yield heading(report.layout, report.root, report.folder)
     sizes = f"{wording.count(totals.files, 'note')}, {wording.count(totals.lines, 'line')}"
     yield [f"{sizes}, about {totals.tokens:,} tokens, zone ", Styled(report.zone, report.zone)]
     yield from report.notices
@@ -49,12 +56,14 @@ def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) 
 
 
 def summary_row(report: CheckReport) -> list[str | Styled]:
+    """One memory's row in `check --all`."""
     colour = {"ok": "green", "warn": "yellow", "critical": "red"}[report.status]
     facts = f"{wording.count(report.totals.lines, 'line')}, {tally(report.findings) or 'no problems'}"
     return [Styled(report.status, colour), report.layout, str(report.root), facts]
 
 
 def tally(findings: Sequence[Finding]) -> str:
+    """How many findings there are of each level."""
     counts = Counter(finding.severity for finding in findings)
     return ", ".join(wording.count(counts[level], level) for level in _COLOURS if counts[level])
 
@@ -76,10 +85,9 @@ def grouped(findings: Sequence[Finding], *, verbose: bool) -> Iterator[Line]:
     return iter(lines)
 
 
-def refusal(
-    blocking: Sequence[Finding], untracked: Sequence[str], *, merging: bool, verbose: bool
-) -> Iterator[Line]:
+def refusal(refused: Refusal, *, verbose: bool) -> Iterator[Line]:
     """Often read by the agent, so it says what happened and puts the repair before the way round."""
+    blocking, untracked, merging = refused.findings, refused.untracked, refused.is_merging
     yield Styled("Guardian stopped this commit: it would damage memory.", "bold")
     yield "Nothing was committed. Your changes are as they were, and what you staged is still staged."
     yield ""
@@ -141,3 +149,14 @@ def _spread(findings: Sequence[Finding], most: int) -> Sequence[Finding]:
     firsts = list({finding.path: finding for finding in reversed(findings)}.values())
     chosen = {id(finding) for finding in (firsts if len(firsts) >= most else findings)}
     return [finding for finding in findings if id(finding) in chosen][:most]
+
+
+def commit_lines(verdict: Verdict, refused: Refusal | None, *, verbose: bool) -> Iterable[Line]:
+    """Nothing for a clean commit, one line for new upkeep, and the refusal for new damage."""
+    if refused:
+        return refusal(refused, verbose=verbose)
+    if verbose:
+        return grouped(verdict.findings, verbose=True)
+    # A log that grows past 300 lines is not worth a word at every commit.
+    worth_a_word = [finding for finding in verdict.findings if finding.severity is not Severity.NOTE]
+    return [aside(worth_a_word)] if worth_a_word else []

@@ -1,78 +1,187 @@
-"""The preview of a plan: each file, with the lines that would come and go."""
+"""The preview of a plan: a diff of each file, in which a move is shown as a move."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import NamedTuple
 
-from memory_guardian.model import wording
-from memory_guardian.model.findings import Finding
-from memory_guardian.model.layout import Role, is_markdown
-from memory_guardian.model.note import Note
-from memory_guardian.model.plan import Change, Plan
-from memory_guardian.model.tree import File
+from memory_guardian.api.changes import Outcome
+from memory_guardian.edits.plan import Change, Plan
+from memory_guardian.memory.findings import Finding
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.tree import File
 from memory_guardian.render import terminal
 from memory_guardian.render.terminal import Line, Styled
+from memory_guardian.text import wording
+from memory_guardian.text.paths import is_markdown
 
 _MOST_FILES = 30
-_DIFF_LINES = 30
+_MOST_FINDINGS = 5
+#: The lines of diff that the files share, and the fewest and the most that one file gets.
+_DIFF_LINES, _FEWEST_LINES, _MOST_LINES = 30, 3, 14
+_COLOURS = {"+": "green", "-": "red", ">": "cyan", "<": "cyan", "@": "dim"}
+
+
+class _Row(NamedTuple):
+    #: "+" or "-" for a line, ">" or "<" for lines that move to or from another file, "@" for a heading.
+    sign: str
+    text: str
+    lines: int = 1
 
 
 def preview(plan: Plan, brought: Sequence[Finding], *, verbose: bool) -> Iterator[Line]:
+    """The summary, each file with its first changed lines or with all, and what to know before confirming."""
     yield Styled(plan.summary, "bold")
-    changes = plan.changes if verbose else plan.changes[:_MOST_FILES]
-    room = None if verbose else max(2, min(12, _DIFF_LINES // max(1, len(changes))))
-    for change in changes:
-        yield from _change(change, room, is_private=change.path in plan.private)
-    if rest := plan.changes[len(changes) :]:
-        kinds = Counter(map(action_of, rest))
-        counts = ", ".join(f"{n:,} more to {action}" for action, n in kinds.items())
-        yield f"  and {counts} (--verbose lists them)"
+    yield from diff(plan, verbose=verbose)
     if plan.stage:
         yield f"The result will be staged for {wording.count(len(plan.stage), 'path')}. HEAD does not move."
-    for finding in brought[:5]:
-        yield Styled(
-            f"This brings {finding.rule} at {wording.place(finding.path, finding.line)}: {finding.message}",
-            "yellow",
-        )
-    if brought[5:]:
-        yield Styled(f"and {len(brought) - 5:,} more such findings.", "yellow")
+    yield from warnings(plan, brought)
+
+
+def warnings(plan: Plan, brought: Sequence[Finding]) -> Iterator[Line]:
+    """The faults that a plan brings, and its remarks."""
+    for finding in brought[:_MOST_FINDINGS]:
+        place = wording.place(finding.path, finding.line)
+        yield Styled(f"This brings {finding.rule} at {place}: {finding.message}", "yellow")
+    if rest := brought[_MOST_FINDINGS:]:
+        yield Styled(f"and {len(rest):,} more such findings.", "yellow")
     yield from plan.remarks
 
 
+def diff(plan: Plan, *, verbose: bool) -> Iterator[Line]:
+    """Each file that changes, with its lines. Credentials are masked, and their own file is only named."""
+    changes = _with_moves_joined(plan.changes)
+    shown = changes if verbose else changes[:_MOST_FILES]
+    texts = {
+        c.path: (_lines(c.before, plan), _lines(c.after, plan))
+        for c in shown
+        if c.before is not c.after and c.path not in plan.private
+    }
+    leaves = {line: path for path, (old, new) in texts.items() for line in set(old).difference(new)}
+    arrives = {line: path for path, (old, new) in texts.items() for line in set(new).difference(old)}
+    room = max(_FEWEST_LINES, min(_MOST_LINES, _DIFF_LINES // max(1, len(texts))))
+    for change in shown:
+        rows = list(_rows(*texts[change.path], leaves, arrives)) if change.path in texts else []
+        yield _title(change, rows)
+        if is_markdown(change.path):
+            yield from _painted(rows, None if verbose else room)
+    if rest := changes[len(shown) :]:
+        counts = ", ".join(f"{number:,} more to {verb}" for verb, number in Counter(map(_verb, rest)).items())
+        yield f"  and {counts} (--verbose lists them)"
+
+
 def action_of(change: Change) -> str:
+    """What happens to the path, as JSON names it."""
     return "create" if change.before is None else "remove" if change.after is None else "change"
 
 
-def _change(change: Change, room: int | None, *, is_private: bool) -> Iterator[Line]:
-    old, new = (_lines(change.path, file) for file in (change.before, change.after))
-    come, go = _only_in(new, old), _only_in(old, new)
-    counts = " ".join(f"{sign}{len(lines):,}" for sign, lines in (("+", come), ("-", go)) if lines)
-    details = "; ".join(filter(None, (change.reason, f"{counts} lines" if counts and not is_private else "")))
-    yield [
-        f"  {action_of(change)} ",
-        Styled(change.path, "bold"),
-        Styled(f" ({details})" if details else "", "dim"),
+def _verb(change: Change) -> str:
+    return "move" if change.moved_from else action_of(change)
+
+
+def _with_moves_joined(changes: Sequence[Change]) -> list[Change]:
+    """One change for the two halves of each move, with the plain moves last."""
+    removed = {change.path: change.before for change in changes if change.after is None}
+    sources = {change.moved_from for change in changes}
+    joined = [
+        replace(change, before=removed.get(change.moved_from)) if change.moved_from else change
+        for change in changes
+        if not (change.path in sources and change.after is None)
     ]
-    if is_private or change.is_copy or not is_markdown(change.path):
-        return
-    for sign, lines, colour in (("+", come, "green"), ("-", go, "red")):
-        lines = lines if room is None else [line for line in lines if not line.startswith("<!--")]
-        for line in lines[:room]:
-            yield Styled(
-                f"    {sign} {line if room is None else terminal.fit(line, terminal.columns() - 7)}", colour
+    return sorted(joined, key=lambda change: change.before is change.after)
+
+
+def _title(change: Change, rows: Sequence[_Row]) -> Line:
+    come, go = (sum(row.lines for row in rows if row.sign in signs) for signs in ("+<", "->"))
+    counts = " ".join(f"{sign}{number:,}" for sign, number in (("+", come), ("-", go)) if number)
+    details = "; ".join(filter(None, (change.reason, counts and f"{counts} lines")))
+    name = f"{change.moved_from} -> {change.path}" if change.moved_from else change.path
+    return [f"  {_verb(change)} ", Styled(name, "bold"), Styled(f" ({details})" if details else "", "dim")]
+
+
+def _lines(file: File | None, plan: Plan) -> list[str]:
+    return [line for line in Note("", file, known=plan.secrets).masked_lines if line.strip()] if file else []
+
+
+def _rows(
+    old: Sequence[str], new: Sequence[str], leaves: Mapping[str, str], arrives: Mapping[str, str]
+) -> Iterator[_Row]:
+    """The differences in order, each under the heading that it falls below."""
+    heading = shown_heading = ""
+    for tag, old_start, old_stop, new_start, new_stop in SequenceMatcher(None, old, new).get_opcodes():
+        if tag == "equal":
+            heading = next(
+                (line for line in reversed(old[old_start:old_stop]) if line.startswith("##")), heading
             )
-        if room is not None and len(lines) > room:
-            yield Styled(f"    {sign} ...", colour)
+            continue
+        if heading != shown_heading:
+            yield _Row("@", shown_heading := heading, 0)
+        yield from _side(old[old_start:old_stop], "-", arrives)
+        yield from _side(new[new_start:new_stop], "+", leaves)
 
 
-def _lines(path: str, file: File | None) -> list[str]:
-    return [line for line in Note(path, file, Role.TOPIC).masked_lines if line.strip()] if file else []
+def _side(lines: Sequence[str], sign: str, other_files: Mapping[str, str]) -> Iterator[_Row]:
+    """The lines that go or come, with each run that moves between files as one row."""
+    for other, group in groupby(lines, key=other_files.get):
+        run = list(group)
+        if other and len(run) > 1:
+            arrow, way = (">", "to") if sign == "-" else ("<", "from")
+            yield _Row(arrow, f"{len(run):,} lines move {way} {other}: {run[0]}", len(run))
+        else:
+            yield from (_Row(sign, line) for line in run)
 
 
-def _only_in(lines: Sequence[str], others: Sequence[str]) -> list[str]:
-    left = Counter(others)
-    found = []
-    for line in lines:
-        left[line] -= 1
-        if left[line] < 0:
-            found.append(line)
-    return found
+def _painted(rows: Sequence[_Row], room: int | None) -> Iterator[Line]:
+    """With little room, what goes and what comes each get their part of it."""
+    if room is None:
+        yield from (Styled(f"    {row.sign} {row.text}", _COLOURS[row.sign]) for row in rows)
+        return
+    rows = [row for row in rows if not row.text.startswith("<!--")]
+    share = max(1, room // len({row.sign for row in rows if row.sign != "@"} or "+"))
+    seen: Counter[str] = Counter()
+    for row in rows:
+        seen[row.sign] += 1
+        if len(rows) <= room or seen[row.sign] <= (1 if row.sign == "@" else share):
+            yield Styled(
+                f"    {row.sign} {terminal.fit(row.text, terminal.columns() - 7)}", _COLOURS[row.sign]
+            )
+    if len(rows) > room:
+        yield Styled("    ...", "dim")
+
+
+def change_document(plan: Plan, outcome: Outcome | None) -> dict[str, object]:
+    """What every command that changes memory prints. Without an outcome, nothing was written."""
+    return {
+        "applied": outcome is not None,
+        "snapshot": outcome and outcome.snapshot,
+        "commit": outcome and outcome.commit,
+        "changes": [{"path": change.path, "action": action_of(change)} for change in plan.changes],
+        "remarks": plan.remarks,
+    }
+
+
+def outcome_lines(outcome: Outcome, *, commits: bool) -> Iterator[Line]:
+    """That it is done, and how to go back."""
+    yield [
+        Styled("Done. ", "green"),
+        f"The state before is snapshot {outcome.snapshot[:12]}. To go back: {outcome.way_back}",
+    ]
+    if outcome.new_notes:
+        yield f"New notes, to `git add` before you commit: {wording.listed(outcome.new_notes, 8)}"
+    if commits:
+        yield (
+            f"Committed as {outcome.commit}."
+            if outcome.commit
+            else "Memory matches HEAD, so there was nothing to commit."
+        )
+
+
+def beyond(plan: Plan, shown: Plan) -> Plan:
+    """What a plan adds to one that has been shown already."""
+    seen = {(path, file and file.data) for path, file in shown.results}
+    changes = (c for c in plan.changes if (c.path, c.after and c.after.data) not in seen)
+    return replace(
+        plan, changes=tuple(changes), remarks=tuple(r for r in plan.remarks if r not in shown.remarks)
+    )

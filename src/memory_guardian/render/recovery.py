@@ -3,12 +3,12 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from memory_guardian.model import wording
 from memory_guardian.recovery.scan import Event, Scan
 from memory_guardian.recovery.steps import UNCOMMITTED
 from memory_guardian.render import terminal
 from memory_guardian.render.terminal import Line, Piece, Styled
-from memory_guardian.storage.snapshots import Snapshot
+from memory_guardian.store.snapshots import Snapshot
+from memory_guardian.text import wording
 
 _MOST_EVENTS = 6
 _MOST_SNAPSHOTS = 20

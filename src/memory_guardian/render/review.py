@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from memory_guardian.model import wording
-from memory_guardian.model.wording import without_list_mark
 from memory_guardian.promotion.review import Candidate, Review
 from memory_guardian.render import terminal
 from memory_guardian.render.terminal import Line, Styled
+from memory_guardian.text import wording
+from memory_guardian.text.wording import without_list_mark
 
 HELP = (
     "Enter   accept what is marked [x], and go to the next session",

@@ -5,13 +5,13 @@ from typing import Any
 from urllib.parse import quote
 
 from memory_guardian import __version__
-from memory_guardian.model.findings import Finding, Location
-from memory_guardian.reports.check import CheckReport
+from memory_guardian.api.check import CheckReport
+from memory_guardian.memory.findings import Finding, Location
 from memory_guardian.rules import RULES
 
 
-def sarif_of(report: CheckReport, prefix: str) -> dict[str, Any]:
-    """`prefix` leads from the top of the repository, where code scanning looks, to the workspace."""
+def sarif_of(report: CheckReport) -> dict[str, Any]:
+    """The report as a SARIF log, with paths from the top of the repository, where code scanning looks."""
     rules = [
         {
             "id": rule.id,
@@ -26,7 +26,10 @@ def sarif_of(report: CheckReport, prefix: str) -> dict[str, Any]:
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [
-            {"tool": {"driver": driver}, "results": [_result(finding, prefix) for finding in report.findings]}
+            {
+                "tool": {"driver": driver},
+                "results": [_result(finding, report.prefix) for finding in report.findings],
+            }
         ],
     }
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from memory_guardian.health.growth import Growth
-from memory_guardian.health.sessions import Inventory
-from memory_guardian.model import wording
+from memory_guardian.analysis.health.growth import Growth
+from memory_guardian.analysis.health.sessions import Inventory
+from memory_guardian.api.status import StatusReport
 from memory_guardian.render import terminal
 from memory_guardian.render.findings import heading
 from memory_guardian.render.terminal import Line, Piece, Styled
-from memory_guardian.reports.status import StatusReport
+from memory_guardian.text import wording
 
 _BAR = 30
 _FLAGGED = 3

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TextIO, TypeAlias, TypeVar
 
-from memory_guardian.model.secrets import mask
+from memory_guardian.text.secrets import mask
 
 _Item = TypeVar("_Item")
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -33,6 +33,7 @@ Line: TypeAlias = Piece | Sequence[Piece]
 
 
 def show(lines: Iterable[Line], *, err: bool = False) -> None:
+    """Print lines to stdout or stderr, in colour only for a terminal."""
     stream = sys.stderr if err else sys.stdout
     colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     write(
@@ -44,6 +45,7 @@ def show(lines: Iterable[Line], *, err: bool = False) -> None:
 
 
 def write(text: str, stream: TextIO | None = None) -> None:
+    """Write text as it is. A reader that has gone away is no error."""
     stream = stream or sys.stdout
     try:
         stream.write(text)
@@ -77,18 +79,23 @@ def fit(text: str, width: int) -> str:
 
 
 def wrap(text: str, indent: int) -> list[str]:
-    import textwrap
+    """The text as lines that fit beside an indent, wide characters included."""
+    from rich.console import Console
+    from rich.text import Text
 
-    return textwrap.wrap(text, columns() - indent - 1, break_on_hyphens=False)
+    lines = Text(" ".join(text.split())).wrap(Console(), columns() - indent - 1)
+    return [line.plain.rstrip() for line in lines]
 
 
 def columns() -> int:
+    """The width to lay text out in."""
     import shutil
 
     return max(40, min(shutil.get_terminal_size().columns, 120))
 
 
 def has_unicode() -> bool:
+    """Whether stdout can show more than ASCII."""
     return (sys.stdout.encoding or "").lower().startswith("utf")
 
 

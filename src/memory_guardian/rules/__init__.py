@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from types import ModuleType
 
-from memory_guardian.model.config import nearest
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.model.findings import Finding, Location, Severity
-from memory_guardian.model.globs import matches
-from memory_guardian.model.memory import Memory
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.findings import Finding, Location, Severity
+from memory_guardian.memory.memory import Memory
+from memory_guardian.text.paths import matches
+from memory_guardian.text.wording import nearest
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,7 @@ DAMAGE = tuple(rule for rule in RULES.values() if rule.is_damage)
 
 
 def rule_named(name: str) -> Rule:
+    """The rule with this id. For an unknown one, the error names the nearest."""
     if name.lower() not in RULES:
         raise GuardianError(
             f"There is no rule '{name}'; the nearest is '{nearest(name, RULES)}'.",
@@ -73,6 +74,7 @@ def rule_named(name: str) -> Rule:
 
 
 def choose(select: Iterable[str] = (), ignore: Iterable[str] = ()) -> list[Rule]:
+    """The rules that --select and --ignore leave. Each value may hold several ids, with commas between."""
     selected, ignored = (
         {rule_named(n) for text in names for n in text.replace(",", " ").split()}
         for names in (select, ignore)
@@ -83,14 +85,16 @@ def choose(select: Iterable[str] = (), ignore: Iterable[str] = ()) -> list[Rule]
 def run(memory: Memory, rules: Iterable[Rule]) -> Iterator[Finding]:
     """Findings at the level that the settings give them, without those that were silenced."""
     for rule in rules:
-        level = memory.config.text(f"rules.{rule.id}")
-        for finding in rule.module.find(memory) if level != "off" else ():
+        level = memory.config.rules.get(rule.id)
+        if level == "off":
+            continue
+        for finding in rule.module.find(memory):
             if not _is_silenced(memory, finding):
                 yield replace(finding, severity=Severity(level)) if level else finding
 
 
 def _is_silenced(memory: Memory, finding: Finding) -> bool:
-    patterns = memory.config.patterns(f"ignore.{finding.rule}")
+    patterns = memory.config.ignore.get(finding.rule, ())
     # Either of two statements can speak for the pair.
     twins = finding.related if finding.rule in ("duplicate", "contradiction") else ()
     for place in (Location(finding.path, finding.line), *twins):

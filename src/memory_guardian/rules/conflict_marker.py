@@ -7,8 +7,8 @@ Fix: keep the text that is right, which in a log is usually both sides, and dele
 
 from collections.abc import Iterator
 
-from memory_guardian.model.findings import Finding, Severity
-from memory_guardian.model.memory import Memory
+from memory_guardian.memory.findings import Finding, Severity
+from memory_guardian.memory.memory import Memory
 
 
 def find(memory: Memory) -> Iterator[Finding]:

@@ -11,12 +11,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from memory_guardian.model import wording
-from memory_guardian.model.dates import find_date
-from memory_guardian.model.findings import Finding, Location, Severity
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.repeats import find_repeats
-from memory_guardian.model.similarity import Statement
+from memory_guardian.analysis.repeats import find_repeats
+from memory_guardian.analysis.similarity import Statement
+from memory_guardian.memory.findings import Finding, Location, Severity
+from memory_guardian.memory.memory import Memory
+from memory_guardian.text import wording
+from memory_guardian.text.dates import find_date
 
 # Under "Use when" and "Avoid when", opposite lines agree.
 _GUIDANCE = re.compile(r"(?i)\b(?:when|avoid|anti|don'?t|not|bad|wrong|before|after|pros|cons)\b")

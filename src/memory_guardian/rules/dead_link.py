@@ -12,12 +12,12 @@ edit the link; the finding names the likely new place.
 import posixpath
 from collections.abc import Iterator
 
-from memory_guardian.model.findings import Finding, Location, Severity
-from memory_guardian.model.layout import Role
-from memory_guardian.model.links import Links
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.secrets import mask
-from memory_guardian.model.wording import shorten
+from memory_guardian.analysis.links import Links
+from memory_guardian.memory.findings import Finding, Location, Severity, guardian
+from memory_guardian.memory.layout import Role
+from memory_guardian.memory.memory import Memory
+from memory_guardian.text.secrets import mask
+from memory_guardian.text.wording import shorten
 
 
 def find(memory: Memory) -> Iterator[Finding]:
@@ -34,11 +34,12 @@ def find(memory: Memory) -> Iterator[Finding]:
                 Severity.ERROR if in_index else Severity.WARNING,
                 note.path,
                 f"{shorten(mask(reference.target), 90)} is missing{moved}",
-                "Add or restore the note, or mend the index: guardian reindex"
+                "Add or restore the note, or mend the index"
                 if in_index
                 else "Re-point the link, or remove it.",
                 reference.line,
                 reference.line,
                 tuple(map(Location, places[:3])),
                 identity=posixpath.basename(reference.target.partition("#")[0]) or reference.target,
+                remedy=guardian("reindex") if in_index else None,
             )

@@ -10,12 +10,12 @@ Fix: keep one copy, and link to it from the other place.
 
 from collections.abc import Iterator, Sequence
 
-from memory_guardian.model import wording
-from memory_guardian.model.findings import Finding, Location, Severity
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.repeats import find_repeats
-from memory_guardian.model.similarity import Relation, Statement
-from memory_guardian.model.words import word_count
+from memory_guardian.analysis.repeats import find_repeats
+from memory_guardian.analysis.similarity import Relation, Statement
+from memory_guardian.memory.findings import Finding, Location, Severity
+from memory_guardian.memory.memory import Memory
+from memory_guardian.text import wording
+from memory_guardian.text.words import word_count
 
 _Pair = tuple[Statement, Statement, Relation]
 # Headings, blank lines and a line of boilerplate may lie between two matches of one passage.
@@ -72,8 +72,8 @@ def _is_next(one: Statement, other: Statement) -> bool:
 def _is_substantial(passage: Sequence[_Pair], memory: Memory) -> bool:
     original, copy, _ = passage[0]
     shortest, longest = (
-        memory.config.whole("duplicates.min_words"),
-        memory.config.whole("duplicates.passage_words"),
+        memory.config.duplicates.min_words,
+        memory.config.duplicates.passage_words,
     )
     in_one_note = original.note is copy.note
     prose = [s for _, s, _ in passage if s.block.kind != "code"]

@@ -8,15 +8,15 @@ Fix: split it at the headings that the finding names, and link the parts.
 
 from collections.abc import Iterator
 
-from memory_guardian.model import wording
-from memory_guardian.model.findings import Finding, Severity
-from memory_guardian.model.layout import Role
-from memory_guardian.model.memory import Memory
-from memory_guardian.model.note import Note
+from memory_guardian.memory.findings import Finding, Severity, as_argument, guardian
+from memory_guardian.memory.layout import Role
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.text import wording
 
 
 def find(memory: Memory) -> Iterator[Finding]:
-    limit = memory.config.whole("limits.file_lines")
+    limit = memory.config.limits.file_lines
     too_long = [
         n for n in memory.examined if n.line_count > limit and n.role not in (Role.ARCHIVE, Role.GENERATED)
     ]
@@ -29,9 +29,8 @@ def find(memory: Memory) -> Iterator[Finding]:
             Severity.NOTE if note.role is Role.SESSION else Severity.WARNING,
             note.path,
             f"{note.line_count:,} lines, limit {limit:,}" + (f"; split at {places}" if places else ""),
-            "Keep what lasts with `guardian promote`."
-            if note.role is Role.SESSION
-            else "Split it, and link the parts.",
+            "Keep what lasts" if note.role is Role.SESSION else "Split it, and link the parts.",
+            remedy=guardian("promote", as_argument(note.path)) if note.role is Role.SESSION else None,
         )
 
 

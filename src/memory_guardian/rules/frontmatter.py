@@ -8,9 +8,9 @@ Fix: put the value in quotes.
 
 from collections.abc import Iterator
 
-from memory_guardian.model.findings import Finding, Severity
-from memory_guardian.model.layout import Role
-from memory_guardian.model.memory import Memory
+from memory_guardian.memory.findings import Finding, Severity
+from memory_guardian.memory.layout import Role
+from memory_guardian.memory.memory import Memory
 
 
 def find(memory: Memory) -> Iterator[Finding]:

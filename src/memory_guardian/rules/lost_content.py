@@ -14,14 +14,13 @@ Fix: run the `guardian recover --lost` command in the finding. If the loss is me
 `GUARDIAN_ALLOW=lost-content git commit` or, outside git, run `guardian snapshot`.
 """
 
-import shlex
 from collections.abc import Iterator
 
-from memory_guardian.model import wording
-from memory_guardian.model.findings import Finding, Severity
-from memory_guardian.model.layout import Role
-from memory_guardian.model.loss import find_losses
-from memory_guardian.model.memory import Memory
+from memory_guardian.analysis.loss import find_losses
+from memory_guardian.memory.findings import Finding, Severity, as_argument, guardian
+from memory_guardian.memory.layout import Role
+from memory_guardian.memory.memory import Memory
+from memory_guardian.text import wording
 
 
 def find(memory: Memory) -> Iterator[Finding]:
@@ -33,13 +32,13 @@ def find(memory: Memory) -> Iterator[Finding]:
                 continue
             reported.add(path)
             is_routine = loss.note.role is Role.GENERATED or memory.layout.is_working_state(path)
-            since = f"--since {baseline.rev} " if baseline.rev else ""
+            since = ["--since", baseline.rev] if baseline.rev else []
             yield Finding(
                 "lost-content",
                 Severity.WARNING if is_routine else Severity.ERROR,
                 path,
                 f"{loss.how}, {len(loss.lines):,} of {wording.count(loss.total, 'line')} gone: "
                 f"{wording.listed(loss.topics, 6)}",
-                f"Bring it back: guardian recover --lost {since}"
-                + shlex.quote(f"./{path}" if path.startswith("-") else path),
+                "Bring it back",
+                remedy=guardian("recover", "--lost", *since, as_argument(path)),
             )

@@ -9,9 +9,9 @@ Fix: `guardian promote --archive` saves what lasts and moves old sessions out of
 
 from collections.abc import Iterator
 
-from memory_guardian.health.size import action_for, active_lines, zone_of, zone_starts
-from memory_guardian.model.findings import Finding, Severity
-from memory_guardian.model.memory import Memory
+from memory_guardian.analysis.health.size import action_for, active_lines, zone_of, zone_starts
+from memory_guardian.memory.findings import Finding, Severity
+from memory_guardian.memory.memory import Memory
 
 _LEVELS = {"yellow": Severity.NOTE, "orange": Severity.WARNING, "red": Severity.ERROR}
 

@@ -14,11 +14,11 @@ Fix: move detail into notes of its own, and keep one short line for each.
 from collections.abc import Iterator
 from itertools import groupby
 
-from memory_guardian.model import wording
-from memory_guardian.model.findings import Finding, Location, Severity
-from memory_guardian.model.links import Links
-from memory_guardian.model.loading import Load, loads
-from memory_guardian.model.memory import Memory
+from memory_guardian.analysis.caps import Load, loads
+from memory_guardian.analysis.links import Links
+from memory_guardian.memory.findings import Finding, Location, Severity
+from memory_guardian.memory.memory import Memory
+from memory_guardian.text import wording
 
 _HINT = "Move detail into notes of its own, and keep one short line for each."
 
@@ -30,7 +30,7 @@ def find(memory: Memory) -> Iterator[Finding]:
             yield _cut(memory, *min(cuts, key=lambda pair: pair[0]))
             continue
         fullest = max(caps, key=lambda load: load.used / max(1, load.limit))
-        if fullest.used >= round(fullest.limit * memory.config.number("host.warn_share"), 6):
+        if fullest.used >= round(fullest.limit * memory.config.host.warn_share, 6):
             yield Finding("not-loaded", Severity.WARNING, path, f"{_measure(fullest)}: nearly full", _HINT)
 
 

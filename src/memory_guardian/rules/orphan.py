@@ -9,21 +9,24 @@ Fix: `guardian reindex` lists the note in the index. Without an index, mention i
 
 from collections.abc import Iterator
 
-from memory_guardian.model.findings import Finding, Severity
-from memory_guardian.model.links import Links
-from memory_guardian.model.memory import Memory
+from memory_guardian.analysis.links import Links
+from memory_guardian.memory.findings import Finding, Severity, guardian
+from memory_guardian.memory.memory import Memory
 
 
 def find(memory: Memory) -> Iterator[Finding]:
     layout = memory.layout
     if not layout.finds_orphans:
         return
-    hint = (
-        "List it: guardian reindex"
-        if layout.index
-        else f"Mention it in {layout.main or 'a related note'}, or archive it."
-    )
+    hint = "List it" if layout.index else f"Mention it in {layout.main or 'a related note'}, or archive it."
     for path, referrer in memory.view(Links).unreachable.items():
         # Without an index, the permanent folder is found by the host's search, not by reference.
         if referrer is None and (layout.index or not memory.notes[path].promoted_lines):
-            yield Finding("orphan", Severity.WARNING, path, "nothing refers to it", hint)
+            yield Finding(
+                "orphan",
+                Severity.WARNING,
+                path,
+                "nothing refers to it",
+                hint,
+                remedy=guardian("reindex") if layout.index else None,
+            )

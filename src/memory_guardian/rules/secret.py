@@ -14,9 +14,10 @@ Fix: put the value in a git-ignored file, leave a pointer to it, and rotate it i
 import hashlib
 from collections.abc import Iterator
 
-from memory_guardian.model.findings import Finding, Severity
-from memory_guardian.model.layout import is_markdown
-from memory_guardian.model.memory import Memory
+from memory_guardian.memory.findings import Finding, Remedy, Severity
+from memory_guardian.memory.memory import Memory
+from memory_guardian.text.decoding import utf8
+from memory_guardian.text.paths import is_markdown
 
 _DATA_FILES = (".env", ".json", ".yaml", ".yml", ".toml", ".txt", ".pem", ".key")
 _LARGEST_DATA_FILE = 1024 * 1024
@@ -39,7 +40,8 @@ def find(memory: Memory) -> Iterator[Finding]:
                 Severity.ERROR,
                 path,
                 "the credentials file is in git",
-                f"Run: git rm --cached {path}",
+                "Take it out",
+                remedy=Remedy(("rm", "--cached", "--", path), "git"),
             )
             continue
         line, counted = 1, 0
@@ -54,5 +56,5 @@ def find(memory: Memory) -> Iterator[Finding]:
                 "Move the value to a git-ignored file, and rotate it if it was ever committed.",
                 line,
                 line + secret.value.count("\n"),
-                identity=hashlib.sha256(secret.value.encode()).hexdigest(),
+                identity=hashlib.sha256(utf8(secret.value)).hexdigest(),
             )

@@ -8,12 +8,19 @@ Fix: `guardian promote --archive`.
 
 from collections.abc import Iterator
 
-from memory_guardian.health.sessions import take_inventory
-from memory_guardian.model.findings import Finding
-from memory_guardian.model.memory import Memory
+from memory_guardian.analysis.health.sessions import take_inventory
+from memory_guardian.memory.findings import Finding, guardian
+from memory_guardian.memory.memory import Memory
 
 
 def find(memory: Memory) -> Iterator[Finding]:
     if alert := memory.view(take_inventory).too_large:
-        hint = "Clear old sessions: guardian promote --archive"
-        yield Finding("session-disk", alert.severity, memory.layout.sessions or ".", alert.message, hint)
+        hint = "Clear old sessions"
+        yield Finding(
+            "session-disk",
+            alert.severity,
+            memory.layout.sessions or ".",
+            alert.message,
+            hint,
+            remedy=guardian("promote", "--archive"),
+        )

@@ -8,9 +8,9 @@ Fix: move the sessions up, with the date in their names.
 
 from collections.abc import Iterator
 
-from memory_guardian.health.sessions import take_inventory
-from memory_guardian.model.findings import Finding, Severity
-from memory_guardian.model.memory import Memory
+from memory_guardian.analysis.health.sessions import take_inventory
+from memory_guardian.memory.findings import Finding, Severity
+from memory_guardian.memory.memory import Memory
 
 
 def find(memory: Memory) -> Iterator[Finding]:

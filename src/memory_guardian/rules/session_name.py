@@ -7,13 +7,17 @@ Fix: rename the file.
 
 from collections.abc import Iterator
 
-from memory_guardian.health.sessions import take_inventory
-from memory_guardian.model.findings import Finding, Severity
-from memory_guardian.model.memory import Memory
+from memory_guardian.analysis.health.sessions import take_inventory
+from memory_guardian.memory.findings import Finding, Severity
+from memory_guardian.memory.memory import Memory
 
 
 def find(memory: Memory) -> Iterator[Finding]:
-    pattern = memory.config.values.get("sessions.pattern", "session_YYYY-MM-DD_topic.md")
+    pattern = (
+        memory.config.sessions.pattern
+        if "sessions.pattern" in memory.config.given
+        else "session_YYYY-MM-DD_topic.md"
+    )
     for path in memory.view(take_inventory).nonconforming:
         yield Finding(
             "session-name",

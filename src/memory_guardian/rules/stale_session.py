@@ -9,15 +9,20 @@ Fix: `guardian promote`.
 
 from collections.abc import Iterator
 
-from memory_guardian.model.findings import Finding, Severity
-from memory_guardian.model.memory import Memory
+from memory_guardian.memory.findings import Finding, Severity, guardian
+from memory_guardian.memory.memory import Memory
 
 
 def find(memory: Memory) -> Iterator[Finding]:
-    limit = memory.config.whole("limits.stale_days")
+    limit = memory.config.limits.stale_days
     for note in memory.stale_sessions():
         if not memory.is_reviewed(note):
             message = f"{memory.age_of(note):,} days old, limit {limit}"
             yield Finding(
-                "stale-session", Severity.WARNING, note.path, message, "Save what lasts: guardian promote"
+                "stale-session",
+                Severity.WARNING,
+                note.path,
+                message,
+                "Save what lasts",
+                remedy=guardian("promote"),
             )

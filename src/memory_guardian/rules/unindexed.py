@@ -7,9 +7,9 @@ Fix: `guardian reindex`.
 
 from collections.abc import Iterator
 
-from memory_guardian.model.findings import Finding, Location, Severity
-from memory_guardian.model.links import Links
-from memory_guardian.model.memory import Memory
+from memory_guardian.analysis.links import Links
+from memory_guardian.memory.findings import Finding, Location, Severity, guardian
+from memory_guardian.memory.memory import Memory
 
 
 def find(memory: Memory) -> Iterator[Finding]:
@@ -22,6 +22,7 @@ def find(memory: Memory) -> Iterator[Finding]:
                 Severity.WARNING,
                 path,
                 message,
-                "List it: guardian reindex",
+                "List it",
                 related=(Location(referrer),),
+                remedy=guardian("reindex"),
             )

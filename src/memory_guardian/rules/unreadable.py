@@ -1,23 +1,28 @@
 """A note cannot be read as text.
 
-It is binary junk, a broken link, closed to this user, or larger than `limits.file_mb` (32). Stray bytes from
-a legacy encoding are only a warning: Guardian reads them as Windows-1252, but a host may show them as junk.
-UTF-16, a byte order mark and any line ends are fine.
+It is binary junk, a broken link, closed to this user, or larger than `limits.file_mb` (32). Bytes that are
+not UTF-8 are only a warning: a host shows them as junk, and Guardian keeps them exactly and never guesses
+what they mean. UTF-16 with a byte order mark and any line ends are fine.
 
 Fix: `guardian recover PATH` finds the last readable version. For stray bytes, save the note as UTF-8.
 """
 
-import shlex
 from collections.abc import Iterator
 
-from memory_guardian.model.findings import Finding, Severity
-from memory_guardian.model.memory import Memory
+from memory_guardian.memory.findings import Finding, Severity, as_argument, guardian
+from memory_guardian.memory.memory import Memory
 
 
 def find(memory: Memory) -> Iterator[Finding]:
     for note in memory.examined:
         if flaw := note.flaw:
-            severity = Severity.ERROR if flaw.severe else Severity.WARNING
-            repair = f"Mend it, or find a readable version: guardian recover {shlex.quote(note.path)}"
-            hint = repair if flaw.severe else "Save it as UTF-8."
-            yield Finding("unreadable", severity, note.path, flaw.cause, hint, flaw.line, identity=note.name)
+            yield Finding(
+                "unreadable",
+                Severity.ERROR if flaw.severe else Severity.WARNING,
+                note.path,
+                flaw.cause,
+                "Mend it, or find a readable version" if flaw.severe else "Save it as UTF-8.",
+                flaw.line,
+                identity=note.name,
+                remedy=guardian("recover", as_argument(note.path)) if flaw.severe else None,
+            )

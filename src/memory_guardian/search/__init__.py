@@ -1,1 +1,1 @@
-"""Search memory by keyword and by meaning, and export its graph."""
+"""Search memory by keyword and by meaning."""

@@ -4,19 +4,20 @@ import json
 import os
 import warnings
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.storage import folders
+from memory_guardian.errors import GuardianError
+from memory_guardian.workspace import folders
 
 Embed = Callable[[Sequence[str]], Any]
 _LONGEST_TOKENS = 256
 
 
 def is_available() -> bool:
+    """Whether the `semantic` extra is installed."""
     return all(find_spec(name) for name in ("faiss", "fastembed"))
 
 
@@ -29,12 +30,11 @@ def require_extra() -> None:
 
 
 def load(name: str, root: Path, notify: Callable[[str], None]) -> Embed:
+    """A function from texts to their vectors. The model is downloaded first if it has to be."""
     folder = _folder(name, root, notify)
 
     def embed(texts: Sequence[str]) -> list[Any]:
         try:
-            if len(texts) == 1:
-                return [_embed_one(folder, texts[0])]
             return list(_model(folder).embed(list(texts), batch_size=len(texts)))
         except Exception as error:  # the runtime and the tokenizer raise plain exceptions
             raise GuardianError(
@@ -46,7 +46,7 @@ def load(name: str, root: Path, notify: Callable[[str], None]) -> Embed:
     return embed
 
 
-@cache
+@lru_cache(maxsize=1)
 def _model(folder: Path) -> Any:
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
@@ -63,33 +63,6 @@ def _model(folder: Path) -> Any:
     model.model.tokenizer.enable_padding()
     model.model.tokenizer.enable_truncation(_LONGEST_TOKENS)
     return model
-
-
-def _embed_one(folder: Path, text: str) -> Any:
-    """The vector that fastembed would give, without importing it, which is half of a query's time."""
-    import numpy
-
-    tokenizer, session = _runtime(folder)
-    tokens = tokenizer.encode(text)
-    inputs = {
-        "input_ids": tokens.ids,
-        "attention_mask": tokens.attention_mask,
-        "token_type_ids": tokens.type_ids,
-    }
-    feed = {slot.name: numpy.array([inputs[slot.name]], "int64") for slot in session.get_inputs()}
-    mean = session.run(None, feed)[0][0].mean(axis=0)
-    return mean / numpy.linalg.norm(mean)
-
-
-@cache
-def _runtime(folder: Path) -> tuple[Any, Any]:
-    from onnxruntime import InferenceSession
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(_LONGEST_TOKENS)
-    return tokenizer, InferenceSession(str(folder / _weights(folder)), providers=["CPUExecutionProvider"])
 
 
 def _weights(folder: Path) -> str:

@@ -9,14 +9,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from memory_guardian.model import decay, words
-from memory_guardian.model.dates import date_of_path
-from memory_guardian.model.errors import GuardianError
-from memory_guardian.model.memory import Memory
+from memory_guardian.analysis import decay
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.memory import Memory
 from memory_guardian.search import passages
 from memory_guardian.search.passages import Passage
-from memory_guardian.storage import chatgpt
-from memory_guardian.storage.workspace import Workspace
+from memory_guardian.text import words
+from memory_guardian.text.dates import date_of_path
+from memory_guardian.workspace import chatgpt
+from memory_guardian.workspace.workspace import Workspace
 
 _Result = TypeVar("_Result")
 _FILE = "keyword-1.sqlite"

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from memory_guardian.model import words
-from memory_guardian.model.note import Note
-from memory_guardian.model.secrets import mask
-from memory_guardian.storage.chatgpt import Message
+from memory_guardian.memory.note import Note
+from memory_guardian.text import words
+from memory_guardian.text.decoding import readable
+from memory_guardian.text.secrets import mask
+from memory_guardian.workspace.chatgpt import Message
 
 # A result should fit the budget, and an embedding model reads only the start of a long text.
 _LONGEST = 1_200
@@ -22,9 +23,12 @@ class Passage(NamedTuple):
 
 
 def of_note(note: Note, date: str | None) -> Iterator[Passage]:
-    lines = note.masked_lines
+    """A note's description, and each of its blocks under its headings."""
+    lines = list(map(readable, note.masked_lines)) if note.flaw else note.masked_lines
     if description := note.masked(note.frontmatter.first("description")):
-        yield Passage(1, note.frontmatter_lines, note.masked(note.title), description, date)
+        yield Passage(
+            1, note.frontmatter_lines, readable(note.masked(note.title)), readable(description), date
+        )
     for block in note.structure.blocks:
         if not lines[block.line - 1].startswith("<!--") or block.end_line > block.line:
             heading = " / ".join(lines[above.line - 1].strip(" \t#")[:120] for above in block.headings[-2:])

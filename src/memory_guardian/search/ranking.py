@@ -4,12 +4,12 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from memory_guardian.model import decay
-from memory_guardian.model.wording import shorten
-from memory_guardian.model.words import estimate_tokens
+from memory_guardian.analysis import decay
 from memory_guardian.search import embedding, keyword, semantic
-from memory_guardian.storage import usage
-from memory_guardian.storage.workspace import Workspace
+from memory_guardian.text.wording import shorten
+from memory_guardian.text.words import estimate_tokens
+from memory_guardian.workspace import usage
+from memory_guardian.workspace.workspace import Workspace
 
 Ranking = Sequence[tuple[int, float]]
 
@@ -42,9 +42,7 @@ def search(
     notify: Callable[[str], None],
 ) -> list[Result]:
     """Without a `limit`, as many results as fit the token budget."""
-    embed = (
-        embedding.load(workspace.config.text("search.model"), workspace.root, notify) if by_meaning else None
-    )
+    embed = embedding.load(workspace.config.search.model, workspace.root, notify) if by_meaning else None
     pool, scores = max(POOL, 3 * (limit or 0)), {}
 
     def find(database: sqlite3.Connection) -> list[keyword.Hit]:
@@ -63,9 +61,7 @@ def search(
         )
     results.sort(key=lambda result: -result.score)
     return (
-        results[:limit]
-        if limit
-        else list(_within(results[:_MOST_RESULTS], workspace.config.whole("budget.search")))
+        results[:limit] if limit else list(_within(results[:_MOST_RESULTS], workspace.config.budget.search))
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from memory_guardian.search.embedding import Embed
 from memory_guardian.search.keyword import opened
-from memory_guardian.storage.workspace import Workspace
+from memory_guardian.workspace.workspace import Workspace
 
 Batch = Sequence[tuple[int, str]]
 Progress = Callable[[Sequence[Batch]], Iterable[Batch]]
@@ -49,7 +49,7 @@ def _current_index(
     import faiss
     import numpy
 
-    file, model = workspace.semantic_index, workspace.config.text("search.model")
+    file, model = workspace.semantic_index, workspace.config.search.model
     wanted = {number for (number,) in passages.execute("SELECT hash FROM passages")}
     with opened(file.with_name("vectors-1.sqlite"), _SCHEMA) as store:
         facts = dict(store.execute("SELECT name, value FROM facts"))

@@ -1,0 +1,1 @@
+"""What can be worked out from memory: references, repeats, losses, caps and health. No I/O."""

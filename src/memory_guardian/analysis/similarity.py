@@ -1,0 +1,275 @@
+"""How two statements relate, and how to find related ones without comparing all pairs."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+from itertools import chain, combinations
+from typing import NamedTuple
+
+from memory_guardian.memory.layout import Role
+from memory_guardian.memory.note import Note
+from memory_guardian.text import words
+from memory_guardian.text.markdown import Block
+from memory_guardian.text.wording import shorten, without_list_mark
+
+_RARE_TERMS = 4
+# A full shelf means a template, and takes no more.
+_SHELF = 8
+_MOST_RELATED = 4
+_LONGEST = 2_000
+
+_NUMBER = re.compile(r"\d[\w.:]*(?<![.:])", re.ASCII)
+_NAME = re.compile(r"`([^`\n]{1,80})`|(?<=[\w,] )([A-Z][\w.+-]{1,40})|\b([^\W_]{1,40}+[_/.][\w/.-]{1,80})")
+_LINK = re.compile(r"\[\[[^\[\]]{1,200}\]\]|\[[^\[\]]{0,200}\]\([^()]{1,400}\)|https?://\S+|mem:[\w/-]+")
+_NOT_PROSE = re.compile(rf"{_LINK.pattern}|`[^`\n]{{1,200}}`|\*\*[^*\n]{{1,30}}(?::\*\*|\*\*:)")
+_AROUND_A_WORD = "*_.,;:!?()\"“”'"
+_SENTENCE_END = re.compile(r"(?<=[a-z\d)`][.!?])\s+(?=[A-Z])|(?<=[。！？])")
+_MAY_END_A_SENTENCE = re.compile(r"[.!?]\s|[。！？].")
+_RECORD = re.compile(
+    r"^\[[\w ]{1,20}\]|[:：]\W{0,2}$|\d{4}-\d\d-\d\d|#\d|\d%|[A-Za-z]-\d{3}"
+    r"|(?i:\b(?:session|pr|issue|step|phase|round|run|lines?|commit|example|bad|good|wrong|correct)\b\W{0,3}[\d:])"
+)
+# A differing word is a value after one of these. Each has the number of words that may still follow.
+_BEFORE_ANY_VALUE = dict.fromkeys(
+    ("is", "are", "be", "use", "uses", "prefer", "prefers", "是", "用", "为"), 4
+)
+_BEFORE_A_NAME = dict.fromkeys(("on", "at", "in", "to", "via", "from"), 3) | dict.fromkeys(
+    (*_BEFORE_ANY_VALUE, "with"), 8
+)
+_OPPOSITES = frozenset(
+    {"true", "false", "on", "off", "enabled", "disabled", "before", "after", "allowed", "forbidden"}
+)
+_SPELLED_VALUES = frozenset(
+    """one two three four five six seven eight nine ten twelve fifteen twenty thirty sixty ninety hundred
+    monday tuesday wednesday thursday friday saturday sunday hourly daily weekly monthly yearly
+    一 二 三 四 五 六 七 八 九 十 月 火 水 木 金 土 日""".split()  # noqa: SIM905
+)
+_COMPARISONS = ("over", "to", "than", "rather than", "instead of", "before", "after")
+# Chinese puts a negation before the verb, and Japanese changes the verb's ending.
+_UNSPACED_NEGATION = re.compile(r"不[要能再可应]?|别|[请請]勿|禁止|没有?|.{0,2}(?:ない|なかった|せん)")
+_QUALIFIERS = frozenset(
+    """staging production prod dev development test local remote frontend backend client server read write
+    input output min max minimum maximum first second last primary secondary internal external
+    public private""".split()  # noqa: SIM905
+)
+
+
+class Relation(Enum):
+    SAME = auto()
+    REWORDED = auto()
+    CONFLICTING = auto()
+
+
+class Statement(NamedTuple):
+    note: Note
+    block: Block
+    plain: str
+    #: Set where this is one sentence of the block, and not all of it.
+    sentence: str = ""
+
+    @property
+    def text(self) -> str:
+        return self.sentence or without_list_mark(self.note.text_of(self.block.line, self.block.end_line))
+
+    @property
+    def excerpt(self) -> str:
+        if self.sentence:
+            return shorten(self.note.masked(self.sentence), 60)
+        return self.note.excerpt(self.block.line, self.block.end_line)
+
+    @property
+    def size(self) -> int:
+        """Its words of prose. Paths, code, numbers, tags and labels are not counted."""
+        text = _NOT_PROSE.sub(" ", self.text[:_LONGEST])
+        spaced = sum(word.strip(_AROUND_A_WORD).replace("'", "").isalpha() for word in text.split())
+        return spaced if text.isascii() else max(spaced, len(words.UNSPACED_CHAR.findall(text)) // 2)
+
+    @property
+    def is_pointer(self) -> bool:
+        """An index entry or a "see also": many notes rightly hold the same one."""
+        text = self.text[:_LONGEST]
+        return bool(_LINK.search(text)) and (self.note.role is Role.INDEX or self.size < 8 or text[0] == "[")
+
+    @property
+    def is_a_claim(self) -> bool:
+        """Whether it says how things are. Many tasks, rows and records of events can be true at once."""
+        return (
+            self.block.kind != "row"
+            and self.size >= 3
+            and not self.is_pointer
+            and not _RECORD.search(self.text)
+        )
+
+
+def statements(note: Note) -> list[Statement]:
+    """What the note says, a statement at a time. Table headers, comments and a host's text say nothing."""
+    lines, managed, found = note.plain_lines, note.managed_lines, []
+    for block in note.structure.statements:
+        kind, first, last, _ = block
+        plain = lines[first - 1] if first == last else " ".join(filter(None, lines[first - 1 : last]))
+        if plain and kind not in ("header", "html", "heading") and first not in managed:
+            found.append(Statement(note, block, plain))
+    return found
+
+
+def sentences(statement: Statement) -> list[Statement]:
+    """A paragraph's sentences, each as a statement of its own. Nothing if there is only one."""
+    if statement.block.kind not in ("paragraph", "item") or len(statement.plain) < 40:
+        return []
+    text = statement.text[:_LONGEST]
+    if not _MAY_END_A_SENTENCE.search(text):  # far quicker than the split
+        return []
+    parts = [part for part in _SENTENCE_END.split(text) if part.strip()]
+    return [statement._replace(plain=words.plain(part), sentence=part) for part in parts if parts[1:]]
+
+
+class SimilarityIndex:
+    """Statements filed under pairs of their rarest terms, so that a look-up compares only a few."""
+
+    def __init__(self, held: Sequence[Statement], similarity: float) -> None:
+        self._similarity = similarity
+        self._held = [(statement, _terms(statement)) for statement in held]
+        self._frequency = Counter(chain.from_iterable(terms for _, terms in self._held))
+        # Rarest first. Ties fall by name, so that they fall the same way for every statement and every run.
+        self._rank = {
+            term: rank
+            for rank, term in enumerate(sorted(sorted(self._frequency), key=self._frequency.__getitem__))
+        }
+        self._shelves: dict[tuple[int, int], list[int]] = {}
+        self._filed = 0
+
+    def add(self, statement: Statement) -> None:
+        self._held.append((statement, terms := _terms(statement)))
+        for term in sorted(terms):
+            self._rank.setdefault(term, -1 - len(self._rank))
+
+    def pairs(self) -> Iterator[tuple[Statement, Statement, Relation]]:
+        """The related pairs among the held statements, the earlier one first."""
+        shelves: dict[tuple[int, int], list[int]] = {}
+        lone = sum(count == 1 for count in self._frequency.values())  # such a term can be shared with nothing
+        for index, (statement, terms) in enumerate(self._held):
+            ranks = sorted(map(self._rank.__getitem__, terms))
+            start = bisect_left(ranks, lone)
+            if start * 2 <= len(ranks) and (earlier := _file(shelves, ranks[start:], index)):
+                for other, relation in self._verified(statement, terms, earlier):
+                    yield other, statement, relation
+
+    def related_to(self, statement: Statement) -> list[tuple[Statement, Relation]]:
+        while self._filed < len(self._held):
+            _file(self._shelves, sorted(map(self._rank.__getitem__, self._held[self._filed][1])), self._filed)
+            self._filed += 1
+        terms = _terms(statement)
+        known = self._rank.keys() & terms
+        if len(known) * 10 < len(terms) * 6:
+            return []
+        keys = combinations(sorted(map(self._rank.__getitem__, known))[:_RARE_TERMS], 2)
+        shelves = list(filter(None, map(self._shelves.get, keys)))
+        return self._verified(statement, terms, chain.from_iterable(shelves)) if shelves else []
+
+    def _verified(
+        self, statement: Statement, terms: frozenset[str], candidates: Iterable[int]
+    ) -> list[tuple[Statement, Relation]]:
+        found = []
+        for index in sorted(set(candidates)):
+            other, other_terms = self._held[index]
+            is_close = len(terms & other_terms) * 3 >= len(terms) + len(other_terms)
+            if is_close and (relation := relate(other, statement, self._similarity)):
+                found.append((other, relation))
+                if len(found) == _MOST_RELATED:
+                    break
+        return found
+
+
+def _file(shelves: dict[tuple[int, int], list[int]], ranks: Sequence[int], index: int) -> list[int]:
+    """File a statement, and return the earlier ones that share a shelf with it."""
+    earlier: list[int] = []
+    for key in combinations(ranks[:_RARE_TERMS], 2):
+        if (shelf := shelves.get(key)) is None:
+            shelves[key] = [index]
+        elif len(shelf) < _SHELF:
+            earlier += shelf
+            shelf.append(index)
+    return earlier
+
+
+def _terms(statement: Statement) -> frozenset[str]:
+    return words.terms(statement.plain[:_LONGEST])
+
+
+def relate(one: Statement, other: Statement, similarity: float) -> Relation | None:
+    """By characters alone "port 5432" and "port 5433" would be the same, so values are compared apart."""
+    if one.plain == other.plain:
+        return Relation.SAME
+    if max(len(one.plain), len(other.plain)) > _LONGEST:
+        return None
+    from rapidfuzz import fuzz
+
+    a, b = one.plain.split(), other.plain.split()
+    before, only_a, only_b, after = _difference(a, b)
+    if _are_opposed(only_a, only_b):
+        return Relation.CONFLICTING if _has_subject(before + after) else None
+    terms_a, terms_b = _affirmed(a), _affirmed(b)
+    denied_a, denied_b = _denied(a), _denied(b)
+    if denied_a != denied_b:
+        return Relation.CONFLICTING if terms_a == terms_b and not (denied_a and denied_b) else None
+    is_swap = 0 < len(only_a) <= 2 and 0 < len(only_b) <= 2
+    same_frame = all(not term.isalpha() for term in terms_a ^ terms_b)
+    # Given lists, rapidfuzz counts whole words and not letters.
+    in_order = fuzz.ratio(a, b) if len(a) >= 8 else 0
+    is_alike = max(fuzz.ratio(sorted(terms_a), sorted(terms_b)), in_order) >= similarity * 100
+    if not (is_alike or is_swap or same_frame):
+        return None
+    text_a, text_b = one.text, other.text
+    numbers_a, numbers_b = set(_NUMBER.findall(text_a.lower())), set(_NUMBER.findall(text_b.lower()))
+    if numbers_a - numbers_b and numbers_b - numbers_a:
+        one_value = len(numbers_a - numbers_b) == len(numbers_b - numbers_a) == 1
+        return Relation.CONFLICTING if same_frame and one_value and _has_subject(before) else None
+    names_differ = bool(_names(text_a) - set(b) and _names(text_b) - set(a))
+    if is_swap:
+        room = (_BEFORE_A_NAME if names_differ else _BEFORE_ANY_VALUE).get(before[-1] if before else "", -1)
+        if {*only_a, *only_b} <= _OPPOSITES or len(after) <= room:
+            return Relation.CONFLICTING if _has_subject(before) else None
+    qualifiers = _QUALIFIERS.intersection(a) ^ _QUALIFIERS.intersection(b)
+    return Relation.REWORDED if is_alike and not names_differ and len(qualifiers) < 2 else None
+
+
+def _are_opposed(only_a: list[str], only_b: list[str]) -> bool:
+    """Whether all that differs is a spelled-out value, an unspaced negation or the order of a comparison."""
+    if max(len(only_a), len(only_b)) > 4:
+        return False
+    if only_a and only_b and _SPELLED_VALUES.issuperset(only_a + only_b):
+        return True
+    if " ".join(only_a[1:-1]) in _COMPARISONS:
+        return only_b == [only_a[-1], *only_a[1:-1], only_a[0]]
+    denies_a, denies_b = (bool(_UNSPACED_NEGATION.fullmatch("".join(only))) for only in (only_a, only_b))
+    return denies_a != denies_b
+
+
+def _affirmed(parts: list[str]) -> frozenset[str]:
+    return words.terms(" ".join(part for part in parts if part not in words.NEGATIONS))
+
+
+def _denied(parts: list[str]) -> set[str]:
+    """The first term after each negation."""
+    if words.NEGATIONS.isdisjoint(parts):
+        return set()
+    after = (parts[index + 1 : index + 5] for index, part in enumerate(parts) if part in words.NEGATIONS)
+    return {next(filter(None, map(words.stem, following)), "") for following in after}
+
+
+def _difference(a: list[str], b: list[str]) -> tuple[list[str], list[str], list[str], list[str]]:
+    """The common start, what only each has, and the common end."""
+    shortest = min(len(a), len(b))
+    start = next((i for i in range(shortest) if a[i] != b[i]), shortest)
+    end = next((i for i in range(shortest - start) if a[-1 - i] != b[-1 - i]), shortest - start)
+    return a[:start], a[start : len(a) - end], b[start : len(b) - end], a[len(a) - end :]
+
+
+def _has_subject(parts: list[str]) -> bool:
+    return len(words.terms(" ".join(parts))) >= 2
+
+
+def _names(text: str) -> set[str]:
+    return set(words.plain(" ".join(chain.from_iterable(_NAME.findall(text)))).split())

@@ -1,0 +1,206 @@
+"""`check`: one verdict on every memory at a root, from which text, JSON, SARIF and the exit code all come."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from memory_guardian import rules
+from memory_guardian.analysis.health.size import ZONES, Totals, active_lines, totals_of, zone_of
+from memory_guardian.api.places import memories_at
+from memory_guardian.errors import GuardianError, NoMemoryError
+from memory_guardian.guard import commit, commit_context
+from memory_guardian.guard.baselines import with_baselines
+from memory_guardian.guard.transition import all_findings, new_findings
+from memory_guardian.memory.config import CONFIG_FILE
+from memory_guardian.memory.findings import INTERNAL, Finding, Severity
+from memory_guardian.memory.memory import Memory
+from memory_guardian.rules import Rule
+from memory_guardian.store.journal import unfinished_notice
+from memory_guardian.text import wording
+from memory_guardian.workspace import discovery
+from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.workspace import Workspace, spelled_out
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which state of memory is judged, and by which rules. By default: the disk, by every rule."""
+
+    select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    staged: bool = False
+    rev: str | None = None
+    #: Report only what is new since this commit.
+    base: str | None = None
+    #: For a commit: leave out the upkeep rules that read all of memory. They cannot change the verdict.
+    quick: bool = False
+
+    @property
+    def only_new(self) -> bool:
+        return self.staged or self.base is not None
+
+
+@dataclass(frozen=True)
+class Judged:
+    workspace: Workspace
+    memory: Memory
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    scope: Scope
+    memories: tuple[Judged, ...]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those of all the memories, rule by rule."""
+        order = {rule: position for position, rule in enumerate(rules.RULES)}
+        return sorted((f for judged in self.memories for f in judged.findings), key=lambda f: order[f.rule])
+
+    def failing(self, fail_on: Severity = Severity.ERROR) -> list[Finding]:
+        """The findings that fail the check. Where only what is new is judged, upkeep never does."""
+        counted = (f for f in self.findings if not self.scope.only_new or rules.RULES[f.rule].is_damage)
+        return [finding for finding in counted if finding.severity.rank >= fail_on.rank]
+
+
+@dataclass(frozen=True)
+class MemoryReport:
+    layout: str
+    folder: str
+    status: str
+    zone: str
+    totals: Totals
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    root: Path
+    #: The first memory's layout, and its folder from the root.
+    layout: str
+    folder: str
+    #: "critical" with any error, "warn" with any warning, else "ok".
+    status: str
+    #: The worst zone of any memory, and the size of all together.
+    zone: str
+    totals: Totals
+    findings: tuple[Finding, ...]
+    #: Facts about the run itself, such as an operation that did not finish.
+    notices: tuple[str, ...] = ()
+    #: Each memory that was judged.
+    memories: tuple[MemoryReport, ...] = ()
+    #: The way from the top of the repository to the root.
+    prefix: str = field(default="", repr=False, metadata=INTERNAL)
+
+
+def judge(workspaces: Sequence[Workspace], scope: Scope) -> Verdict:
+    """The verdict on these memories. A fault in an instruction file, which they share, is reported once."""
+    chosen = rules.choose(scope.select, scope.ignore)
+    if scope.staged and scope.quick and not scope.base:
+        workspaces = [workspace for workspace in workspaces if commit_context.touches_memory(workspace)]
+    judged, seen = [], set[tuple[str, str, int | None]]()
+    for workspace in workspaces:
+        memory, found = _findings(workspace, scope, chosen)
+        new = [finding for finding in found if (finding.rule, finding.path, finding.line) not in seen]
+        seen.update((f.rule, f.path, f.line) for f in new if f.path in workspace.layout.instructions)
+        judged.append(Judged(workspace, memory, tuple(spelled_out(workspace, new))))
+    return Verdict(scope, tuple(judged))
+
+
+def check(place: Place, scope: Scope) -> Verdict:
+    """The verdict on the memories at a place."""
+    return judge(memories_at(place, scope.rev), scope)
+
+
+def check_all(place: Place, scope: Scope) -> tuple[list[Verdict], list[str]]:
+    """A verdict on each memory of this user, and why any could not be checked, which stops no other."""
+    verdicts, failures = [], []
+    rules.choose(scope.select, scope.ignore)
+    for root, layout in discovery.all_of_user().items():
+        try:
+            verdicts.append(judge([discovery.as_layout(place, root, layout)], scope))
+        except GuardianError as error:
+            failures.append(f"{root}: {error}")
+    if not verdicts and not failures:
+        raise NoMemoryError(
+            "No host keeps memory in this user's home folder.", "Name a folder: guardian check DIR"
+        )
+    return verdicts, failures
+
+
+def report_of(verdict: Verdict) -> CheckReport:
+    """The verdict together with memory's size, for which every note is read."""
+    parts = [
+        MemoryReport(
+            one.workspace.layout.name,
+            one.workspace.layout.folder,
+            _status(one.findings),
+            zone_of(active_lines(one.memory), one.memory.config),
+            totals_of(one.memory.notes.values()),
+        )
+        for one in verdict.memories
+    ]
+    workspaces = [one.workspace for one in verdict.memories]
+    said = [notice for workspace in workspaces for notice in notices(workspace, others=len(workspaces) == 1)]
+    repo = workspaces[0].usable_repo
+    return CheckReport(
+        root=workspaces[0].root,
+        layout=parts[0].layout,
+        folder=parts[0].folder,
+        status=_status(verdict.findings),
+        zone=max((part.zone for part in parts), key=ZONES.index),
+        totals=sum((part.totals for part in parts[1:]), parts[0].totals),
+        findings=tuple(verdict.findings),
+        notices=tuple(dict.fromkeys(said)),
+        memories=tuple(parts),
+        prefix=repo.prefix if repo else "",
+    )
+
+
+def notices(workspace: Workspace, *, others: bool = True) -> Iterator[str]:
+    """What a report should say about the run itself. With `others`, that includes the memories left out."""
+    if others and workspace.others:
+        folders = wording.listed(f"{layout.folder or '.'}/" for layout in workspace.others)
+        yield (
+            f"There is also memory in {folders}. To choose one: {workspace.with_siblings()[1].command('...')}"
+        )
+    if (index := workspace.config.paths.index) and not (workspace.root / index).exists():
+        yield f"paths.index names {index}, which does not exist. `{workspace.command('reindex')}` makes it."
+    if workspace.git_trouble:
+        yield f"History was not read, because {workspace.git_trouble}"
+    yield from unfinished_notice(workspace)
+
+
+def _status(findings: Iterable[Finding]) -> str:
+    levels = {finding.severity for finding in findings}
+    return "critical" if Severity.ERROR in levels else "warn" if Severity.WARNING in levels else "ok"
+
+
+def _findings(workspace: Workspace, scope: Scope, chosen: Sequence[Rule]) -> tuple[Memory, list[Finding]]:
+    if scope.staged:
+        change = commit.staged_change(workspace, scope.base)
+        chosen = [rule for rule in chosen if rule.id not in commit.allowed_by_environment()]
+    elif scope.rev is not None:
+        change = commit.committed_change(workspace, scope.rev, scope.base)
+    elif scope.base is not None:
+        change = commit.disk_change(workspace, scope.base)
+    else:
+        memory = _on_disk(workspace, chosen)
+        return memory, list(rules.run(memory, chosen))
+    found = (
+        new_findings(change, chosen, quick=scope.quick) if scope.only_new else all_findings(change, chosen)
+    )
+    return change.memory, found
+
+
+def _on_disk(workspace: Workspace, chosen: Sequence[Rule]) -> Memory:
+    memory = workspace.on_disk()
+    if rules.RULES["lost-content"] in chosen or not memory.notes:
+        memory = with_baselines(workspace, memory)
+    folder = workspace.config.paths.memory
+    had_notes = any(baseline.memory.notes for baseline in memory.baselines)
+    if folder and not memory.tree.exists(folder) and not had_notes:
+        raise NoMemoryError(
+            f"paths.memory names {folder}, which does not exist.", f"Mend it in {CONFIG_FILE}."
+        )
+    return memory

@@ -1,0 +1,104 @@
+"""`hook`: install and remove the git hooks, and what they do when git runs them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from memory_guardian.api.check import Scope, Verdict, judge
+from memory_guardian.errors import GuardianError
+from memory_guardian.git.repo import Repo, open_repo
+from memory_guardian.guard import commit, commit_context, install
+from memory_guardian.guard.install import HookStatus
+from memory_guardian.hosts import HOSTS
+from memory_guardian.memory.findings import Finding, Severity
+from memory_guardian.workspace import discovery
+from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a commit is stopped, and what the way out depends on."""
+
+    findings: tuple[Finding, ...]
+    is_merging: bool
+    #: Notes that the commit leaves out, which may be where the text went.
+    untracked: tuple[str, ...]
+
+
+def install_hooks(workspace: Workspace) -> tuple[HookStatus, list[str]]:
+    """The hooks' state afterwards or, where another tool owns them, the lines to add to its settings."""
+    if workspace.repo is None and HOSTS[workspace.layout.name].is_home(workspace.root):
+        raise GuardianError(
+            f"{workspace.root} is in no git repository, so no commit hook can guard it.",
+            f"To guard it as the agent writes: guardian init --agent {workspace.layout.name}",
+        )
+    repo = workspace.require_repo("A commit hook")
+    root = repo.prefix.rstrip("/") or "."
+    if discovery.workspace_at(Place(workspace.root, workspace.today, workspace.root), workspace.root) is None:
+        root = f"{workspace.layout.name}:{root}"  # it would not be recognised by itself
+    status = install.hook_status(repo)
+    if status.manager:
+        return status, install.manager_lines(status.manager, root)
+    install.install(repo, root)
+    return install.hook_status(repo), []
+
+
+def uninstall_hooks(place: Place) -> bool:
+    """Remove the hooks. False if there were none."""
+    return install.uninstall(_repo_at(place))
+
+
+def hooks_at(place: Place) -> tuple[HookStatus, list[str]]:
+    """The hooks' state, and those of their workspaces whose folder is gone."""
+    repo = _repo_at(place)
+    status = install.hook_status(repo)
+    return status, [
+        root for root in status.workspaces if not (repo.git.folder / root.rpartition(":")[2]).exists()
+    ]
+
+
+def judge_commit(place: Place, roots: Sequence[str]) -> Verdict:
+    """The verdict on what is staged in the workspaces that a hook was installed for."""
+    return judge(list(_guarded(place, roots)), Scope(staged=True, quick=True))
+
+
+def refusal_of(verdict: Verdict, fail_on: Severity = Severity.ERROR) -> Refusal | None:
+    """Why the staged change must not be committed, or None if it may."""
+    failing = verdict.failing(fail_on)
+    if not failing:
+        return None
+    workspaces = [judged.workspace for judged in verdict.memories]
+    is_merging = bool(commit_context.merged_commits(workspaces[0].require_repo("--staged")))
+    untracked = (path for workspace in workspaces for path in commit_context.untracked_notes(workspace))
+    return Refusal(tuple(failing), is_merging, tuple(untracked))
+
+
+def record_allowed(place: Place, roots: Sequence[str], message: Path) -> None:
+    """Add a trailer to the commit message for each kind of damage that someone has accepted."""
+    for workspace in _guarded(place, roots):
+        commit.add_trailers(workspace, message)
+
+
+def _guarded(place: Place, roots: Sequence[str]) -> Iterator[Workspace]:
+    """Each root is [LAYOUT:]DIR.
+
+    A hook may serve branches that have no memory, and has nothing to say there.
+    """
+    for root in roots:
+        layout, _, path = root.partition(":")
+        if layout in HOSTS and path:
+            yield discovery.as_layout(place, (place.folder / path).resolve(), layout, is_named=True)
+            continue
+        folder = (place.folder / root).resolve()
+        if found := discovery.workspace_at(place, folder) or discovery.workspace_at(place, folder, "HEAD"):
+            yield from found.with_siblings()
+
+
+def _repo_at(place: Place) -> Repo:
+    folder = place.folder.resolve()
+    if repo := open_repo(folder):
+        return repo
+    raise GuardianError(
+        f"{folder} is not in a git repository.", "Run this in the repository that holds memory."
+    )

@@ -1,0 +1,112 @@
+"""`recover`, `reindex` and `undo`: find what was lost, and propose how to bring it back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memory_guardian.api.changes import Proposal, part_for, propose
+from memory_guardian.api.places import memories_at, memories_holding
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.index import reindex
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.memory import Memory
+from memory_guardian.recovery.lost import plan_lost
+from memory_guardian.recovery.restore import plan_restore
+from memory_guardian.recovery.scan import Progress, Scan, scan
+from memory_guardian.recovery.undo import last_standing, plan_undo
+from memory_guardian.store.snapshots import store_of
+from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Scanned:
+    """One memory's past, read for losses."""
+
+    workspace: Workspace
+    now: Memory
+    #: The paths that were asked about. None at all means the whole memory.
+    paths: tuple[str, ...]
+    scan: Scan
+
+
+def find_lost(
+    place: Place, typed: Sequence[str] = (), since: str | None = None, progress: Progress = iter
+) -> list[Scanned]:
+    """What each memory at a place has lost, in the typed paths or anywhere."""
+    found = []
+    for workspace, paths in memories_holding(place, typed):
+        now = workspace.on_disk()
+        found.append(Scanned(workspace, now, tuple(paths), scan(workspace, now, paths, since, progress)))
+    return found
+
+
+def as_one(found: Sequence[Scanned]) -> Scan:
+    """The scans of several memories together. The last good state is the first damaged memory's."""
+    scans = [one.scan for one in found]
+    damaged = (scan for scan in scans if any(event.still_missing for event in scan.events))
+    events = [event for scan in scans for event in scan.events]
+    return Scan(
+        last_good=next(damaged, scans[0]).last_good,
+        events=tuple(sorted(events, key=lambda event: event.date, reverse=True) if scans[1:] else events),
+        steps=sum(scan.steps for scan in scans),
+        allowed=sum(scan.allowed for scan in scans),
+        routine=sum(scan.routine for scan in scans),
+        notices=tuple(dict.fromkeys(notice for scan in scans for notice in scan.notices)),
+    )
+
+
+def propose_lost(found: Sequence[Scanned], *, commit: bool = False) -> Proposal:
+    """Merge back all that the scans found still missing."""
+    parts = (
+        part_for(one.workspace, one.now, plan_lost(one.workspace, one.now, one.scan, one.paths))
+        for one in found
+    )
+    return propose(parts, commit=commit)
+
+
+def propose_restore(
+    place: Place, rev: str, typed: Sequence[str] = (), *, mend_index: bool = True, commit: bool = False
+) -> Proposal:
+    """Make the typed paths, or one whole memory, what they were at `rev`."""
+    chosen = memories_holding(place, typed, rev)
+    if not any(paths for _, paths in chosen):  # a snapshot belongs to one memory
+        chosen = [pair for pair in chosen if store_of(pair[0]).find(rev)] or chosen[:1]
+    parts = (
+        part_for(workspace, workspace.on_disk(), plan_restore(workspace, rev, paths, mend_index=mend_index))
+        for workspace, paths in chosen
+    )
+    return propose(parts, commit=commit)
+
+
+def propose_reindex(place: Place, *, commit: bool = False) -> Proposal:
+    """Bring the index of each memory at a place up to date."""
+    parts = []
+    for workspace in memories_at(place):
+        draft = Draft(workspace.on_disk())
+        if workspace.layout.index:
+            reindex(draft)
+        else:
+            draft.remarks.append(
+                f"The {workspace.layout.name} layout has no index. Set paths.index to keep one."
+            )
+        parts.append(part_for(workspace, draft.start, draft.plan("Rebuild the index")))
+    return propose(parts, commit=commit)
+
+
+def propose_undo(place: Place) -> Proposal:
+    """Take back the last command, in every memory at this place that it changed."""
+    memories = memories_at(place)
+    standing = {workspace: operation for workspace in memories if (operation := last_standing(workspace))}
+    if not standing:
+        listing = memories[0].command("snapshot", "list")
+        raise GuardianError("There is nothing to undo.", f"`{listing}` shows the states that were saved.")
+    latest = max(operation.confirmed for operation in standing.values())
+    changed = [workspace for workspace, operation in standing.items() if operation.confirmed == latest]
+    # Format 1 records no time, so its operations are taken back one memory at a time.
+    undos = {
+        workspace: plan_undo(workspace, standing[workspace])
+        for workspace in (changed if latest else changed[:1])
+    }
+    return propose(
+        part_for(workspace, workspace.on_disk(), undo.plan, undo) for workspace, undo in undos.items()
+    )

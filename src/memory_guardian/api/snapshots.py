@@ -1,0 +1,53 @@
+"""`snapshot`: save memory as it is, list what was saved, and remove what is old."""
+
+from dataclasses import dataclass
+
+from memory_guardian.api.places import memories_at
+from memory_guardian.store import journal, retention
+from memory_guardian.store.journal import unfinished_notice
+from memory_guardian.store.retention import take_snapshot
+from memory_guardian.store.snapshots import Snapshot, Store, files_on_disk, store_of
+from memory_guardian.workspace.discovery import Place, discover
+
+
+@dataclass(frozen=True)
+class Saved:
+    snapshot: Snapshot
+    way_back: str
+    #: Files that could not be read, and so are not in it.
+    left_out: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Pruning:
+    """Snapshots that may go, waiting for someone to confirm it."""
+
+    store: Store
+    snapshots: tuple[Snapshot, ...]
+
+
+def save(place: Place, message: str) -> list[Saved]:
+    """A snapshot of each memory at a place."""
+    saved = []
+    for workspace in memories_at(place):
+        snapshot = take_snapshot(store_of(workspace), "manual", message)
+        left_out = (path for path, file in files_on_disk(workspace).items() if not file.is_readable)
+        saved.append(Saved(snapshot, workspace.command("recover", "--to", snapshot.short), tuple(left_out)))
+    return saved
+
+
+def saved_states(place: Place) -> tuple[list[Snapshot], list[str]]:
+    """The snapshots of the memory at a place, oldest first, and any notice about them."""
+    workspace = discover(place)
+    return journal.past_states(store_of(workspace)), list(unfinished_notice(workspace))
+
+
+def propose_pruning(place: Place, keep: int, older_than_days: int) -> Pruning:
+    """The old snapshots that can go."""
+    store = store_of(discover(place))
+    return Pruning(store, tuple(retention.prunable(store, keep, older_than_days)))
+
+
+def prune(pruning: Pruning) -> None:
+    """Remove them for good."""
+    retention.prune(pruning.store, pruning.snapshots)

@@ -1,0 +1,133 @@
+"""The status report: zones, growth, context budget, decay and migration triggers. It only observes."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from memory_guardian.analysis.caps import Load, loads
+from memory_guardian.analysis.health.budget import BudgetLine, context_budget
+from memory_guardian.analysis.health.decay import Activity, Decay, measure_activity, measure_decay
+from memory_guardian.analysis.health.growth import Growth, Point, growth_of
+from memory_guardian.analysis.health.migration import Trigger, triggers
+from memory_guardian.analysis.health.size import (
+    Totals,
+    action_for,
+    active_lines,
+    totals_of,
+    zone_of,
+    zone_starts,
+)
+from memory_guardian.api.check import notices
+from memory_guardian.git import history
+from memory_guardian.memory.layout import Role
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.text.paths import is_markdown
+from memory_guardian.workspace import chatgpt, usage
+from memory_guardian.workspace.discovery import Place, discover
+from memory_guardian.workspace.workspace import Workspace
+
+_LAYERS = {
+    "working": (Role.SESSION, Role.GENERATED),
+    "permanent": (Role.INDEX, Role.PERMANENT, Role.TOPIC),
+    "archive": (Role.ARCHIVE,),
+}
+_POINTS = 12
+
+
+@dataclass(frozen=True)
+class Layer:
+    layer: str
+    files: int
+    lines: int
+
+
+@dataclass(frozen=True)
+class StatusReport:
+    root: Path
+    layout: str
+    folder: str
+    zone: str
+    #: The lines that decide the zone, where each zone starts, and what to do in this one.
+    active_lines: int
+    zones: dict[str, int]
+    action: str
+    totals: Totals
+    layers: tuple[Layer, ...]
+    growth: Growth
+    budget: tuple[BudgetLine, ...]
+    window: int
+    caps: tuple[Load, ...]
+    activity: Activity
+    decay: Decay
+    migration: tuple[Trigger, ...]
+    notices: tuple[str, ...] = ()
+
+
+def status_at(place: Place) -> StatusReport:
+    """How the memory at a place stands."""
+    workspace = discover(place)
+    memory, config = workspace.on_disk(), workspace.config
+    lines = active_lines(memory)
+    decay = measure_decay(memory, usage.all_reads(workspace))
+    layers = {
+        name: [note for note in memory.notes.values() if note.role in roles]
+        for name, roles in _LAYERS.items()
+    }
+    repo = workspace.usable_repo
+    shallow = (
+        ["This is a shallow clone, so older notes look newer than they are."]
+        if repo and repo.is_shallow
+        else []
+    )
+    return StatusReport(
+        root=workspace.root,
+        layout=workspace.layout.name,
+        folder=workspace.layout.folder,
+        zone=zone_of(lines, config),
+        active_lines=lines,
+        zones=zone_starts(config),
+        action=action_for(zone_of(lines, config), memory),
+        totals=totals_of(memory.notes.values()),
+        layers=tuple(
+            Layer(name, len(notes), sum(n.line_count for n in notes)) for name, notes in layers.items()
+        ),
+        growth=growth_of([*_past_sizes(workspace, memory), Point(workspace.today, lines)], config),
+        budget=context_budget(memory),
+        window=config.budget.window,
+        caps=tuple(loads(memory)),
+        activity=measure_activity(memory, decay),
+        decay=decay,
+        migration=triggers(memory, len(chatgpt.exports(workspace, memory))),
+        notices=(*notices(workspace), *shallow),
+    )
+
+
+def _past_sizes(workspace: Workspace, memory: Memory) -> list[Point]:
+    """Memory's size at even steps through its history: daily for a young one, weekly at most."""
+    repo, layout = workspace.usable_repo, workspace.layout
+    if repo is None or repo.head is None:
+        return []
+    commits = history.commit_dates(repo, workspace.scope)
+    age = (workspace.today - min((day for day, _ in commits), default=workspace.today)).days
+    step = min(7, max(1, -(-age // _POINTS)))
+    # Git knows nothing of ignored notes' past, so they count as having always been there.
+    ignored = memory.tree.ignored()
+    unseen = sum(n.line_count for p, n in memory.notes.items() if p in ignored and n.role is not Role.ARCHIVE)
+    points, counted = [], {}
+    for back in range(_POINTS, 0, -1):
+        day = workspace.today - timedelta(days=back * step)
+        commit = next((name for authored, name in commits if authored <= day), None)
+        if commit is None:
+            continue
+        entries = {
+            p: e
+            for p, e in repo.entries(commit, workspace.scope).items()
+            if is_markdown(p) and layout.holds(p)
+        }
+        active = {path: entry for path, entry in entries.items() if layout.role_of(path) is not Role.ARCHIVE}
+        for path, entry in active.items():
+            if entry.blob not in counted:
+                counted[entry.blob] = Note(path, workspace.file_in_git(path, entry), Role.TOPIC).line_count
+        points.append(Point(day, unseen + sum(counted[entry.blob] for entry in active.values())))
+    return points

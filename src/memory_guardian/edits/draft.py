@@ -1,0 +1,128 @@
+"""Build a plan step by step, each step on top of the ones before."""
+
+import posixpath
+from collections.abc import Iterable, Mapping, Sequence
+
+from memory_guardian.edits.plan import Change, Plan, lines_of
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.tree import REGULAR, File, file_of, same_bytes
+from memory_guardian.text.paths import ignore_rule
+from memory_guardian.text.splice import Edit, append, raw_lines, splice
+
+
+class Draft:
+    """Memory with some changes made to it, none of them on the disk yet.
+
+    Writing a file declares nothing. A step that means to drop or rewrite a line says so with `give_up`, or
+    uses `replace_lines`, and the write path refuses a plan that loses any other.
+    """
+
+    def __init__(self, start: Memory) -> None:
+        self.start = start
+        self.remarks: list[str] = []
+        self._changes: dict[str, Change] = {}
+        self._given_up: list[str] = []
+        self._ignored: list[str] = []
+        self._memory: Memory | None = start
+
+    @property
+    def memory(self) -> Memory:
+        """All of memory as the steps so far leave it. For one file, `file` and `note` are quicker."""
+        if self._memory is None:
+            self._memory = self.start.with_files((path, c.after) for path, c in self._changes.items())
+        return self._memory
+
+    def file(self, path: str) -> File | None:
+        """The file that the steps so far leave at this path."""
+        return self._changes[path].after if path in self._changes else self.start.tree.files.get(path)
+
+    def note(self, path: str) -> Note:
+        """The note at this path, which is empty where there is no file."""
+        return self.start.note_of(path, self.file(path) or file_of(b""))
+
+    def is_free(self, path: str) -> bool:
+        """Whether a new file can take this path without replacing anything."""
+        is_taken = path in self._changes or path in self.start.tree.files
+        return not is_taken and not self.start.tree.exists(path)
+
+    def free_path(self, wanted: str) -> str:
+        """The wanted path of a note, or the first of NAME-2.md, NAME-3.md and so on that is free."""
+        path, number = wanted, 1
+        while not self.is_free(path):
+            number += 1
+            path = f"{wanted[:-3]}-{number}.md"
+        return path
+
+    def put(self, path: str, file: File | None, reason: str = "", moved_from: str = "") -> None:
+        """Make the path hold this file, or nothing."""
+        earlier = self._changes.get(path) or Change(path, self.start.tree.files.get(path), None)
+        reasons = dict.fromkeys(filter(None, (*earlier.reason.split("; "), reason)))
+        self._changes[path] = Change(
+            path, earlier.before, file, "; ".join(reasons), moved_from or earlier.moved_from
+        )
+        self._memory = None
+
+    def write(self, path: str, data: bytes, reason: str = "") -> None:
+        """Give a file new content. One that exists keeps its mode."""
+        current = self.file(path)
+        self.put(path, file_of(data, current.mode if current else REGULAR), reason)
+
+    def edit(self, path: str, edits: Iterable[Edit], reason: str = "") -> None:
+        """Change some lines of a file."""
+        self.write(path, splice(self.note(path).file.data, edits), reason)
+
+    def append(self, path: str, lines: Sequence[str], reason: str = "", *, gap: bool = False) -> None:
+        """Add lines at the end of a file, which is made if it is not there."""
+        self.write(path, append(self.note(path).file.data, lines, gap=gap), reason)
+
+    def replace_lines(self, path: str, new: Mapping[int, Sequence[str]], reason: str = "") -> None:
+        """Put other lines, or none, in place of the lines with these numbers, which are given up."""
+        old = raw_lines(self.note(path).file.data)
+        self.give_up(old[number - 1] for number in new)
+        self.edit(path, (Edit(number - 1, number, lines) for number, lines in new.items()), reason)
+
+    def move(self, path: str, target: str, reason: str = "") -> None:
+        """Give a file another path."""
+        self.put(target, self.file(path), reason, moved_from=path)
+        self.put(path, None)
+
+    def set_aside(self, path: str, file: File | None, reason: str = "") -> None:
+        """Replace or remove a file whole, giving up whatever it holds."""
+        self.give_up(lines_of(self.file(path)))
+        self.put(path, file, reason)
+
+    def give_up(self, lines: Iterable[str]) -> None:
+        """Declare that one copy of each of these lines goes on purpose."""
+        self._given_up += lines
+
+    def ignore(self, path: str, reason: str) -> None:
+        """Have the .gitignore beside a file cover it."""
+        folder, name = posixpath.split(path)
+        rules = posixpath.join(folder, ".gitignore")
+        if ignore_rule(name) not in lines_of(self.file(rules)):
+            self.append(rules, [ignore_rule(name)], reason)
+        self._ignored.append(path)
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether git ignores this file, or will."""
+        return path in self._ignored or path in self.start.tree.ignored()
+
+    def plan(self, summary: str) -> Plan:
+        """The changes that differ from the start, in the order in which their files were first touched."""
+        return Plan(
+            summary,
+            tuple(change for change in self._changes.values() if not _is_idle(change)),
+            tuple(self._given_up),
+            private=(self.start.layout.credentials_file,),
+            secrets=self.start.known_secrets,
+            ignored=tuple(self._ignored),
+            remarks=tuple(dict.fromkeys(self.remarks)),
+        )
+
+
+def _is_idle(change: Change) -> bool:
+    before, after = change.before, change.after
+    if before is None or after is None:
+        return before is after
+    return before.mode == after.mode and same_bytes(before, after)

@@ -1,0 +1,1 @@
+"""Git as a program: a repository's commits, its index and its history."""

@@ -1,0 +1,124 @@
+"""Run git through GitPython, in bytes. Its index and object classes misread hooks' and newer repositories."""
+
+import os
+import subprocess
+import weakref
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from memory_guardian.errors import GitError, UnreadableError
+
+# A private repository must not inherit a hook's GIT_INDEX_FILE, nor the user's hooks and filters.
+# Git reads the literal /dev/null as "no file" on every system, while some builds for Windows reject "nul".
+_NO_SETTINGS = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
+_INSTALL = "Install git, or put it on PATH."
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: Path
+    #: True to run apart from the user's git settings and variables.
+    isolated: bool = False
+    bare: bool = False
+
+    def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
+        """What git prints. An exit code that is not `ok` raises `GitError` with what git said."""
+        process = self._start(args)
+        output, errors = process.communicate(stdin)
+        if process.returncode not in ok:
+            said = (errors or output).decode(errors="replace").strip() or "it was stopped"
+            command = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
+            raise GitError(f"git {command} failed: {said}", "Mend that, then run this again.")
+        return bytes(output)
+
+    def text(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> str:
+        """The output as text, without its last line end."""
+        return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).rstrip("\n")
+
+    def fields(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).split("\0")[:-1]
+
+    def blob(self, name: str, limit: int | None = None) -> bytes:
+        """An object's bytes. Raises `UnreadableError` if it is missing or larger than `limit`."""
+        reader = self._reader
+        reader.stdin.write(name.encode() + b"\n")
+        reader.stdin.flush()
+        header = reader.stdout.readline().split()
+        if len(header) != 3:
+            if not header:
+                del self.__dict__["_reader"]
+            raise UnreadableError("is missing from git's object store")
+        if limit is not None and int(header[2]) > limit:
+            reader.kill()  # quicker than reading it all only to throw it away
+            del self.__dict__["_reader"]
+            raise UnreadableError("is past the size limit (limits.file_mb)")
+        data = bytes(reader.stdout.read(int(header[2])))
+        reader.stdout.read(1)
+        return data
+
+    def blob_name(self, spec: str) -> str:
+        """The id of the object that `spec` names, or the empty string."""
+        return self.text("rev-parse", "-q", "--verify", spec, ok=(0, 1, 128))
+
+    def has_objects(self, names: Collection[str]) -> set[str]:
+        """Those of these ids that the repository holds."""
+        answer = self.text("cat-file", "--batch-check", stdin="".join(f"{name}\n" for name in names).encode())
+        return {
+            line.split()[0] for line in answer.splitlines() if not line.endswith(("missing", "ambiguous"))
+        }
+
+    @cached_property
+    def _reader(self) -> Any:
+        """One process for all blobs, which ends when this object does."""
+        process = self._start(("cat-file", "--batch"))
+        weakref.finalize(self, _end, process)
+        return process
+
+    def _start(self, args: Sequence[str]) -> Any:
+        options = ["--git-dir=.", "-c", "core.fsync=committed"] if self.bare else []
+        start = _start_private if self.isolated else _start_in_repository
+        return start(["git", *options, *args], self.folder)
+
+
+def nul_separated(paths: Collection[str]) -> bytes:
+    """Paths as the input of a command that was given `-z`."""
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+def _start_private(command: Sequence[str], folder: Path) -> Any:
+    """Git without the caller's GIT_ variables. GitPython can add variables, but cannot take any away."""
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name == "GIT_EXEC_PATH"
+    }
+    pipe = subprocess.PIPE
+    try:
+        return subprocess.Popen(
+            command, cwd=folder, env=kept | _NO_SETTINGS, stdin=pipe, stdout=pipe, stderr=pipe
+        )
+    except FileNotFoundError:
+        raise GitError("git was not found.", _INSTALL) from None
+
+
+def _start_in_repository(command: Sequence[str], folder: Path) -> Any:
+    try:
+        import git
+    except ImportError:
+        raise GitError("git was not found.", _INSTALL) from None
+    try:
+        runner: Any = git.Git(folder)
+        handle = runner.execute(command, istream=subprocess.PIPE, as_process=True)
+    except git.GitCommandNotFound:
+        raise GitError("git could not be started.", _INSTALL) from None
+    process, handle.proc = handle.proc, None  # or the handle would end the process when it is collected
+    return process
+
+
+def _end(process: Any) -> None:
+    process.kill()
+    process.communicate()

@@ -1,0 +1,99 @@
+"""Memory's commits, read in one pass of `git log`."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from memory_guardian.git.repo import Difference, Entry, Repo
+from memory_guardian.memory.tree import File, blob_id
+from memory_guardian.text.decoding import decode
+
+TRAILER = "Guardian-Allow"
+_LOG = ("-c", "log.follow=false", "log", "--no-show-signature", "--no-color", "--encoding=UTF-8", "-z")
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    parents: tuple[str, ...]
+    authored: datetime
+    subject: str
+    #: The rules that its Guardian-Allow trailers name.
+    allows: frozenset[str]
+    #: Against the first parent.
+    differences: tuple[Difference, ...]
+
+
+def commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], *options: str) -> list[Commit]:
+    """Newest first. Only exact renames are detected, which costs no reading of blobs."""
+    diff = ("--raw", "--root", "--no-abbrev", "-M100%", "--no-relative")
+    pretty = "--format=%x01%H%x01%P%x01%aI%x01%B"
+    fields = repo.git.fields(*_LOG, *diff, pretty, *options, *revisions, "--", *repo.specs(paths))
+    return [_commit(repo, record) for record in _records(fields)]
+
+
+def author_dates(repo: Repo, paths: Sequence[str]) -> dict[str, datetime]:
+    """When each file's text last changed. A move is no change."""
+    dates: dict[str, datetime] = {}
+    for commit in reversed(commits(repo, ["HEAD"], paths) if repo.head else []):
+        for path, _, _, source in commit.differences:
+            dates[path] = dates.get(source, commit.authored)
+    return dates
+
+
+def last_version(repo: Repo, path: str) -> Entry | None:
+    """A file as git last had it, even if it has been deleted since."""
+    latest = commits(repo, ["HEAD"], [path], "-1") if repo.head else []
+    return next((d.new or d.old for commit in latest for d in commit.differences if d.path == path), None)
+
+
+def ever_held(repo: Repo, path: str, values: Sequence[str]) -> bool:
+    """Whether any committed version of a file holds one of these values. They are not passed to git."""
+    log = commits(repo, ["--all"], [path], "--full-history") if repo.head else []
+    blobs = dict.fromkeys(d.new.blob for commit in log for d in commit.differences if d.new)
+    texts = (decode(repo.git.blob(blob))[0] for blob in blobs)
+    return any(value in text for text in texts for value in values)
+
+
+def known_versions(repo: Repo, files: Mapping[str, File]) -> set[str]:
+    """The paths among these whose very bytes some commit, on any branch, has held."""
+    blobs = {path: blob_id(file.data, len(repo.empty_tree)) for path, file in files.items()}
+    stored = repo.git.has_objects(set(blobs.values()))
+    paths = [path for path, blob in blobs.items() if blob in stored]
+    log = commits(repo, ["--all"], paths if len(paths) < 200 else [""]) if paths else []
+    committed = {difference.new.blob for commit in log for difference in commit.differences if difference.new}
+    return {path for path in paths if blobs[path] in committed}
+
+
+def commit_dates(repo: Repo, paths: Sequence[str]) -> list[tuple[date, str]]:
+    """The commits on the main line that changed these paths, newest first."""
+    rows = repo.git.fields(*_LOG, "--first-parent", "--format=%at %H", "HEAD", "--", *repo.specs(paths))
+    return [(date.fromtimestamp(int(row.split()[0])), row.split()[1]) for row in rows]
+
+
+def allowed_rules(text: str) -> frozenset[str]:
+    return frozenset(text.lower().replace(",", " ").split())
+
+
+def _records(fields: Sequence[str]) -> Iterator[list[str]]:
+    record: list[str] = []
+    for field in fields:
+        if re.match("\n?\x01[0-9a-f]{40,64}\x01", field) and record:
+            yield record
+            record = []
+        record.append(field)
+    if record:
+        yield record
+
+
+def _commit(repo: Repo, record: list[str]) -> Commit:
+    _, name, parents, authored, message = record[0].split("\x01", 4)
+    # A squash merge indents the messages that it gathers, so a trailer may stand anywhere.
+    allows = allowed_rules(" ".join(re.findall(rf"(?im)^[ \t]{{0,8}}{TRAILER}:(.*)$", message)))
+    try:
+        when = datetime.fromisoformat(authored)
+    except ValueError:
+        when = datetime.fromisoformat("1970-01-01T00:00:00+00:00")
+    differences = tuple(repo.differences(field for field in record[1:] if field))
+    return Commit(name, tuple(parents.split()), when, message.strip().partition("\n")[0], allows, differences)

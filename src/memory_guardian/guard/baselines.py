@@ -1,0 +1,29 @@
+"""Memory on the disk, with the earlier states that it may have lost text from."""
+
+from dataclasses import replace
+
+from memory_guardian.git import staging
+from memory_guardian.memory.memory import Baseline, Memory
+from memory_guardian.memory.tree import Tree
+from memory_guardian.store import journal
+from memory_guardian.store.snapshots import store_of
+from memory_guardian.workspace.workspace import Workspace
+
+
+def with_baselines(workspace: Workspace, memory: Memory) -> Memory:
+    """The memory, set against HEAD or, where git does not hold it, against its last snapshot."""
+    return replace(memory, baselines=_baselines(workspace, memory))
+
+
+def _baselines(workspace: Workspace, memory: Memory) -> tuple[Baseline, ...]:
+    """HEAD or, for memory that git does not hold, the last snapshot."""
+    repo, store = workspace.usable_repo, store_of(workspace)
+    head = workspace.at_commit(repo.head) if repo and repo.head else None
+    if repo and head and head.notes:
+        if not head.notes.keys() <= memory.notes.keys():  # a sparse checkout has lost nothing
+            sparse = staging.left_out_by_sparse_checkout(repo, workspace.scope, memory.notes)
+            head = head.with_files((path, None) for path in sparse)
+        return (Baseline(head, "HEAD", journal.awaiting_commit(store).lines),)
+    if workspace.git_trouble or journal.unfinished(store):
+        return ()
+    return tuple(Baseline(workspace.memory(Tree(files)), "") for files in journal.states_to_compare(store))

@@ -1,0 +1,37 @@
+"""The table of hosts. Each has one file, and nothing outside that file asks which host it is dealing with."""
+
+from dataclasses import replace
+
+from memory_guardian.hosts import aget, claude_code, cline, guardian, maenifold, notes, openclaw, serena
+from memory_guardian.hosts.host import Evidence, Host, Listing
+from memory_guardian.memory.layout import Layout
+
+HOSTS: dict[str, Host] = {
+    module.HOST.name: module.HOST
+    for module in (maenifold, openclaw, aget, claude_code, serena, cline, guardian, notes)
+}
+_MARKERS = sorted(
+    ((host, marker) for host in HOSTS.values() for marker in host.markers), key=lambda pair: pair[1].evidence
+)
+
+
+def detect(ls: Listing) -> list[Layout]:
+    """Every memory whose workspace root is this folder, the best evidence first. No file is in two."""
+    found: dict[str, Layout] = {}
+    for host, marker in _MARKERS:
+        if found and marker.evidence is Evidence.LAST_RESORT:
+            break
+        for folder in marker.folders(ls):
+            if folder not in found:
+                found[folder] = host.layout(ls, folder)
+    if (at_root := found.get("")) and "" in at_root.places:
+        found[""] = replace(at_root, excluded=(*at_root.excluded, *(f"/{other}" for other in found if other)))
+    return list(found.values())
+
+
+def named(name: str, ls: Listing, folder: str | None = None) -> Layout:
+    """The layout that a user asked for, in its usual folder unless another is given."""
+    host = HOSTS[name]
+    if folder is None:
+        folder = next((found.folder for found in detect(ls) if found.name == name), host.usual_folder)
+    return host.layout(ls, folder)

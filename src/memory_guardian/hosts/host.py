@@ -1,0 +1,102 @@
+"""What Guardian must know of a host, and the few helpers with which each host's file says it."""
+
+import json
+import os
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum
+from pathlib import Path
+from posixpath import join
+from typing import Any
+
+from memory_guardian.memory.layout import Layout
+from memory_guardian.text.paths import is_markdown
+
+#: The names in a folder, given its path from the workspace root. Folders end with a slash.
+Listing = Callable[[str], Collection[str]]
+LAYERS = ("sessions", "permanent", "archive")
+
+
+class Evidence(IntEnum):
+    """How surely a marker shows its host. Where two hosts claim a folder, the lower value wins."""
+
+    #: Names that only this host uses.
+    OWN = 1
+    #: Guardian's three layers, which any host's memory may have been given.
+    LAYERS = 2
+    LIKELY = 3
+    #: Counts only where nothing else is found.
+    LAST_RESORT = 4
+
+
+@dataclass(frozen=True)
+class Marker:
+    evidence: Evidence
+    #: The memory folders that the names at a workspace root point to.
+    folders: Callable[[Listing], Iterable[str]]
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str
+    #: Where its memory is when the layout is named and nothing marks it.
+    usual_folder: str
+    #: Its layout, given the names at the root and the memory folder.
+    layout: Callable[[Listing, str], Layout]
+    markers: tuple[Marker, ...]
+    #: The roots of all this user's memories of this host.
+    homes: Callable[[], Iterable[Path]] = tuple
+    #: Whether a folder is this host's memory by where it lies, even while it is empty.
+    is_home: Callable[[Path], bool] = lambda _: False
+    #: Where the host keeps its memory of the project with this top folder, if that is outside the project.
+    project_memory: Callable[[Path], Path | None] = lambda _: None
+    #: The layout as the host's own settings change it for the workspace at a root.
+    with_settings: Callable[[Layout, Path], Layout] = lambda layout, _: layout
+    #: When the host last read each note, given the root and the memory folder, where it keeps a record.
+    reads: Callable[[Path, str], Mapping[str, datetime]] = lambda _root, _folder: {}
+
+
+def marks(evidence: Evidence, folder: str, is_there: Callable[[Listing], object]) -> Marker:
+    """A marker for one fixed folder."""
+    return Marker(evidence, lambda ls: [folder] if is_there(ls) else [])
+
+
+def layout_in(name: str, folder: str, **particular: Any) -> Layout:
+    """A layout whose notes and three layers are all in one folder, but for what is `particular`."""
+    usual: dict[str, Any] = {"places": (folder,)} | {layer: join(folder, layer) for layer in LAYERS}
+    return Layout(name, folder, **usual | particular)
+
+
+def main_file(ls: Listing, folder: str = "") -> str:
+    """MEMORY.md in this folder, in whatever letter case it was saved, or the empty string."""
+    names = sorted(name for name in ls(folder) if name.lower() == "memory.md")
+    return join(folder, names[0]) if names else ""
+
+
+def has_notes(ls: Listing, folder: str) -> bool:
+    """Whether the folder holds Markdown, or a subfolder that may."""
+    return any(is_markdown(name) or name.endswith("/") for name in ls(folder))
+
+
+def home_folder(variable: str, usual: str) -> Path:
+    """The folder that an environment variable names, or else the usual one in the user's home."""
+    return Path(os.environ.get(variable) or Path.home() / usual).expanduser()
+
+
+def read_settings(path: Path, parse: Callable[[bytes], Any] = json.loads) -> dict[str, Any]:
+    """Another program's settings. If they are missing or do not parse, that program's defaults apply."""
+    try:
+        return table(parse(path.read_bytes()))
+    except (OSError, ValueError, RecursionError):
+        return {}
+
+
+def table(value: object) -> dict[str, Any]:
+    """The value if it is a mapping, else an empty one."""
+    return value if isinstance(value, dict) else {}
+
+
+def positive(value: object) -> int:
+    """The value if it is a whole number above 0, else 0."""
+    return value if type(value) is int and value > 0 else 0

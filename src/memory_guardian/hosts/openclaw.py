@@ -1,0 +1,148 @@
+"""OpenClaw: MEMORY.md holds facts and is loaded with the other startup files; memory/ holds daily logs."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from memory_guardian.hosts.host import (
+    Evidence,
+    Host,
+    Listing,
+    home_folder,
+    layout_in,
+    main_file,
+    marks,
+    positive,
+    read_settings,
+    table,
+)
+from memory_guardian.memory.layout import Cap, Layout
+from memory_guardian.text.dates import find_date
+from memory_guardian.text.paths import is_markdown
+
+_STARTUP_FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md")
+_FILE_CHARS, _USER_CHARS, _TOTAL_CHARS = 20_000, 4_000, 60_000
+_DREAMING_DAYS = 30
+_OWN_HEADING = re.compile(r"## (?:(?:Light|REM|Deep) Sleep|Promoted From Short-Term Memory\b.*)\s*$")
+_BOILERPLATE = (
+    r"\W{0,6}(?:(?:assistant|user|system): )?"
+    r"(?:HEARTBEAT_OK|NO_REPLY|Read HEARTBEAT\.md|Session (?:Key|ID)\b|Source\W{0,3}: \w+$"
+    r"|(?:Conversation info|Sender|Replied message) \(untrusted|A new session was started)"
+    r'|(?s:.{0,400})"(?:message_id|sender_id|chat_id|conversation_label|sender)":'
+)
+
+
+def _layout(ls: Listing, folder: str) -> Layout:
+    main = main_file(ls) or "MEMORY.md"
+    return layout_in(
+        "openclaw",
+        folder,
+        places=(folder, "permanent"),
+        sessions=folder,
+        main=main,
+        dated_notes_are_sessions=True,
+        instructions=(*_STARTUP_FILES, "TOOLS.md", "HEARTBEAT.md", "BOOT.md", "CLAUDE.md"),
+        caps=tuple(map(_cap, (*_STARTUP_FILES, main))),
+        total_chars=_TOTAL_CHARS,
+        window_days=_DREAMING_DAYS,
+        generated=("dreaming", ".dreams", "dreams.md", ".openclaw-repair", "imports"),
+        directives=("reply_to", "audio_as_voice"),  # the agent's replies carry these, and its logs quote them
+        host_lines=_dreamt_lines,
+        boilerplate=_BOILERPLATE,
+    )
+
+
+def _cap(path: str) -> Cap:
+    """The host cuts the middle out of a file, with no regard for line ends."""
+    keeps = (0.45, 0.15) if path == "AGENTS.md" else (0.75, 0.25)
+    cap = Cap(path, _FILE_CHARS, keeps=keeps, notice_chars=110, least_chars=64)
+    return replace(cap, chars=_USER_CHARS, can_be_raised=False) if path == "USER.md" else cap
+
+
+def _dreamt_lines(name: str, text: str) -> Iterator[int]:
+    """The lines that dreaming writes.
+
+    Without its marks, "## Deep Sleep" is the host's only in a daily note.
+    """
+    if "<!-- openclaw" not in text and not (name[:4].isdigit() and " Sleep" in text):
+        return
+    in_block = in_sleep = after_marker = False
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.startswith("<!-- openclaw:dreaming:"):
+            in_block, in_sleep = ":start" in line, False
+            yield number
+            continue
+        if line.startswith(("# ", "## ")):
+            in_sleep = "Sleep" in line and bool(_OWN_HEADING.match(line))
+        is_marker = line.startswith("<!-- openclaw-memory-")
+        if in_block or in_sleep or after_marker or is_marker or _OWN_HEADING.match(line):
+            yield number
+        after_marker = is_marker
+
+
+def _has_own_names(ls: Listing) -> bool:
+    has_daily_note = any(re.match(r"\d{4}-\d\d-\d\d", name) and is_markdown(name) for name in ls("memory"))
+    return has_daily_note or ("SOUL.md" in ls("") and bool(main_file(ls) or "memory/" in ls("")))
+
+
+def _has_dated_notes(ls: Listing) -> bool:
+    return not main_file(ls, "memory") and any(is_markdown(name) and find_date(name) for name in ls("memory"))
+
+
+def _workspaces() -> list[Path]:
+    declared = (os.environ.get(name) for name in ("OPENCLAW_WORKSPACE_DIR", "OPENCLAW_WORKSPACE"))
+    found = [Path(folder).expanduser() for folder in declared if folder]
+    for state in _state_folders():
+        found += [*(folder for folder, _ in _agents(state)), *sorted(state.glob("workspace*"))]
+    return found
+
+
+def _with_settings(layout: Layout, root: Path) -> Layout:
+    """The layout with the caps that OpenClaw is set to for this workspace."""
+    agents = (
+        agent for state in _state_folders() for folder, agent in _agents(state) if folder.resolve() == root
+    )
+    agent = next(agents, {})
+    return replace(
+        layout,
+        caps=tuple(cap.resized(positive(agent.get("bootstrapMaxChars"))) for cap in layout.caps),
+        total_chars=positive(agent.get("bootstrapTotalMaxChars")) or layout.total_chars,
+    )
+
+
+def _state_folders() -> list[Path]:
+    return [home_folder("OPENCLAW_STATE_DIR", ".openclaw"), *sorted(Path.home().glob(".openclaw?*"))]
+
+
+def _agents(state: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Each agent's workspace, with its settings on top of the defaults."""
+    agents = table(read_settings(state / "openclaw.json", _json5).get("agents"))
+    defaults, entries = table(agents.get("defaults")), table(agents.get("entries"))
+    usual = os.environ.get("OPENCLAW_WORKSPACE_DIR") or defaults.get("workspace") or state / "workspace"
+    for name, entry in entries.items():
+        one_of_several = Path(str(usual), name) if defaults.get("workspace") else state / f"workspace-{name}"
+        folder = table(entry).get("workspace") or (one_of_several if len(entries) > 1 else usual)
+        yield Path(os.path.expanduser(str(folder))), defaults | table(entry)
+    yield Path(os.path.expanduser(str(usual))), defaults
+
+
+@lru_cache(maxsize=4)
+def _json5(data: bytes) -> Any:
+    """The parser is slow, and a workspace's settings are asked for several times."""
+    import json5
+
+    return json5.loads(data, encoding="utf-8-sig")
+
+
+HOST = Host(
+    "openclaw",
+    "memory",
+    _layout,
+    (marks(Evidence.OWN, "memory", _has_own_names), marks(Evidence.LIKELY, "memory", _has_dated_notes)),
+    homes=_workspaces,
+    with_settings=_with_settings,
+)

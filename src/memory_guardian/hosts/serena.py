@@ -1,0 +1,13 @@
+"""Serena: the agent is given every note's name, so there is no index. Notes refer to others by `mem:NAME`."""
+
+from memory_guardian.hosts.host import Evidence, Host, Listing, has_notes, layout_in, marks
+from memory_guardian.memory.layout import Layout
+
+_FOLDER = ".serena/memories"
+
+
+def _layout(ls: Listing, folder: str) -> Layout:
+    return layout_in("serena", folder, finds_orphans=False, has_mem_references=True)
+
+
+HOST = Host("serena", _FOLDER, _layout, (marks(Evidence.OWN, _FOLDER, lambda ls: has_notes(ls, _FOLDER)),))

@@ -1,0 +1,63 @@
+"""What a rule reports."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+#: Marks a field that JSON leaves out.
+INTERNAL = {"internal": True}
+
+
+class Severity(StrEnum):
+    NOTE = "note"
+    WARNING = "warning"
+    ERROR = "error"
+
+    @property
+    def rank(self) -> int:
+        return ("note", "warning", "error").index(self)
+
+
+@dataclass(frozen=True)
+class Location:
+    path: str
+    line: int | None = None
+    end_line: int | None = None
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A command that mends a finding, as it would be run at the workspace root."""
+
+    arguments: tuple[str, ...]
+    program: str = "guardian"
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    path: str
+    message: str
+    #: The next step. In a report it ends with the remedy, spelled so that it runs from the caller's folder.
+    hint: str
+    line: int | None = None
+    end_line: int | None = None
+    related: tuple[Location, ...] = ()
+    #: What makes this the same fault after it has moved. Without one, the path does.
+    identity: str = field(default="", repr=False, metadata=INTERNAL)
+    remedy: Remedy | None = field(default=None, repr=False, metadata=INTERNAL)
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same fault. Operations store it, so its form is fixed."""
+        return f"{self.rule} {self.severity} {self.identity or self.path}"
+
+
+def guardian(*arguments: str) -> Remedy:
+    """The remedy of running Guardian with these arguments."""
+    return Remedy(arguments)
+
+
+def as_argument(path: str) -> str:
+    """A path that no command takes for a flag."""
+    return f"./{path}" if path.startswith("-") else path

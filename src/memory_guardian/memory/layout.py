@@ -1,0 +1,179 @@
+"""Where a host keeps its notes, what each path is for, and what the host loads."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from memory_guardian.text.dates import date_of_path
+from memory_guardian.text.paths import is_markdown, is_within, matches
+
+#: Folders that never hold notes, however much Markdown is in them.
+SKIPPED_FOLDERS = frozenset({".git", ".guardian-tmp", "node_modules", "__pycache__", "site-packages"})
+PROJECT_FILES = ("readme", "changelog", "contributing", "license", "security", "code_of_conduct")
+_ARCHIVE_FOLDER = re.compile(r"[._]?(?:archive[sd]?|pruned|trash|backups?)(?:[-_].*)?|.*[-_]archive")
+_SESSION_FOLDERS = frozenset({"sessions", "daily", "journal", "logs"})
+_WORKING_STATE = (
+    *("task.md", "tasks.md", "todo.md", "todos.md", "backlog.md", "kanban*.md", "now.md", "status.md"),
+    *("board.md", "*[-_]board.md", "taskboard.md", "queue.md", "*[-_]queue.md", "*[-_]state.md"),
+    *("active[-_]tasks.md", "current[-_]*.md", "working[-_]*.md", "activecontext.md", "active[-_]context.md"),
+    "scratch*.md",
+)
+_USUAL_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "GEMINI.md")
+
+
+class Role(StrEnum):
+    INDEX = "index"
+    PERMANENT = "permanent"
+    TOPIC = "topic"
+    SESSION = "session"
+    ARCHIVE = "archive"
+    GENERATED = "generated"
+    #: AGENTS.md and its kin. They refer to notes and use up the host's caps, but are not memory.
+    INSTRUCTIONS = "instructions"
+
+
+@dataclass(frozen=True)
+class Cap:
+    """How much of one file the host loads, in lines and UTF-16 code units. 0 is no limit."""
+
+    path: str
+    chars: int = 0
+    lines: int = 0
+    #: The shares of the budget kept from the head and the tail. Without them the end is cut, between lines.
+    keeps: tuple[float, float] | None = None
+    #: What the host's notice of a cut takes from the budget, and the smallest budget that it still uses.
+    notice_chars: int = 0
+    least_chars: int = 0
+    can_be_raised: bool = True
+
+    def resized(self, chars: int, lines: int = 0) -> "Cap":
+        """This cap with the figures that a setting gives. 0 leaves a figure as it is."""
+        chars = chars if self.can_be_raised else min(chars, self.chars)
+        return replace(self, chars=chars or self.chars, lines=lines or self.lines)
+
+
+#: Given a note's name and text, the numbers of the lines that the host writes and drops by itself.
+HostLines = Callable[[str, str], Iterable[int]]
+
+
+def no_host_lines(name: str, text: str) -> Iterable[int]:
+    """For a host that leaves no text of its own in a note."""
+    return ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    #: The memory folder. Paths are relative to the workspace root, which is the empty string.
+    folder: str
+    #: Every folder that is searched for notes.
+    places: tuple[str, ...]
+    sessions: str
+    permanent: str
+    archive: str
+    #: The file that the agent reads first, whether or not it is an index.
+    main: str = ""
+    needs_index: bool = False
+    #: False where the agent finds its notes by name or by search, so that nothing has to refer to them.
+    finds_orphans: bool = True
+    wikilinks_name_files: bool = True
+    #: True where `mem:NAME` refers to a note.
+    has_mem_references: bool = False
+    #: What stands in double brackets as a directive to the host, and so is no wikilink.
+    directives: tuple[str, ...] = ()
+    #: True for a person's own folder of notes, where every Markdown file is one.
+    is_vault: bool = False
+    #: True where a MEMORY.md is all that marks the layout, which is weak evidence.
+    is_marked_by_index: bool = False
+    dated_notes_are_sessions: bool = False
+    session_names_matter: bool = False
+    #: At the root of a code project, subfolders are the project's and not memory.
+    shares_root: bool = False
+    instructions: tuple[str, ...] = _USUAL_INSTRUCTIONS
+    #: In the order in which they are loaded.
+    caps: tuple[Cap, ...] = ()
+    total_chars: int = 0
+    #: For how many days the host goes on reading a session.
+    window_days: int = 0
+    working_state: tuple[str, ...] = ()
+    generated: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
+    host_lines: HostLines = no_host_lines
+    #: A regular expression for the start of a block that the host, and not the agent, put into a log.
+    boilerplate: str = ""
+
+    @property
+    def index(self) -> str:
+        """The main file where it must list the notes, else the empty string."""
+        return self.main if self.needs_index else ""
+
+    @property
+    def reviewed_file(self) -> str:
+        return posixpath.join(self.permanent, ".reviewed")
+
+    @property
+    def credentials_file(self) -> str:
+        return posixpath.join(self.permanent, "credentials.env")
+
+    @property
+    def single_files(self) -> tuple[str, ...]:
+        """The files that are read although they lie in no folder of notes."""
+        return (*filter(None, [self.main]), *self.instructions)
+
+    def enters(self, folder: str) -> bool:
+        """Whether notes can lie in this folder."""
+        if folder in self.places:
+            return True
+        if not SKIPPED_FOLDERS.isdisjoint(folder.split("/")) or matches(folder, self.excluded):
+            return False
+        if any(is_within(folder, place) for place in self.places if place):
+            return True
+        return "" in self.places and not self.shares_root and "/." not in "/" + folder
+
+    def holds(self, path: str) -> bool:
+        """Whether this file is memory: a note, or any other file in a folder that is memory's alone."""
+        if path == self.main:
+            return True
+        if (
+            path in self.instructions
+            or not self.enters(path.rpartition("/")[0])
+            or matches(path, self.excluded)
+        ):
+            return False
+        if any(is_within(path, place) for place in (*self.places, self.permanent, self.archive) if place):
+            return True
+        return is_markdown(path) and (self.is_vault or path[:-3].lower() not in PROJECT_FILES)
+
+    def watches(self, path: str) -> bool:
+        """Whether this file is memory or an instruction file."""
+        return path in self.instructions or self.holds(path)
+
+    def role_of(self, path: str) -> Role:
+        """What a file is for, going by its path alone."""
+        if path in self.instructions:
+            return Role.INSTRUCTIONS
+        if path == self.main:
+            return Role.INDEX if self.needs_index else Role.PERMANENT
+        *folders, name = path.removeprefix(self.folder + "/").lower().split("/")
+        if is_within(path, self.permanent):
+            return Role.PERMANENT
+        if is_within(path, self.archive) or any(_ARCHIVE_FOLDER.fullmatch(folder) for folder in folders):
+            return Role.ARCHIVE
+        if matches(path, self.generated) or "checkpoints" in folders:
+            return Role.GENERATED
+        if self.sessions != self.folder and is_within(path, self.sessions):
+            return Role.GENERATED if name == "readme.md" else Role.SESSION
+        in_logs = self.dated_notes_are_sessions or not _SESSION_FOLDERS.isdisjoint(folders)
+        return (
+            Role.SESSION
+            if (in_logs or re.fullmatch(r"[\d_.-]+md", name)) and date_of_path(path)
+            else Role.TOPIC
+        )
+
+    def is_working_state(self, path: str) -> bool:
+        """Whether its name says that the file is rewritten as routine."""
+        # A name such as advisory-board.md is only a guess, and never about a log or a permanent note.
+        is_kept = is_within(path, self.permanent) or date_of_path(path) is not None
+        return matches(path, self.working_state) or (not is_kept and matches(path, _WORKING_STATE))

@@ -1,0 +1,148 @@
+"""Memory as one value: a tree of files, read through a layout, on a given day."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from typing import TypeVar, cast
+
+from memory_guardian.memory import reviewed
+from memory_guardian.memory.layout import Layout, Role
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.settings import Config
+from memory_guardian.memory.tree import File, Tree, same_bytes
+from memory_guardian.text.dates import date_of_path, find_date
+from memory_guardian.text.paths import is_markdown
+from memory_guardian.text.secrets import Secret
+
+_View = TypeVar("_View")
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """An earlier state that text may have been lost from."""
+
+    memory: "Memory"
+    #: The revision to pass to `recover --since`; empty for a snapshot.
+    rev: str
+    #: Plain lines that were given up on purpose, by path.
+    given_up: Mapping[str, Collection[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    tree: Tree
+    layout: Layout
+    config: Config
+    today: date
+    baselines: tuple[Baseline, ...] = ()
+    #: When set, rules that look at one note at a time look only at these.
+    focus: Collection[str] | None = None
+    has_semantic_index: Callable[[], bool] = lambda: False
+    known_secrets: tuple[Secret, ...] = field(default=(), repr=False)
+    #: Notes by path and blob, shared between the states of one workspace so that each is parsed once.
+    parsed: dict[tuple[str, str | File], Note] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def documents(self) -> dict[str, Note]:
+        """The notes and the host's instruction files."""
+        files = self.tree.files.items()
+        return {
+            path: self.note_of(path, file)
+            for path, file in sorted(files)
+            if is_markdown(path) and not file.is_link
+        }
+
+    @cached_property
+    def notes(self) -> dict[str, Note]:
+        """The Markdown files that are memory, by path."""
+        return {
+            path: note for path, note in self.documents.items() if note.role_by_path is not Role.INSTRUCTIONS
+        }
+
+    @property
+    def examined(self) -> list[Note]:
+        """The notes that a rule should look at: all of them, or those in `focus`."""
+        return [note for path, note in self.notes.items() if self.examines(path)]
+
+    @property
+    def long_term(self) -> list[Note]:
+        return [note for note in self.notes.values() if note.is_long_term]
+
+    @property
+    def sessions(self) -> list[Note]:
+        return [note for note in self.notes.values() if note.role_by_path is Role.SESSION]
+
+    @cached_property
+    def reviewed(self) -> frozenset[str]:
+        """The fingerprints of the sessions that `promote` has reviewed."""
+        return reviewed.fingerprints(self.tree.files.get(self.layout.reviewed_file))
+
+    @cached_property
+    def _views(self) -> dict[object, object]:
+        return {}
+
+    def view(self, build: Callable[["Memory"], _View]) -> _View:
+        """`build(self)`, worked out once: several rules share the link graph and the similar statements."""
+        if build not in self._views:
+            self._views[build] = build(self)
+        return cast(_View, self._views[build])
+
+    def examines(self, path: str) -> bool:
+        return self.focus is None or path in self.focus
+
+    def note_of(self, path: str, file: File) -> Note:
+        """This file as a note. The same bytes at the same path give the same note."""
+        key = (path, file.blob or file)
+        if key not in self.parsed:
+            self.parsed[key] = Note(
+                path, file, self.layout.role_of(path), self.known_secrets, self.layout.host_lines
+            )
+        return self.parsed[key]
+
+    def date_of(self, note: Note) -> date | None:
+        """A session's date. A clone or a `touch` changes it only for a file that git does not know."""
+        written = date_of_path(note.path) or find_date(
+            note.frontmatter.first("date", "created", "created_at")
+        )
+        if written:
+            return written
+        if authored := self.tree.history.authored().get(note.path):
+            return authored.date()
+        return None if note.file.modified is None else date.fromtimestamp(note.file.modified)
+
+    def age_of(self, note: Note) -> int:
+        """Days since the note's date."""
+        return (self.today - (self.date_of(note) or self.today)).days
+
+    def stale_sessions(self) -> list[Note]:
+        """The sessions past `limits.stale_days`, oldest first."""
+        ages = {note: self.age_of(note) for note in self.sessions}
+        limit = self.config.limits.stale_days
+        return sorted((note for note, age in ages.items() if age > limit), key=lambda note: -ages[note])
+
+    def is_reviewed(self, note: Note) -> bool:
+        return bool(self.reviewed) and note.fingerprint in self.reviewed
+
+    def at(self, tree: Tree) -> "Memory":
+        """The same workspace in another state."""
+        return replace(self, tree=tree, baselines=(), focus=None)
+
+    def with_files(self, changes: Iterable[tuple[str, File | None]]) -> "Memory":
+        """Memory as it would be with these files written, or removed."""
+        merged = {**self.tree.files, **dict(changes)}
+        files = {path: file for path, file in merged.items() if file is not None}
+        exists = self.tree.exists
+        return self.at(
+            replace(self.tree, files=files, exists=lambda path: path not in merged and exists(path))
+        )
+
+    def differs_from(self, other: "Memory") -> list[str]:
+        """The paths of the documents that the other state has with other bytes, or that only one has."""
+        ours, theirs = self.documents, other.documents
+        files, other_files = self.tree.files, other.tree.files
+        return [
+            path
+            for path in sorted({*ours, *theirs})
+            if not same_bytes(files.get(path), other_files.get(path))
+        ]

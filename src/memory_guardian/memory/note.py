@@ -1,0 +1,184 @@
+"""One Markdown file. Each view of it is worked out on first use, and once."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from memory_guardian.errors import UnreadableError
+from memory_guardian.memory.layout import HostLines, Role, no_host_lines
+from memory_guardian.memory.tree import File
+from memory_guardian.text import frontmatter, markdown, markers, words
+from memory_guardian.text.decoding import STRAY_BYTE, Flaw, decode, readable, utf8
+from memory_guardian.text.secrets import MASK, Secret, find_secrets, mask
+from memory_guardian.text.wording import shorten, without_list_mark
+
+_SAYS_GENERATED = re.compile(r"(?im)^\W{0,8}(?:this file is )?auto-?generated\b|<!--[^>\n]{0,60}do not edit")
+
+
+@dataclass(frozen=True, eq=False)
+class Note:
+    path: str
+    file: File
+    role_by_path: Role = Role.TOPIC
+    #: Credentials from elsewhere, which are credentials here too even where nothing labels them.
+    known: tuple[Secret, ...] = ()
+    host_lines: HostLines = no_host_lines
+
+    @cached_property
+    def role(self) -> Role:
+        """Its role by its path, unless its first lines say that a program writes it."""
+        if self.role_by_path is Role.TOPIC and _SAYS_GENERATED.search(self.text, 0, 200):
+            return Role.GENERATED
+        return self.role_by_path
+
+    @property
+    def is_long_term(self) -> bool:
+        return self.role in (Role.INDEX, Role.PERMANENT, Role.TOPIC)
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def stem(self) -> str:
+        return self.name.rpartition(".")[0]
+
+    @cached_property
+    def _decoded(self) -> tuple[str, Flaw | None]:
+        try:
+            return decode(self.file.data)
+        except UnreadableError as error:
+            return "", Flaw(error.cause, severe=True)
+
+    @property
+    def text(self) -> str:
+        return self._decoded[0]
+
+    @property
+    def flaw(self) -> Flaw | None:
+        return self._decoded[1]
+
+    @property
+    def why_unreadable(self) -> str:
+        """Empty for a note that can be read."""
+        return self.flaw.cause if self.flaw and self.flaw.severe else ""
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n") if self.text else []
+
+    @property
+    def line_count(self) -> int:
+        has_open_end = bool(self.text) and not self.text.endswith("\n")
+        return self.text.count("\n") + int(has_open_end)
+
+    @cached_property
+    def plain_lines(self) -> list[str]:
+        """Each line as bare lower-case words, which is how lines are compared."""
+        return words.plain_lines(self.text)
+
+    @cached_property
+    def plain_set(self) -> frozenset[str]:
+        return frozenset(self.plain_lines)
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        """The stems that carry its meaning."""
+        return words.terms(" ".join(self.plain_lines))
+
+    @cached_property
+    def lines_by_term(self) -> dict[str, list[int]]:
+        """For each term, the indexes of the plain lines that hold it."""
+        found: dict[str, list[int]] = {}
+        for index, line in enumerate(self.plain_lines):
+            for term in words.terms(line):
+                found.setdefault(term, []).append(index)
+        return found
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The same for the same text, whatever its encoding and line ends.
+
+        The list of reviewed sessions stores it, and that format counts a stray byte as Windows-1252.
+        """
+        text = STRAY_BYTE.sub(lambda stray: utf8(stray[0]).decode("cp1252", "replace"), self.text)
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    @cached_property
+    def frontmatter_lines(self) -> int:
+        """How many lines the frontmatter takes."""
+        return frontmatter.extent(self.lines)
+
+    @cached_property
+    def frontmatter(self) -> frontmatter.Frontmatter:
+        return frontmatter.parse(self.lines)
+
+    @cached_property
+    def structure(self) -> markdown.Structure:
+        return markdown.parse(self.lines, self.frontmatter_lines)
+
+    @property
+    def title(self) -> str:
+        """What the note calls itself, or else its file name."""
+        top = [heading.title for heading in self.structure.headings[:1] if heading.level == 1]
+        return (
+            self.frontmatter.first("title")
+            or next(iter(top), "")
+            or self.frontmatter.first("name")
+            or self.stem
+        )
+
+    @cached_property
+    def code_lines(self) -> frozenset[int]:
+        return frozenset(
+            n for block in self.structure.statements if block.kind == "code" for n in block.numbers
+        )
+
+    @cached_property
+    def promoted_lines(self) -> frozenset[int]:
+        """The lines that `promote` wrote."""
+        return frozenset(markers.promoted(self.lines) if "guardian:promoted" in self.text else ())
+
+    @cached_property
+    def managed_lines(self) -> frozenset[int]:
+        """The lines that the host writes, and later drops, by itself."""
+        return frozenset(self.host_lines(self.name, self.text))
+
+    @cached_property
+    def conflicts(self) -> list[tuple[int, int]]:
+        """The first and last line of each unresolved merge."""
+        marked = "<<<<<<<" in self.text or ">>>>>>>" in self.text
+        return list(markers.conflicts(self.lines, self.code_lines)) if marked else []
+
+    @cached_property
+    def secrets(self) -> list[Secret]:
+        return find_secrets(self.text, self.known)
+
+    @cached_property
+    def masked_lines(self) -> list[str]:
+        """The lines with every credential hidden. Masking the whole note catches keys that span lines."""
+        if not self.secrets:
+            return self.lines
+        return mask(self.text, self.secrets, lambda s: MASK + "\n" * s.value.count("\n")).split("\n")
+
+    def masked(self, text: str) -> str:
+        """Text taken from this note, with its credentials hidden even where they stand without a label."""
+        return mask(text, self.secrets)
+
+    @cached_property
+    def _silenced(self) -> dict[int, set[str]]:
+        return markers.silenced(self.lines, self.structure.blocks) if "guardian" in self.text else {}
+
+    def silences(self, rule: str, line: int | None) -> bool:
+        """Whether a comment turns this rule off for this line, or for the whole note."""
+        return any(self._silenced.get(number, set()) & {rule, "*"} for number in (0, line or 0))
+
+    def text_of(self, line: int, end_line: int) -> str:
+        """These lines, counted from 1, with both ends included."""
+        return "\n".join(self.lines[line - 1 : end_line])
+
+    def excerpt(self, line: int, end_line: int = 0, width: int = 60) -> str:
+        """The first words of these lines, safe to print."""
+        lines = self.masked_lines[line - 1 : min(end_line or line, line + 10)]
+        return shorten(readable(without_list_mark(" ".join(lines)[: width * 4])).lstrip("# "), width)

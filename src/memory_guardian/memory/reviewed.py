@@ -1,0 +1,31 @@
+"""The record of reviewed sessions. It lives in memory, so that it travels with a clone."""
+
+from collections.abc import Iterable
+
+from memory_guardian.errors import UnreadableError
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.tree import File
+from memory_guardian.text.decoding import decode
+from memory_guardian.text.splice import append
+
+_HEADER = b"# Sessions that `guardian promote` has reviewed. Format 1: SHA-256 of the text, then the path.\n"
+
+
+def fingerprints(record: File | None) -> frozenset[str]:
+    """The fingerprints that the record lists."""
+    try:
+        lines = decode(record.data)[0].split("\n") if record else []
+    except UnreadableError:
+        return frozenset()
+    return frozenset(line[:64] for line in lines if line[64:65] == " " and not line.startswith("#"))
+
+
+def with_sessions(record: File | None, sessions: Iterable[Note]) -> bytes:
+    """The record with these sessions added."""
+    known = fingerprints(record)
+    lines = [
+        f"{note.fingerprint} {' '.join(note.path.split())}"
+        for note in sessions
+        if note.fingerprint not in known
+    ]
+    return append(record.data if record else _HEADER, lines)

@@ -1,0 +1,99 @@
+"""A workspace's files at one moment. The disk, git's index, a commit and a snapshot all look like this."""
+
+import hashlib
+import stat
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from memory_guardian.errors import UnreadableError
+
+REGULAR = stat.S_IFREG | 0o644
+PRIVATE = stat.S_IFREG | 0o600
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """Bytes that are fetched on first use. `read` raises `UnreadableError` when they cannot be."""
+
+    read: Callable[[], bytes]
+    mode: int = REGULAR
+    blob: str = ""
+    known_size: int | None = None
+    modified: float | None = None
+
+    @cached_property
+    def data(self) -> bytes:
+        return self.read()
+
+    def forget(self) -> None:
+        """Drop the bytes from memory. They are fetched again if they are needed."""
+        self.__dict__.pop("data", None)
+
+    @property
+    def size(self) -> int:
+        try:
+            return len(self.data) if self.known_size is None else self.known_size
+        except UnreadableError:
+            return 0
+
+    @property
+    def is_readable(self) -> bool:
+        try:
+            return self.data is not None
+        except UnreadableError:
+            return False
+
+    @property
+    def is_link(self) -> bool:
+        return stat.S_ISLNK(self.mode)
+
+
+@dataclass(frozen=True)
+class History:
+    """What git remembers of a tree's files. Each is asked only when needed. Without git, nothing is known."""
+
+    #: The author date of each file's last change.
+    authored: Callable[[], Mapping[str, datetime]] = dict
+    #: A file as git last had it, even if it has been deleted since.
+    last_version: Callable[[str], File | None] = lambda _: None
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    #: Memory's own files and the host's instruction files, by path from the workspace root.
+    files: Mapping[str, File]
+    folders: Collection[str] = ()
+    #: Markdown that a link may lead to although it is not in `files`.
+    outside: Callable[[], Collection[str]] = frozenset
+    exists: Callable[[str], bool] = lambda _: False
+    ignored: Callable[[], Collection[str]] = frozenset
+    history: History = History()
+
+
+def file_of(data: bytes, mode: int = REGULAR) -> File:
+    """A file whose bytes are at hand."""
+    return File(lambda: data, mode)
+
+
+def blob_id(data: bytes, length: int = 40) -> str:
+    """The name that git gives these bytes: 40 digits in a SHA-1 repository, 64 in a SHA-256 one."""
+    digest = hashlib.new(
+        "sha1" if length == 40 else "sha256", b"blob %d\0" % len(data), usedforsecurity=False
+    )
+    digest.update(data)
+    return digest.hexdigest()
+
+
+def same_bytes(one: File | None, other: File | None) -> bool:
+    """Compare by id where there is one, so that unchanged blobs are never fetched."""
+    if one is None or other is None or one is other:
+        return one is other
+    if one.blob and len(one.blob) == len(other.blob):
+        return one.blob == other.blob
+    stored, loose = (one, other) if one.blob else (other, one)
+    try:
+        return stored.blob == blob_id(loose.data, len(stored.blob)) if stored.blob else one.data == other.data
+    except UnreadableError:
+        return False

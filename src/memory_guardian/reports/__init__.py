@@ -1,1 +1,0 @@
-"""Gather what a report needs from storage, and hand it to the rules and measures."""

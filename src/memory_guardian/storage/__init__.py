@@ -1,1 +1,0 @@
-"""All input and output: git, the disk, the snapshot store and the one write path."""

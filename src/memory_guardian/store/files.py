@@ -1,0 +1,58 @@
+"""Change one note so that a kill, a full disk or an agent writing meanwhile loses nothing."""
+
+import os
+import shutil
+from pathlib import Path
+
+from memory_guardian.memory.tree import File
+from memory_guardian.workspace.atomic import ChangedError, create, hard_link, sync_folder
+from memory_guardian.workspace.disk import BINARY, read_bytes, read_exact
+
+
+def append(path: Path, data: bytes) -> None:
+    """In place, so that an agent that has the file open goes on writing to the real one."""
+    handle = os.open(path, os.O_WRONLY | os.O_APPEND | BINARY)
+    size, written = os.fstat(handle).st_size, 0
+    try:
+        while written < len(data):
+            written += os.write(handle, data[written:])
+        os.fsync(handle)
+    except OSError:
+        if os.fstat(handle).st_size == size + written:  # nobody else's bytes are in the torn end
+            os.ftruncate(handle, size)
+        raise
+    finally:
+        os.close(handle)
+
+
+def replace(draft: Path, path: Path, expected: File, aside: Path) -> None:
+    """The path is never absent. The old file stays linked at `aside`, where any late write lands."""
+    try:
+        hard_link(path, aside)
+    except OSError:
+        shutil.copy2(path, aside, follow_symlinks=False)
+    os.replace(draft, path)
+    old = _data(aside)
+    if not old.startswith(expected.data):
+        os.replace(aside, path)
+        raise ChangedError(path)
+    if late := old[len(expected.data) :]:
+        append(path, late)
+    sync_folder(path.parent)
+
+
+def remove(path: Path, expected: File, aside: Path) -> None:
+    """Move it aside first and look afterwards: only then is it sure what was removed."""
+    os.rename(path, aside)
+    if _data(aside) == expected.data:
+        return
+    try:
+        create(aside, path)
+    except ChangedError:  # the agent has already begun a new file of that name
+        append(path, read_bytes(aside))
+    raise ChangedError(path)
+
+
+def _data(path: Path) -> bytes:
+    file = read_exact(path)
+    return file.data if file else b""

@@ -1,0 +1,150 @@
+"""The record of each operation, written before it starts, so that even an interrupted one can be undone."""
+
+import json
+import shutil
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from itertools import pairwise, takewhile
+from pathlib import Path
+
+from memory_guardian.edits.waiver import Waiver, joined
+from memory_guardian.errors import GuardianError
+from memory_guardian.git.staging import Staged
+from memory_guardian.memory.tree import File, same_bytes
+from memory_guardian.store.snapshots import Snapshot, Store, store_of
+from memory_guardian.workspace.atomic import write_whole
+from memory_guardian.workspace.workspace import Workspace
+
+#: Ends the summary of an automatic snapshot that was taken just after text was lost.
+AFTER_A_LOSS = ", with text lost"
+_MOST_OPEN_LOSSES = 5
+
+
+@dataclass(frozen=True)
+class Operation:
+    number: int
+    summary: str
+    #: "started", "done" or "undone".
+    state: str
+    #: Snapshots of memory as it was, and as the plan leaves it.
+    before: str
+    after: str
+    paths: list[str]
+    new_folders: list[str]
+    staged_before: Mapping[str, Staged | None]
+    #: The size of each replaced file as it was set aside, by its name in the trash.
+    trash: Mapping[str, tuple[str, int]] = field(default_factory=dict)
+    waiver: Waiver = field(default_factory=Waiver)
+    #: HEAD's blob for each path that was still to be committed. Once they all move on, the waiver is spent.
+    pending: Mapping[str, str] = field(default_factory=dict)
+    #: The operation that this one undoes, if it is an undo.
+    undoes: int | None = None
+    #: False if the disk never reached the `after` snapshot.
+    finished: bool = False
+    #: When it was confirmed, in nanoseconds. One command's operations on several memories share it.
+    confirmed: int = 0
+
+
+def operations(store: Store) -> list[Operation]:
+    """Every recorded operation, oldest first."""
+    files = (store.path / "operations").glob("*.json")
+    return sorted((_read(file) for file in files), key=lambda operation: operation.number)
+
+
+def record(store: Store, operation: Operation) -> Operation:
+    """Write the record of an operation, and return the operation."""
+    fields = asdict(replace(operation, waiver=Waiver()))
+    lines = {path: sorted(given_up) for path, given_up in operation.waiver.lines.items()}
+    fields["waiver"] = {"lines": lines, "findings": sorted(operation.waiver.findings)}
+    write_whole(_file(store, operation), json.dumps(fields).encode())
+    return operation
+
+
+def forget(store: Store, operation: Operation) -> None:
+    """Remove an operation and the files that it replaced."""
+    _file(store, operation).unlink(missing_ok=True)
+    shutil.rmtree(trash_of(store, operation.number), ignore_errors=True)
+
+
+def trash_of(store: Store, number: int) -> Path:
+    """The folder that keeps the files which an operation replaced."""
+    return store.path / "trash" / str(number)
+
+
+def unfinished(store: Store) -> Operation | None:
+    """The last operation, if it was killed before its end."""
+    return next((operation for operation in operations(store)[-1:] if operation.state == "started"), None)
+
+
+def past_states(store: Store) -> list[Snapshot]:
+    """The snapshots that the disk really held, oldest first."""
+    only_planned = {operation.after for operation in operations(store) if not operation.finished}
+    return [snapshot for snapshot in store.snapshots() if snapshot.id not in only_planned]
+
+
+def states_to_compare(store: Store) -> Iterator[dict[str, File]]:
+    """The last snapshot, then the notes as they were before each loss that nobody has accepted since."""
+    states = past_states(store)
+    yield from (store.files(last.id) for last in states[-1:])
+    since_accepted = takewhile(lambda pair: pair[1].kind != "manual", reversed(list(pairwise(states))))
+    losses = [pair for pair in since_accepted if pair[1].summary.endswith(AFTER_A_LOSS)]
+    for earlier, later in losses[:_MOST_OPEN_LOSSES]:
+        after = store.files(later.id)
+        yield {
+            path: file
+            for path, file in store.files(earlier.id).items()
+            if not same_bytes(file, after.get(path))
+        }
+
+
+def late_writes(store: Store, operation: Operation) -> Iterator[tuple[str, Path]]:
+    """Replaced files that went on growing in the trash, because an agent still had them open."""
+    for name, (path, size) in operation.trash.items():
+        copy = trash_of(store, operation.number) / name
+        if copy.is_file() and not copy.is_symlink() and copy.stat().st_size != size:
+            yield path, copy
+
+
+def accepted(store: Store) -> Waiver:
+    """All that the user ever confirmed in a Guardian command and did not undo."""
+    return joined(op.waiver for op in operations(store) if op.state != "undone" and op.undoes is None)
+
+
+def awaiting_commit(store: Store) -> Waiver:
+    """What the user confirmed and has not committed yet."""
+    waiting = [op for op in operations(store) if op.state != "undone" and op.waiver and op.pending]
+    repo = store.workspace.usable_repo
+    if not waiting or repo is None or repo.head is None:
+        return Waiver()
+    now = {path: entry.blob for path, entry in repo.entries(repo.head, store.workspace.scope).items()}
+    return joined(
+        op.waiver for op in waiting if any(now.get(path, "") == blob for path, blob in op.pending.items())
+    )
+
+
+def waiver_flag(store: Store) -> Path:
+    """Exists while a waiver may be waiting, so that the commit-msg hook can skip Python when none is."""
+    repo = store.workspace.require_repo("A commit")
+    return repo.git_dir / f"guardian-pending-{store.path.stem}"
+
+
+def _file(store: Store, operation: Operation) -> Path:
+    return store.path / "operations" / f"{operation.number}.json"
+
+
+def _read(file: Path) -> Operation:
+    try:
+        fields = json.loads(file.read_bytes())
+        staged = {path: entry and Staged(*entry) for path, entry in fields["staged_before"].items()}
+        return Operation(**fields | {"waiver": Waiver(**fields["waiver"]), "staged_before": staged})
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise GuardianError(
+            f"The record {file} is damaged.", "Remove it. Its snapshots stay usable."
+        ) from None
+
+
+def unfinished_notice(workspace: Workspace) -> Iterator[str]:
+    """What to say if the last operation on this memory was killed."""
+    if operation := unfinished(store_of(workspace)):
+        undo = workspace.command("undo")
+        yield f"'{operation.summary}' did not finish. Run it again to finish it, or `{undo}` to take it back."

@@ -1,0 +1,188 @@
+"""The snapshot store: a private bare repository of raw bytes that no push or clone reaches.
+
+Each snapshot is a commit without parents, under refs/snapshots/NUMBER. Its tree holds files/ (the disk),
+staged/ (index entries that differed from HEAD) and modes.json.
+"""
+
+import json
+import os
+import shutil
+import stat
+import tempfile
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property, partial
+from pathlib import Path
+
+from memory_guardian.errors import GuardianError
+from memory_guardian.git.command import Git
+from memory_guardian.memory.tree import REGULAR, File, blob_id
+from memory_guardian.workspace import disk, folders
+from memory_guardian.workspace.discovery import LAYOUT_RECORD
+from memory_guardian.workspace.workspace import Workspace
+
+FORMAT = "1"
+_LOCK_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    id: str
+    number: int
+    taken: datetime
+    #: "manual", "automatic", or "before" and "after" for the two sides of an operation.
+    kind: str
+    summary: str
+
+    @property
+    def short(self) -> str:
+        return self.id[:12]
+
+
+@dataclass(frozen=True)
+class Store:
+    path: Path
+    workspace: Workspace
+
+    @cached_property
+    def git(self) -> Git:
+        found = (self.path / "format").read_text().strip()
+        if found != FORMAT:
+            raise GuardianError(
+                f"The snapshots in {self.path} have format {found}.", "Upgrade Guardian to read them."
+            )
+        return Git(self.path, isolated=True, bare=True)
+
+    def snapshots(self) -> list[Snapshot]:
+        """Oldest first."""
+        if not self.path.exists():
+            return []
+        found = []
+        pattern = "--format=%(objectname) %(refname:lstrip=2) %(committerdate:unix) %(subject)"
+        for row in filter(None, self.git.text("for-each-ref", pattern, "refs/snapshots").split("\n")):
+            name, number, when, kind, summary = f"{row} ".split(" ", 4)
+            found.append(
+                Snapshot(
+                    name, int(number), datetime.fromtimestamp(int(when)).astimezone(), kind, summary.strip()
+                )
+            )
+        return sorted(found, key=lambda snapshot: snapshot.number)
+
+    def find(self, prefix: str) -> Snapshot | None:
+        found = [
+            snapshot
+            for snapshot in self.snapshots()
+            if len(prefix) >= 6 and snapshot.id.startswith(prefix.lower())
+        ]
+        return found[0] if len(found) == 1 else None
+
+    def files(self, snapshot_id: str, part: str = "files") -> dict[str, File]:
+        rows = [row.partition("\t") for row in self.git.fields("ls-tree", "-rz", snapshot_id, "--", part)]
+        modes = json.loads(self.git.blob(f"{snapshot_id}:modes.json"))
+        blobs = {name: facts.split()[2] for facts, _, name in rows}
+        return {
+            name.removeprefix(f"{part}/"): File(partial(self.git.blob, blob), modes.get(name, REGULAR), blob)
+            for name, blob in blobs.items()
+        }
+
+    def save(
+        self, kind: str, summary: str, files: Mapping[str, File], staged: Mapping[str, File]
+    ) -> Snapshot:
+        """Call with the lock held. Only bytes that the last snapshot lacks are sent to git."""
+        last = next(reversed(self.snapshots()), None)
+        known = {file.blob for file in self.files(last.id).values()} if last else set()
+        named = {f"files/{path}": file for path, file in files.items()} | {
+            f"staged/{p}": f for p, f in staged.items()
+        }
+        number = last.number + 1 if last else 1
+        message = f"{kind} {' '.join(summary.split())}\n\n{number}\n".encode(errors="replace")
+        stream = [
+            b"commit refs/snapshots/%d\ncommitter Guardian <> %d +0000\n" % (number, time.time()),
+            _data(message),
+        ]
+        for name, file in named.items():
+            blob, path = blob_id(file.data), _quoted(name)
+            stream += (
+                [b"M 644 %s %s\n" % (blob.encode(), path)]
+                if blob in known
+                else [b"M 644 inline %s\n" % path, _data(file.data)]
+            )
+        modes = {name: file.mode for name, file in named.items() if file.mode != REGULAR}
+        stream += [b"M 644 inline modes.json\n", _data(json.dumps(modes).encode()), b"done\n"]
+        self.git.run("fast-import", "--quiet", "--done", stdin=b"".join(stream))
+        return self.snapshots()[-1]
+
+    def remove(self, snapshots: Collection[Snapshot]) -> None:
+        commands = "".join(f"delete refs/snapshots/{snapshot.number}\n" for snapshot in snapshots)
+        self.git.run("update-ref", "--stdin", stdin=commands.encode())
+        self.git.run("gc", "--quiet", "--prune=now")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One writer at a time. The system releases the lock if its holder is killed."""
+        from filelock import FileLock, Timeout
+
+        self._create()
+        try:
+            with FileLock(self.path / "lock", timeout=_LOCK_SECONDS):
+                yield
+        except Timeout:
+            raise GuardianError(
+                "Another Guardian command is writing to this memory.", "Wait for it to end."
+            ) from None
+
+    def _create(self) -> None:
+        if self.path.exists():
+            return
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(dir=self.path.parent))  # mode 700: snapshots hold ignored files too
+        try:
+            Git(draft, isolated=True, bare=True).run("init", "--quiet", "--bare", "--template=")
+            (draft / "format").write_text(FORMAT + "\n")
+            (draft / LAYOUT_RECORD).write_text(self.workspace.layout.name + "\n")
+            with suppress(OSError):  # another run got there first
+                draft.rename(self.path)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def store_of(workspace: Workspace) -> Store:
+    repo = workspace.usable_repo
+    if repo is None:
+        return Store(workspace.state_folder / "snapshots.git", workspace)
+    # Under the common dir, so that it outlives a linked worktree; keyed so that it survives moving the clone.
+    worktree = "" if repo.git_dir == repo.common_dir else repo.git_dir.name
+    key = folders.key_of(f"{worktree}:{repo.full(workspace.layout.folder)}")
+    path = repo.common_dir / "guardian" / f"{key}.git"
+    if not path.exists() and (earlier := workspace.state_folder / "snapshots.git").exists():
+        return Store(earlier, workspace)  # taken before `git init`
+    return Store(path, workspace)
+
+
+def current_files(workspace: Workspace) -> tuple[dict[str, File], dict[str, File]]:
+    """What a snapshot taken now would hold: the disk, whatever git thinks of it, and what is staged."""
+    layout, repo = workspace.layout, workspace.repo
+    on_disk = {path: file for path, file in files_on_disk(workspace).items() if file.is_readable}
+    differences = repo.staged_differences if repo else []
+    staged = {
+        d.path: workspace.file_in_git(d.path, d.new) for d in differences if d.new and layout.holds(d.path)
+    }
+    return on_disk, {
+        path: file for path, file in staged.items() if not stat.S_ISDIR(file.mode) and file.is_readable
+    }
+
+
+def files_on_disk(workspace: Workspace) -> dict[str, File]:
+    walk = disk.walk(workspace.root, workspace.layout, workspace.config, follow_links=False)
+    return {path: file for path, file in walk.files.items() if workspace.layout.holds(path)}
+
+
+def _data(data: bytes) -> bytes:
+    return b"data %d\n%s\n" % (len(data), data)
+
+
+def _quoted(path: str) -> bytes:
+    return b'"%s"' % os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")

@@ -1,0 +1,187 @@
+"""The one write path: lock, see that nothing changed, snapshot, then apply with removals last."""
+
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from memory_guardian.edits.inverse import inverse, is_append, is_same
+from memory_guardian.edits.plan import Change, Plan
+from memory_guardian.edits.waiver import Waiver
+from memory_guardian.errors import GuardianError
+from memory_guardian.git import staging
+from memory_guardian.git.staging import Staged
+from memory_guardian.memory.tree import File
+from memory_guardian.store import files, journal
+from memory_guardian.store.journal import Operation
+from memory_guardian.store.preconditions import require_ignored, require_safe
+from memory_guardian.store.snapshots import Store, current_files, store_of
+from memory_guardian.text.paths import folders_above
+from memory_guardian.workspace import atomic, disk
+from memory_guardian.workspace.workspace import Workspace
+
+
+def apply(
+    workspace: Workspace,
+    plan: Plan,
+    waiver: Waiver,
+    confirmed: int,
+    *,
+    undoes: Operation | None = None,
+    index: Mapping[str, Staged | None] | None = None,
+) -> Operation:
+    """Carry out a confirmed plan. An undo passes the operation it reverses and `index` entries to restore."""
+    store = store_of(workspace)
+    with store.locked():
+        require_safe(workspace, plan)
+        for change in plan.changes:
+            if not is_same(disk.read_exact(workspace.root / change.path), change.before):
+                raise atomic.ChangedError(change.path)
+        operation, entries = _begin(store, plan, waiver, undoes, index or {})
+        operation = journal.record(store, replace(operation, confirmed=confirmed))
+        done: list[Change] = []
+        try:
+            _write(store, operation.number, plan.changes, plan.private, done)
+            if workspace.repo:
+                staging.write_index(workspace.repo, entries)
+        except BaseException as error:
+            _roll_back(store, operation, done)
+            if isinstance(error, OSError):
+                cause = f"Writing {error.filename2 or error.filename or 'a note'} failed: {error.strerror}."
+                raise GuardianError(cause, "Nothing was changed. Mend that, then run this again.") from None
+            raise
+        if undoes:
+            journal.record(store, replace(undoes, state="undone"))
+            _remove_empty(workspace.root, undoes.new_folders)
+        return journal.record(store, replace(operation, state="done", finished=True))
+
+
+def settle(workspace: Workspace) -> None:
+    """Close the record of an operation that was killed after its last write."""
+    store = store_of(workspace)
+    if operation := journal.unfinished(store):
+        with store.locked():
+            after = store.files(operation.after)
+            if all(
+                is_same(disk.read_exact(workspace.root / path), after.get(path)) for path in operation.paths
+            ):
+                journal.record(store, replace(operation, state="done", finished=True))
+
+
+def _begin(
+    store: Store, plan: Plan, waiver: Waiver, undoes: Operation | None, index: Mapping[str, Staged | None]
+) -> tuple[Operation, dict[str, Staged | None]]:
+    """Save both sides of the plan, and describe the operation. Nothing of the user's is touched yet."""
+    workspace, repo = store.workspace, store.workspace.repo
+    on_disk, staged = current_files(workspace)
+    before = store.save(
+        "before", plan.summary, _with(on_disk, {c.path: c.before for c in plan.changes}), staged
+    )
+    after = store.save("after", plan.summary, _with(on_disk, dict(plan.results)), {})
+    paths = [change.path for change in plan.changes]
+    entries, staged_before = dict(index), {}
+    if repo:
+        now = staging.read_index(repo, workspace.scope)
+        entries |= staging.entries_for(repo, plan.stage, now)
+        staged_before = {path: now.get(path) for path in entries}
+        if undoes:  # git may have collected a blob that only the old index held
+            saved = store.files(undoes.before, "staged")
+            for path in saved.keys() & entries.keys():
+                staging.entry_for(repo, path, saved[path], filters=False)
+        if waiver:
+            journal.waiver_flag(store).touch()
+    head = repo.entries(repo.head, workspace.scope) if repo and repo.head else {}
+    new_folders = {f for path in paths for f in folders_above(path) if not (workspace.root / f).exists()}
+    trash = {
+        str(i): (c.path, len(c.before.data))
+        for i, c in enumerate(plan.changes)
+        if c.before and not is_append(c)
+    }
+    operation = Operation(
+        number=before.number,
+        summary=plan.summary,
+        state="started",
+        before=before.id,
+        after=after.id,
+        paths=paths,
+        new_folders=sorted(new_folders),
+        staged_before=staged_before,
+        trash=trash,
+        waiver=waiver,
+        pending={path: head[path].blob for path in waiver.lines or paths if path in head},
+        undoes=undoes.number if undoes else None,
+    )
+    return operation, entries
+
+
+def _write(
+    store: Store, number: int, changes: Sequence[Change], private: Sequence[str], done: list[Change]
+) -> None:
+    root = store.workspace.root
+    with _scratch(store, number) as scratch:
+        # Every new file is whole on the disk before the first old one is touched.
+        for index, change in enumerate(changes):
+            if change.after and not is_append(change):
+                atomic.prepare(scratch / f"{index}.new", change.after)
+        for index, change in sorted(enumerate(changes), key=lambda pair: pair[1].after is None):
+            path, draft, aside = root / change.path, scratch / f"{index}.new", scratch / str(index)
+            if change.path in private and change.after:
+                require_ignored(store.workspace, change.path)
+            if change.before and change.after is None:
+                files.remove(path, change.before, aside)
+            elif change.before and change.after and is_append(change):
+                files.append(path, change.after.data[len(change.before.data) :])
+            elif change.before:
+                files.replace(draft, path, change.before, aside)
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                atomic.create(draft, path)
+            done.append(change)
+
+
+@contextmanager
+def _scratch(store: Store, number: int) -> Iterator[Path]:
+    """A folder on memory's own file system, for drafts and replaced files. The latter end up in the trash."""
+    trash = journal.trash_of(store, number)
+    shutil.rmtree(trash, ignore_errors=True)
+    trash.mkdir(parents=True)
+    root, layout = store.workspace.root, store.workspace.layout
+    beside = root / layout.folder if (root / layout.folder).is_dir() else root
+    scratch = trash
+    if trash.stat().st_dev != beside.stat().st_dev:
+        scratch = beside / ".guardian-tmp" / str(number)
+        scratch.mkdir(0o700, parents=True, exist_ok=True)
+        (scratch / ".gitignore").write_text("*\n")
+    try:
+        yield scratch
+    finally:
+        for draft in scratch.glob("*.new"):
+            draft.unlink()
+        if scratch != trash:
+            shutil.copytree(scratch, trash, symlinks=True, dirs_exist_ok=True)
+            shutil.rmtree(scratch)
+            _remove_empty(beside, [".guardian-tmp"])
+
+
+def _roll_back(store: Store, operation: Operation, done: Sequence[Change]) -> None:
+    """Put back what was written. If even that fails, the record stays open and the next run says so."""
+    root, repo = store.workspace.root, store.workspace.repo
+    if repo and len(done) == len(operation.paths):  # so git's index was reached too
+        with suppress(GuardianError):
+            staging.write_index(repo, operation.staged_before)
+    with suppress(OSError, GuardianError):
+        reverse = [inverse(change, disk.read_exact(root / change.path)) for change in reversed(done)]
+        _write(store, operation.number + 1, [change for change in reverse if change], (), [])
+        _remove_empty(root, operation.new_folders)
+        journal.record(store, replace(operation, state="undone"))
+
+
+def _with(on_disk: Mapping[str, File], changed: Mapping[str, File | None]) -> dict[str, File]:
+    return {path: file for path, file in {**on_disk, **changed}.items() if file}
+
+
+def _remove_empty(root: Path, folders: Sequence[str]) -> None:
+    for folder in sorted(folders, reverse=True):
+        with suppress(OSError):
+            (root / folder).rmdir()

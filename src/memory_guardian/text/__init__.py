@@ -1,0 +1,1 @@
+"""Text as such: bytes, Markdown, YAML, words, dates and credentials. It knows nothing of memory."""

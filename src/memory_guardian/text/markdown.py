@@ -1,0 +1,128 @@
+"""A note's structure: blocks, the statements inside them, headings and links, each with its lines."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any, NamedTuple, cast
+
+import pyromark
+
+LIST_ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s+")
+LINK_DEFINITION = re.compile(r" {0,3}(\[[^\]]{1,200}\]):")
+_OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_WIKILINKS
+_KINDS = {
+    "Item": "item",
+    "Paragraph": "paragraph",
+    "Table": "table",
+    "TableHead": "header",
+    "TableRow": "row",
+    "CodeBlock": "code",
+    "BlockQuote": "quote",
+    "HtmlBlock": "html",
+    "Heading": "heading",
+}
+
+
+# Named tuples, because there is one for nearly every line and dataclasses are slower to build.
+class Heading(NamedTuple):
+    line: int
+    level: int
+    title: str
+
+
+class Block(NamedTuple):
+    kind: str
+    line: int
+    end_line: int
+    headings: tuple[Heading, ...]
+
+    @property
+    def heading(self) -> str:
+        return self.headings[-1].title if self.headings else ""
+
+    @property
+    def numbers(self) -> range:
+        return range(self.line, self.end_line + 1)
+
+
+@dataclass(frozen=True)
+class Structure:
+    #: A list item with its children, a paragraph, a table, a quote or a fence.
+    blocks: list[Block] = field(default_factory=list)
+    #: The same text cut finer: each item apart from its children, each table row.
+    statements: list[Block] = field(default_factory=list)
+    headings: list[Heading] = field(default_factory=list)
+    #: Line, destination, and whether it is a wikilink.
+    links: list[tuple[int, str, bool]] = field(default_factory=list)
+    code_spans: list[tuple[int, str]] = field(default_factory=list)
+
+
+def parse(lines: Sequence[str], skip: int = 0) -> Structure:
+    """Parse everything after the first `skip` lines. Line numbers count from 1."""
+    encoded = ("\n" * skip + "\n".join(lines[skip:])).encode(errors="replace")
+    source = encoded.decode()
+    starts = [0, *accumulate(len(line) + 1 for line in encoded.split(b"\n"))]
+    result = Structure()
+    path: tuple[Heading, ...] = ()
+    pieces: list[Block] = []
+    block_end = 0
+    events = pyromark.events_with_range(source, options=_OPTIONS, merge_text=True)
+    for event, span in cast(Iterator[tuple[Any, Any]], events):
+        if event.__class__ is str:
+            continue
+        if "Start" not in event:
+            if "Code" in event:
+                result.code_spans.append((bisect_right(starts, span["start"]), event["Code"]))
+            continue
+        tag = event["Start"]
+        name = tag if tag.__class__ is str else next(iter(tag))
+        if name == "Link" or name == "Image":
+            is_wiki = tag[name]["link_type"].__class__ is dict
+            if is_wiki or name == "Link":  # ![[name]] embeds a note
+                result.links.append((bisect_right(starts, span["start"]), tag[name]["dest_url"], is_wiki))
+        kind = _KINDS.get(name)
+        if kind is None:
+            continue
+        first, last = bisect_right(starts, span["start"]), bisect_right(starts, span["end"] - 1)
+        if last > first:
+            # An item's range can run into the indentation of the line after it.
+            last -= not _has_text(lines[last - 1], span["end"] - starts[last - 1])
+            while last > first and not lines[last - 1].strip():
+                last -= 1
+        if kind == "heading" and _is_prose_above_a_rule(lines, first, last):
+            kind, last = "paragraph", last - 1
+        if first > block_end:
+            block_end = last
+            if kind == "heading":
+                heading = Heading(first, int(tag[name]["level"][1]), lines[first - 1].strip(" \t#"))
+                path = (*(outer for outer in path if outer.level < heading.level), heading)
+                result.headings.append(heading)
+                continue
+            result.blocks.append(block := Block(kind, first, last, path))
+        else:
+            block = Block(kind, first, last, path)
+        if kind == "table" or kind == "quote":
+            continue
+        if pieces and pieces[-1].end_line >= first:
+            outer = pieces.pop()
+            if outer.line < first:
+                pieces.append(Block(outer.kind, outer.line, first - 1, path))
+        pieces.append(block)
+    result.statements.extend(pieces)
+    return result
+
+
+def _has_text(line: str, length: int) -> bool:
+    return bool(line[:length].strip())
+
+
+def _is_prose_above_a_rule(lines: Sequence[str], first: int, last: int) -> bool:
+    """CommonMark makes a heading of any paragraph that `---` follows. Agents mean a rule there."""
+    if last == first:
+        return False
+    title = lines[first - 1].strip()
+    return (
+        last - first > 1 or len(title) > 60 or title.endswith((".", "。")) or lines[last - 1].strip() == "---"
+    )

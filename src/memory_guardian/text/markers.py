@@ -1,0 +1,69 @@
+"""Marks that Guardian and git leave in a note: silenced findings, promoted entries and conflicts."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+
+from memory_guardian.text.markdown import Block
+
+PROMOTED_START = "<!-- guardian:promoted v1 -->"
+PROMOTED_END = "<!-- guardian:end -->"
+CONFLICT = re.compile(r"(?:<{7}|>{7})(?: |$)|={7}$")
+
+_IGNORE = re.compile(
+    r"<!-- ?guardian[-: ]{1,2}(?:ignore|allow|disable)(-file)?\b:?([\w ,-]{0,200}?) ?(?:-->|\()"
+)
+
+
+def ignore_comment(rule: str) -> str:
+    return f"<!-- guardian-ignore: {rule} -->"
+
+
+def silenced(lines: Sequence[str], blocks: Sequence[Block]) -> dict[int, set[str]]:
+    """Rule ids by line number. Line 0 is the whole file, and `*` is every rule."""
+    result: dict[int, set[str]] = {}
+    ends = {block.line: block.end_line for block in blocks}
+    for number, line in enumerate(lines, 1):
+        if "guardian" not in line:
+            continue
+        indent, ends_in_comment = len(line) - len(line.lstrip()), line.rstrip().endswith("-->")
+        for match in _IGNORE.finditer(line):
+            if line.endswith("`", 0, match.start()):
+                continue
+            covered = range(number, number + 1)
+            if match[1]:
+                covered = range(1)
+            elif match.start() == indent and ends_in_comment:
+                # Alone on its line, the comment speaks of what follows.
+                following = number + 1 if lines[number : number + 1] != [""] else number + 2
+                covered = range(number, ends.get(following, following) + 1)
+            for covered_line in covered:
+                result.setdefault(covered_line, set()).update(match[2].replace(",", " ").split() or "*")
+    return result
+
+
+def promoted(lines: Sequence[str]) -> Iterator[int]:
+    """The lines of entries that `promote` wrote."""
+    start = 0
+    for number, line in enumerate(lines, 1):
+        if line.startswith("<!-- guardian:promoted "):
+            start = number
+        elif start and line.startswith(PROMOTED_END):
+            yield from range(start, number + 1)
+            start = 0
+
+
+def conflicts(lines: Sequence[str], in_code: Container[int]) -> Iterator[tuple[int, int]]:
+    """The first and last line of each unresolved merge. One that opens in a fence is an example."""
+    opened = 0
+    for number, line in enumerate(lines, 1):
+        if not CONFLICT.match(line) or line[0] == "=" or (number in in_code and not opened):
+            continue
+        if line[0] == "<":
+            if opened:
+                yield opened, opened
+            opened = number
+        elif opened or line[7:].strip():
+            yield opened or number, number
+            opened = 0
+    if opened:
+        yield opened, opened

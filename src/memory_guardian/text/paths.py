@@ -1,0 +1,64 @@
+"""Paths inside a workspace, always with `/`, and patterns for them as in .gitignore."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import translate
+from functools import lru_cache
+
+
+def matches(path: str, patterns: tuple[str, ...]) -> bool:
+    """Letter case does not count, `*` may cross folders, and a folder's pattern covers what is in it."""
+    if not patterns:
+        return False
+    name_pattern, path_pattern = _compiled(patterns)
+    path = path.lower()
+    return any(map(name_pattern.match, path.split("/"))) or bool(path_pattern.match("/" + path))
+
+
+@lru_cache(maxsize=256)
+def _compiled(patterns: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """One expression for the patterns that match a name at any depth, and one for those with a slash."""
+    names, paths = [], []
+    for written in patterns:
+        pattern = written.lower().removeprefix("./").rstrip("/")
+        if "/" not in pattern:
+            names.append(pattern)
+            continue
+        for form in (pattern, pattern.replace("**/", "")):
+            anchored = "/" + form.lstrip("/")
+            paths += [anchored, anchored + "/*"]
+    return _any_of(names), _any_of(paths)
+
+
+def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)) or "(?!)")
+
+
+def ignore_rule(path: str) -> str:
+    """The line of a .gitignore that covers exactly this path."""
+    return "/" + re.sub(r"[\\*?\[\] ]", r"\\\g<0>", path)
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """The folders that hold this path, innermost first, without the root."""
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it. The root is the empty string."""
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def inner_path(text: str) -> str | None:
+    """`text` as a tidy relative path, or None if it leads out of its folder or into .git."""
+    path = posixpath.normpath(text.strip().replace("\\", "/"))
+    if re.match(r"[/~]|[A-Za-z]:", path) or "\0" in path or {"..", ".git"} & set(path.lower().split("/")):
+        return None
+    return "" if path == "." else path
+
+
+def is_markdown(path: str) -> bool:
+    """Whether the name ends in .md, in any letter case."""
+    return path[-3:].lower() == ".md"

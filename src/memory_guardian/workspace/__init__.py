@@ -1,0 +1,1 @@
+"""Find memory, and read it from the disk or from git."""

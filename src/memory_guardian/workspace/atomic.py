@@ -1,0 +1,83 @@
+"""Write a whole file so that no reader, and no crash, ever sees a part of it."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.tree import PRIVATE, REGULAR, File, file_of
+from memory_guardian.workspace.disk import BINARY
+
+
+class ChangedError(GuardianError):
+    """Someone else wrote to a file between the plan and the write."""
+
+    def __init__(self, path: object) -> None:
+        super().__init__(f"{path} changed since the preview, so nothing was done.", "Run the command again.")
+
+
+def prepare(draft: Path, file: File) -> None:
+    """Write a whole new file under a temporary name, and see it reach the disk."""
+    draft.unlink(missing_ok=True)
+    if file.is_link:
+        os.symlink(os.fsdecode(file.data), draft)
+        return
+    with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, 0o600), "wb") as output:
+        output.write(file.data)
+        output.flush()
+        os.fsync(output.fileno())
+    draft.chmod(stat.S_IMODE(file.mode))
+
+
+def write_whole(path: Path, data: bytes, mode: int = PRIVATE) -> None:
+    """For files that are not notes: Guardian's own records, hooks and a host's settings."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        prepare(draft, file_of(data, mode))
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_new(path: Path, data: bytes, mode: int = REGULAR) -> bool:
+    """Create a file unless something is there already."""
+    if os.path.lexists(path):
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        prepare(draft, file_of(data, mode))
+        create(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return True
+
+
+def create(draft: Path, path: Path) -> None:
+    """A hard link fails if the name has been taken meanwhile, where a rename would overwrite."""
+    try:
+        hard_link(draft, path)
+    except FileExistsError:
+        raise ChangedError(path) from None
+    except OSError:  # a file system without hard links
+        if os.path.lexists(path):
+            raise ChangedError(path) from None
+        os.rename(draft, path)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """See a folder's new names reach the disk."""
+    with suppress(OSError):  # not every system can
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+def hard_link(source: Path, name: Path) -> None:
+    """A second name for a file, or for a symbolic link itself."""
+    os.link(source, name, follow_symlinks=os.link not in os.supports_follow_symlinks)

@@ -1,0 +1,75 @@
+"""Find and read a ChatGPT export's conversations.json."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from pathlib import Path
+from typing import Any
+
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.memory import Memory
+from memory_guardian.workspace import disk
+from memory_guardian.workspace.workspace import Workspace
+
+_NAME = re.compile(r"(?:^|/)conversations(?:-\d+)?\.json$")
+
+
+@dataclass(frozen=True)
+class Message:
+    title: str
+    day: date | None
+    text: str
+    #: Where its conversation starts in the file.
+    line: int
+
+
+def exports(workspace: Workspace, memory: Memory) -> list[str]:
+    """Exports anywhere in memory, at the workspace root, or one folder below it."""
+    ls = disk.listing(workspace.root)
+    near = (folder + name for folder in ("", *(f for f in ls("") if f.endswith("/"))) for name in ls(folder))
+    return sorted(
+        path
+        for path in {*memory.tree.files, *near}
+        if _NAME.search(path) and (workspace.root / path).is_file()
+    )
+
+
+def messages(path: Path) -> Iterator[Message]:
+    """Decode one conversation at a time: the whole export as objects would take many times its size."""
+    text = disk.read_bytes(path).decode("utf-8-sig", "replace")
+    decoder, line, counted = json.JSONDecoder(), 1, 0
+    start = re.compile(r"[\s,\[]*+(?=\{)")
+    position = 0
+    while found := start.match(text, position):
+        line += text.count("\n", counted, found.end())
+        counted = found.end()
+        try:
+            conversation, position = decoder.raw_decode(text, counted)
+        except (ValueError, RecursionError):
+            raise GuardianError(
+                f"{path}:{line} is not valid JSON.", "Export it again, or move it away."
+            ) from None
+        nodes = conversation.get("mapping")
+        for node in nodes.values() if isinstance(nodes, dict) else ():
+            with suppress(KeyError, TypeError, AttributeError):
+                message = node["message"]
+                said = "\n".join(
+                    part for part in message["content"]["parts"] if isinstance(part, str)
+                ).strip()
+                if said and message.get("author", {}).get("role") not in ("system", "tool"):
+                    when = _day(message.get("create_time") or conversation.get("create_time"))
+                    yield Message(_sound(str(conversation.get("title") or "")), when, _sound(said), line)
+
+
+def _sound(text: str) -> str:
+    """JSON can hold half of a surrogate pair, which nothing else can."""
+    return text.encode(errors="replace").decode()
+
+
+def _day(timestamp: Any) -> date | None:
+    with suppress(TypeError, ValueError, OverflowError, OSError):
+        return datetime.fromtimestamp(timestamp, UTC).date()
+    return None

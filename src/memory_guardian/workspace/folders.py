@@ -1,0 +1,36 @@
+"""Where Guardian keeps its own files, and where its bundled ones are."""
+
+import hashlib
+import os
+from pathlib import Path
+
+_APP = "memory-guardian"
+
+
+def state_folder(root: Path, folder: str) -> Path:
+    """For what must last: snapshots of memory outside git, and the record of reads."""
+    from platformdirs import user_state_path
+
+    return user_state_path(_APP, appauthor=False) / key_of(str(root / folder))
+
+
+def cache_folder(root: Path, folder: str) -> Path:
+    """For what can be built again: the search index."""
+    return cache_root() / key_of(str(root / folder))
+
+
+def cache_root() -> Path:
+    from platformdirs import user_cache_path
+
+    return user_cache_path(_APP, appauthor=False)
+
+
+def key_of(text: str) -> str:
+    """A short name that stands for any text, for use as a folder name."""
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
+
+
+def bundled(name: str) -> Path:
+    """A path under hooks/ or templates/: inside the installed package, or at the top of a checkout."""
+    package = Path(__file__).parent.parent
+    return package / name if (package / name).exists() else package.parent.parent / name

@@ -1,0 +1,264 @@
+"""A workspace, and its memory as read from the disk, git's index or a commit."""
+
+import os
+import shlex
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
+from functools import cache, cached_property, partial
+from pathlib import Path
+
+from memory_guardian.errors import GitError, GuardianError
+from memory_guardian.git import history
+from memory_guardian.git.repo import SUBMODULE, Entry, Repo, open_repo
+from memory_guardian.memory.findings import Finding, Remedy, as_argument
+from memory_guardian.memory.layout import Layout
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.settings import Config
+from memory_guardian.memory.tree import File, History, Tree
+from memory_guardian.text.paths import folders_above, is_markdown
+from memory_guardian.workspace import disk, folders
+
+_DEPTH_WITHOUT_GIT = 4
+_FILTERED = (b"\0GITCRYPT", b"version https://git-lfs")
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """A workspace root as one use case sees it. Its memories share its settings and its repository.
+
+    Git is asked each thing once, so a long-lived process opens a new site for each call.
+    """
+
+    root: Path
+    config: Config
+    today: date
+    #: The folder from which the commands that Guardian prints will be run.
+    caller: Path
+
+    @cached_property
+    def opened(self) -> Repo | GitError | None:
+        try:
+            return open_repo(self.root)
+        except GitError as error:
+            return error
+
+    @cached_property
+    def markdown_files(self) -> list[str]:
+        """All Markdown below the root that git does not ignore, memory or not."""
+        if isinstance(self.opened, Repo):
+            return self.opened.markdown_files()
+        return list(disk.markdown_below(self.root, _DEPTH_WITHOUT_GIT))
+
+
+@dataclass(frozen=True, eq=False)
+class Workspace:
+    """One memory at a site."""
+
+    site: Site
+    layout: Layout
+    #: The other memories at the same root.
+    others: tuple[Layout, ...] = ()
+    #: True where the folder is memory only because the user said so, and a later command must be told too.
+    is_named: bool = False
+    _parsed: dict[tuple[str, str | File], Note] = field(default_factory=dict, repr=False, init=False)
+
+    @property
+    def root(self) -> Path:
+        return self.site.root
+
+    @property
+    def config(self) -> Config:
+        return self.site.config
+
+    @property
+    def today(self) -> date:
+        return self.site.today
+
+    @property
+    def repo(self) -> Repo | None:
+        """None outside git. Raises when there is a repository that git cannot open."""
+        if isinstance(self.site.opened, GitError):
+            raise self.site.opened
+        return self.site.opened
+
+    @property
+    def git_trouble(self) -> str:
+        """Why git cannot open the repository, or the empty string."""
+        return self.site.opened.cause if isinstance(self.site.opened, GitError) else ""
+
+    @property
+    def usable_repo(self) -> Repo | None:
+        """For reports, which do without git when they must."""
+        return None if self.git_trouble else self.repo
+
+    def with_siblings(self) -> list["Workspace"]:
+        """This memory, and then each of the others at its root."""
+        every = (self.layout, *self.others)
+        siblings = (
+            replace(self, layout=layout, others=tuple(other for other in every if other is not layout))
+            for layout in self.others
+        )
+        return [self, *siblings]
+
+    def reopened(self) -> "Workspace":
+        """The same workspace, with HEAD and git's index to be read afresh."""
+        return replace(self, site=replace(self.site))
+
+    def command(self, *arguments: str, alone: bool = True) -> str:
+        """A Guardian command that finds this memory from the caller's folder.
+
+        With `alone` off, the command also covers the other memories at its root.
+        """
+        folder = self.root / self.layout.folder if self.others and alone else self.root
+        caller, options = self.site.caller, []
+        # From a subfolder the search would end at that subfolder, or at one memory among several.
+        needs_exact_folder = self.layout.is_vault or self.is_named or (self.others and not alone)
+        if caller != folder and (needs_exact_folder or not caller.is_relative_to(folder)):
+            options += ["-C", self._from_caller(folder)]
+        if self.is_named:
+            options += ["--layout", self.layout.name]
+        return shlex.join(["guardian", *options, *arguments])
+
+    def spelled(self, remedy: Remedy) -> str:
+        """The remedy as a command that runs from the caller's folder."""
+        if remedy.program == "guardian":
+            return self.command(*remedy.arguments)
+        options = [] if self.site.caller == self.root else ["-C", self._from_caller(self.root)]
+        return shlex.join([remedy.program, *options, *remedy.arguments])
+
+    def _from_caller(self, folder: Path) -> str:
+        caller = self.site.caller
+        return as_argument(str(folder.relative_to(caller) if folder.is_relative_to(caller) else folder))
+
+    def require_repo(self, purpose: str) -> Repo:
+        """The repository. Outside git, the error says that `purpose` needs one."""
+        if self.repo is None:
+            raise GuardianError(
+                f"{purpose} needs a git repository, and {self.root} is in none.", "Run `git init` there."
+            )
+        return self.repo
+
+    @property
+    def scope(self) -> list[str]:
+        """The paths to ask git about. It tries the last one first, so the main folder goes there."""
+        return [*self.layout.single_files, *reversed(self.layout.places)]
+
+    @property
+    def cache_folder(self) -> Path:
+        return folders.cache_folder(self.root, self.layout.folder)
+
+    @property
+    def semantic_index(self) -> Path:
+        return self.cache_folder / "semantic.faiss"
+
+    @property
+    def state_folder(self) -> Path:
+        return folders.state_folder(self.root, self.layout.folder)
+
+    def memory(self, tree: Tree) -> Memory:
+        """A tree of files, read through this workspace's layout and settings."""
+        return Memory(
+            tree,
+            self.layout,
+            self.config,
+            self.today,
+            has_semantic_index=lambda: self.semantic_index.exists(),
+            parsed=self._parsed,
+        )
+
+    def on_disk(self, *, follow_links: bool = True) -> Memory:
+        """Memory as it is now, ignored files included."""
+        walk = disk.walk(self.root, self.layout, self.config, follow_links=follow_links)
+
+        @cache
+        def outside() -> Collection[str]:
+            return [path for path in self.site.markdown_files if not self.layout.watches(path)]
+
+        @cache
+        def ignored() -> Collection[str]:
+            return self._ignored_files(walk.files)
+
+        return self.memory(Tree(walk.files, walk.folders, outside, self._exists, ignored, self._history()))
+
+    def at_commit(self, commit: str | None) -> Memory:
+        """Memory in a commit. None is the state before the first one."""
+        return self._in_git(commit, {})
+
+    def staged(self) -> Memory:
+        """Memory as git's index has it."""
+        repo = self.require_repo("--staged")
+        return self._in_git(
+            repo.head, {difference.path: difference.new for difference in repo.staged_differences}
+        )
+
+    def file_in_git(self, path: str, entry: Entry) -> File:
+        """A blob as a file, fetched when it is first read."""
+        return File(partial(self._read_blob, path, entry.blob), entry.mode, entry.blob)
+
+    def _in_git(self, commit: str | None, staged: Mapping[str, Entry | None]) -> Memory:
+        repo = self.require_repo("Reading history")
+
+        def entries(paths: list[str]) -> dict[str, Entry]:
+            merged = {**(repo.entries(commit, paths) if commit else {}), **staged}
+            return {path: entry for path, entry in merged.items() if entry}
+
+        @cache
+        def everything() -> frozenset[str]:
+            paths = set(entries([""]))
+            return frozenset(paths | _folders_of(paths))
+
+        @cache
+        def outside() -> Collection[str]:
+            ignored = repo.listed(self.layout.places, "-oi", "--exclude-standard")
+            return [path for path in (*everything(), *ignored) if is_markdown(path) and path not in files]
+
+        def exists(path: str) -> bool:
+            # What git was told to ignore, or cannot hold, is rightly missing from every commit.
+            beyond_git = self._exists(path) and path not in everything()
+            return path in everything() or (
+                beyond_git and (path.startswith("..") or bool(repo.ignored_among([path])))
+            )
+
+        files = {
+            path: self.file_in_git(path, entry)
+            for path, entry in entries(self.scope).items()
+            if entry.mode != SUBMODULE and self.layout.watches(path)
+        }
+        return self.memory(Tree(files, _folders_of(files), outside, exists, history=self._history()))
+
+    def _history(self) -> History:
+        @cache
+        def authored() -> Mapping[str, datetime]:
+            return history.author_dates(self.usable_repo, self.scope) if self.usable_repo else {}
+
+        def last_version(path: str) -> File | None:
+            entry = history.last_version(self.usable_repo, path) if self.usable_repo else None
+            return self.file_in_git(path, entry) if entry else None
+
+        return History(authored, last_version)
+
+    def _read_blob(self, path: str, blob: str) -> bytes:
+        repo = self.require_repo("Reading history")
+        data = repo.git.blob(blob, self.config.limits.file_bytes)
+        if data.startswith(_FILTERED):  # encrypted, or a pointer: judge what a checkout would give
+            return repo.git.run("cat-file", "--filters", f"--path={repo.full(path)}", blob)
+        return data
+
+    def _exists(self, path: str) -> bool:
+        return "\0" not in path and os.path.exists(os.path.join(self.root, path))
+
+    def _ignored_files(self, files: Collection[str]) -> Collection[str]:
+        repo = self.usable_repo
+        return repo.ignored_among(files) if repo else ()
+
+
+def _folders_of(paths: Collection[str]) -> set[str]:
+    return {folder for path in paths for folder in folders_above(path)}
+
+
+def spelled_out(workspace: Workspace, findings: Iterable[Finding]) -> list[Finding]:
+    """The findings, each hint ending in its remedy as a command that runs from the caller's folder."""
+    spell = cache(workspace.spelled)
+    return [replace(f, hint=f"{f.hint}: {spell(f.remedy)}") if f.remedy else f for f in findings]
