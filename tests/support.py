@@ -6,15 +6,20 @@ import random
 import string
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 import memory_guardian
-from memory_guardian import hosts
+from memory_guardian import hosts, rules
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.plan import require_declared
 from memory_guardian.memory.config import parse_config
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.tree import Tree, file_of
 from memory_guardian.rules import RULES
+from memory_guardian.text.decoding import raw_text
+from memory_guardian.text.paths import folders_above
 
 TODAY = "2026-03-20"
 LOG = "memory/2026-03-19.md"
@@ -141,9 +146,30 @@ def memory_of(files, layout="claude-code", config=""):
     tree = Tree(
         {path: file_of(text if isinstance(text, bytes) else text.encode()) for path, text in files.items()}
     )
+    tree = replace(
+        tree, folders={folder for path in files for folder in folders_above(path)}, exists=files.__contains__
+    )
     return Memory(
         tree,
         hosts.named(layout, lambda _: ()),
         parse_config(config.encode(), "config", hosts.HOSTS, RULES),
         date.fromisoformat(TODAY),
     )
+
+
+def found(files, *rule_ids, layout="claude-code"):
+    """The findings in memory that is on no disk."""
+    return list(rules.run(memory_of(files, layout), rules.choose(rule_ids)))
+
+
+def fixed(files, *rule_ids, layout="claude-code", config=""):
+    """Every file's text after `fix`, which must declare what it gives up and leave itself nothing to do."""
+    draft = Draft(memory_of(files, layout, config))
+    rules.mend(draft, rules.choose(rule_ids))
+    require_declared(draft.plan("Fix"))
+    assert list(rules.run(draft.memory, rules.choose(rule_ids), fixable_only=True)) == []
+    return {path: raw_text(file.data)[0] for path, file in draft.memory.tree.files.items()}
+
+
+def sections(titles, each=12):
+    return "".join(f"\n## {title}\n\n{bullets(title, each)}" for title in titles)

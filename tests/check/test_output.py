@@ -39,6 +39,7 @@ def test_json_sarif_and_python_say_the_same(plain):
         "path",
         "line",
         "end_line",
+        "fixable",
         "message",
         "hint",
         "related",

@@ -32,9 +32,9 @@ def test_a_copy_elsewhere_with_other_numbers_is_not_the_same_text():
 
 def test_new_text_on_the_same_subjects_is_no_rewording():
     same_subjects = [
-        "Ordered a spare kiln controller, as the cooling fan rattles after twenty minutes",
-        "Phoned the glaze supplier about lumps in the 25 kilograms of feldspar",
+        "Ordered a spare kiln controller, as the cooling fan rattles at 1220 degrees",
+        "Phoned the glaze supplier about lumps in the feldspar this month",
         "Two students asked whether the studio insurance covers parking",
-        "Signed the electricity contract at ten in the evening and filed it",
+        "Signed the electricity contract in the evening and filed it",
     ]
     assert lost({"a.md": items(KILN)}, {"a.md": "", "b.md": items(same_subjects)}) == ["a.md"]

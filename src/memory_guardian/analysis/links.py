@@ -13,11 +13,15 @@ from memory_guardian.analysis.references import Kind, Reference
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
+from memory_guardian.text.markdown import LIST_ITEM
 from memory_guardian.text.paths import folders_above, is_markdown, is_within
 from memory_guardian.text.words import UNSPACED_CHAR, plain
 
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,5}(?::\d+)?$")
-_POINTS_AT = r"(?i)(?:\b(?:see|read|details?(?: in)?)|→|->):?\s[*_`]{0,3}$"
+_NEEDS_NO_REFERENCE = re.compile(r"(?i)(?:^|/)readme\.md$|(?:^|[/_.-])templates?[/_.-]")
+_WRITTEN_PATH = re.compile(r"(?<![\w.-])\.?\w[\w.-]{0,80}+(?:/[\w.-]{1,80}+){1,8}(?<=\.md)")
+_SAYS_SEE = r"(?i)\b(?:see|read|details?(?: in)?):?\s[*_`]{0,3}$"
+_POINTS_AT = _SAYS_SEE + r"|(?:→|->)\s[*_`]{0,3}$"
 
 
 def _fold(path: str) -> str:
@@ -80,10 +84,14 @@ class Links:
         for path in map(_fold, self._readings(note, target, reference.kind)):
             if found := self.paths.get(path) or self.paths.get(path + ".md"):
                 return (found,)
-            if path in self._by_folder and ("/" in target or reference.kind is Kind.LINK):
+            if path in self._by_folder and (
+                reference.kind is Kind.LINK or self._points_at_folder(note, reference)
+            ):
                 # "My notes are in memory/" leads the agent to no note in particular.
                 return () if path == _fold(self.memory.layout.folder) else self._by_folder[path]
         is_exact = reference.kind in (Kind.LINK, Kind.MEM) and not target.startswith(("/", "~"))
+        # A vault finds a note by its name, wherever it lies.
+        is_exact = is_exact and not (self.memory.layout.is_vault and "/" not in target)
         if is_exact and reference.line not in note.promoted_lines:
             return ()
         return self._by_ending(target) or self._after_unspaced_text(target)
@@ -109,6 +117,14 @@ class Links:
             ):
                 seen.add(key)
                 yield reference
+
+    def is_entry(self, note: Note, reference: Reference) -> bool:
+        """Whether a reference is set out as an index entry: first in its line, or last where
+        the index does so.
+        """
+        if references.opens_entry(note, reference):
+            return True
+        return note.role is Role.INDEX and references.closes_entry(note, reference) and self._names_come_last
 
     def readings_of(self, note: Note, reference: Reference) -> list[str]:
         """The paths that a reference could mean."""
@@ -136,6 +152,11 @@ class Links:
         queue = [
             path for path, note in documents.items() if path == main or note.role_by_path is Role.INSTRUCTIONS
         ]
+        return self._reached_from(queue, skip)
+
+    def _reached_from(self, starts: Iterable[str], skip: Collection[int] = ()) -> set[str]:
+        documents, main = self.memory.documents, self.memory.layout.main
+        queue = list(starts)
         found = set(queue)
         while queue:
             note = documents[queue.pop()]
@@ -149,8 +170,9 @@ class Links:
     @cached_property
     def unreachable(self) -> dict[str, str | None]:
         """Each long-term note that cannot be reached, with a note that refers to it if there is one."""
-        wanted = [note for note in self.memory.long_term if note.name.lower() != "readme.md"]
+        wanted = [note for note in self.memory.long_term if not _NEEDS_NO_REFERENCE.search(note.path)]
         reached = self.reachable() if wanted else set()
+        reached |= self._reached_from(self._named_by_neighbours({note.path for note in wanted} - reached))
         result: dict[str, str | None] = {note.path: None for note in wanted if note.path not in reached}
         waiting = set(result)
         for note in sorted(self.memory.notes.values(), key=lambda note: not note.is_long_term):
@@ -163,6 +185,23 @@ class Links:
                 result.update(dict.fromkeys(named, note.path))
                 waiting -= named
         return result
+
+    def _named_by_neighbours(self, paths: Collection[str]) -> list[str]:
+        """Those of these notes that a file beside memory, such as a root GOALS.md, names by their path."""
+        files = self.memory.tree.neighbours() if paths else {}
+        named = {
+            path for name, file in files.items() for path in _WRITTEN_PATH.findall(Note(name, file).text)
+        }
+        return [path for path in paths if "/" in path and path in named]
+
+    def _points_at_folder(self, note: Note, reference: Reference) -> bool:
+        """A folder in prose refers to nothing.
+
+        In a file that the host loads, an entry or a quoted path does.
+        """
+        layout, line = self.memory.layout, note.lines[reference.line - 1]
+        is_set_out = LIST_ITEM.match(line) or line.startswith("|") or f"`{reference.target}" in line
+        return "/" in reference.target and note.family in layout.single_files and bool(is_set_out)
 
     def _readings(self, note: Note, target: str, kind: Kind = Kind.PATH) -> Iterator[str]:
         """Agents write paths from the note, the root or the memory folder. Links count only the first two."""
@@ -247,17 +286,17 @@ class Links:
     def _is_firm_path(self, note: Note, reference: Reference, target: str) -> bool:
         """A bare path is a promise only where it points into memory and is set out as a pointer."""
         layout = self.memory.layout
-        is_entry = references.opens_entry(note, reference)
+        is_entry = self.is_entry(note, reference)
+        lead = note.lines[reference.line - 1].partition(reference.target)[0][-30:]
         if "/" not in target:
-            is_entry = is_entry or (references.closes_entry(note, reference) and self._names_come_last)
-            return note.role is Role.INDEX and is_entry and not target[:-3].isupper()
+            is_pointer = is_entry or bool(re.search(_SAYS_SEE, lead))
+            return note.role is Role.INDEX and is_pointer and not target[:-3].isupper()
         in_memory = any(is_within(target, place) for place in (*layout.places, "permanent") if place)
         folders = (_fold(posixpath.dirname(path)) for path in self._readings(note, target))
         if not in_memory and not (
             note.role is Role.INDEX and any(folder in self._by_folder for folder in folders)
         ):
             return False
-        lead = note.lines[reference.line - 1].partition(reference.target)[0][-30:]
         return is_entry or lead.endswith(("`", "*", "_")) or bool(re.search(_POINTS_AT, lead))
 
     def _leads_somewhere(self, note: Note, reference: Reference) -> bool:
@@ -270,6 +309,18 @@ class Links:
             return True
         by_name = reference.kind is Kind.WIKILINK or (reference.kind is Kind.PATH and "/" not in target)
         return by_name and _stem(target) in self._outside_by_stem
+
+
+def new_place(memory: Memory, note: Note, reference: Reference, *, ask_git: bool = True) -> str | None:
+    """Where a dead reference should lead, if a unique name or git's renames leave no doubt."""
+    links = memory.view(Links)
+    if len(places := links.likely_places(reference)) == 1 and (
+        places[0] in memory.notes or "/" in reference.target
+    ):
+        return places[0]
+    departures = map(memory.tree.history.departure, links.readings_of(note, reference) if ask_git else ())
+    renamed = (gone.now_at for gone in departures if gone and gone.now_at)
+    return next((path for path in renamed if path in memory.tree.files or memory.tree.exists(path)), None)
 
 
 def names_of(note: Note) -> set[str]:

@@ -21,6 +21,7 @@ _WIKILINK = re.compile(r"\[\[([^\[\]\n|]{1,200})(?:\|[^\[\]\n]{0,200})?\]\]")
 _BARE_STEM = re.compile(r"(?<![\w./-])[^\W_]{1,60}+(?:[-_][^\W_]{1,60}+){1,12}+(?![\w/-]|\.\w)")
 _SPAN = re.compile(r"[\w./*?-]{3,200}")
 _ENTRY_START = re.compile(r"\s{0,20}(?:[-*+|]|\d{1,3}[.)])\s{0,8}[*_`]{0,3}")
+_AFTER_A_NAME = re.compile(r"[*_`]|\s*(?:$|[:：|(（—–→]|-+[ >])")
 _PLACEHOLDER = re.compile(
     r"YYYY|yyyy|MM-DD|NNN|XX|xxx|[<>{}$*]|\.\.\.|…|path/to"
     r"|(?:^|/)(?i:foo|bar|file|filename|name|slug|url|link|path|example|wiki-?links?|date|today)(?:\.md)?$"
@@ -104,7 +105,7 @@ def mentions(note: Note) -> Iterator[Reference]:
             yield from (
                 Reference(number, match[1], Kind.WIKILINK, False) for match in _WIKILINK.finditer(text)
             )
-    if note.name.lower() == "memory.md" or note.role is Role.INDEX:
+    if note.family.lower().endswith("memory.md") or note.role is Role.INDEX:
         yield from (Reference(line, match[0], Kind.NAME) for line, match in _matches(note, _BARE_STEM))
     for line, match in _matches(note, _IMPORT):
         yield Reference(line, match[1].rstrip("."), Kind.NAME)
@@ -119,7 +120,10 @@ def opens_entry(note: Note, reference: Reference) -> bool:
     rest = line[start.end() : start.end() + 500]
     if reference.kind in (Kind.LINK, Kind.WIKILINK):
         return rest.startswith("[") and not re.match(r"\[[ xX]\] ", rest)
-    return rest.removeprefix("@").removeprefix("mem:").startswith(reference.target)
+    rest = rest.removeprefix("@").removeprefix("mem:")
+    # A bare name that runs on into a sentence is the start of a fact.
+    is_set_off = "/" in reference.target or _AFTER_A_NAME.match(rest, len(reference.target))
+    return rest.startswith(reference.target) and bool(is_set_off)
 
 
 def closes_entry(note: Note, reference: Reference) -> bool:

@@ -1,7 +1,6 @@
 """Everything that memory says twice, or says two ways. `duplicate` and `contradiction` both read this."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -9,48 +8,29 @@ from memory_guardian.analysis.similarity import Relation, SimilarityIndex, State
 from memory_guardian.memory.memory import Memory
 
 _SENTENCE_WORDS = 10
+_FEWEST_WORDS = 3
+Copy = tuple[Statement, Statement, Relation]
 _Pair = TypeVar("_Pair", tuple[Statement, Statement, Relation], tuple[Statement, Statement])
 
 
 @dataclass(frozen=True)
 class Repeats:
-    #: Each later copy with the first, which is in a long-term note if any is.
-    copies: list[tuple[Statement, Statement, Relation]]
+    #: Each later copy with the first.
+    copies: list[Copy]
     conflicts: list[tuple[Statement, Statement]]
+    #: All that was compared.
+    statements: list[Statement]
 
 
 def find_repeats(memory: Memory) -> Repeats:
-    is_routine = memory.layout.is_working_state
-    lasting = [s for note in memory.long_term for s in statements(note)]
+    """The copies, rewordings and conflicts among long-term statements. Logs are history, and have none."""
+    notes = (note for note in memory.long_term if note.family not in memory.layout.instructions)
+    lasting = [statement for note in notes for statement in statements(note)]
     lasting += [sentence for statement in lasting for sentence in sentences(statement)]
-    logged = [s for note in memory.sessions for s in statements(note)]
-    counts = Counter(statement.plain for statement in (*lasting, *logged))
-    most = memory.config.duplicates.template_copies
-    # A template stands in many places. Copies piled up under one heading of one note are no template.
-    places = {(s.plain, s.note, s.block.heading) for s in (*lasting, *logged) if counts[s.plain] >= most}
-    boilerplate = {
-        plain for plain, number in Counter(plain for plain, *_ in places).items() if number >= most
-    }
-
-    first: dict[str, Statement] = {}
-    copies = []
-    for statement in (*lasting, *logged):
-        if counts[statement.plain] > 1:
-            original = first.setdefault(statement.plain, statement)
-            if original is not statement and statement.plain not in boilerplate:
-                copies.append((original, statement, Relation.SAME))
-
-    def comparable(found: list[Statement], fewest_words: int) -> Iterator[Statement]:
-        for statement in found:
-            is_first = (
-                first.get(statement.plain, statement) is statement and statement.plain not in boilerplate
-            )
-            if is_first and statement.block.kind != "code" and statement.plain.count(" ") + 1 >= fewest_words:
-                yield statement
-
-    conflicts = []
-    shelves = SimilarityIndex(list(comparable(lasting, 3)), memory.config.duplicates.similarity)
-    for one, other, relation in shelves.pairs():
+    copies, distinct = exact_copies(lasting, memory.config.duplicates.template_copies)
+    comparable = [s for s in distinct if s.block.kind != "code" and s.plain.count(" ") >= _FEWEST_WORDS - 1]
+    is_routine, conflicts = memory.layout.is_working_state, []
+    for one, other, relation in SimilarityIndex(comparable, memory.config.duplicates.similarity).pairs():
         if _is_rewording(one, other, relation):
             copies.append((one, other, relation))
         elif (
@@ -59,19 +39,31 @@ def find_repeats(memory: Memory) -> Repeats:
             and not is_routine(other.note.path)
         ):
             conflicts.append((one, other))
-    for statement in comparable(logged, memory.config.duplicates.min_words) if lasting else ():
-        copies += [
-            (one, statement, relation)
-            for one, relation in shelves.related_to(statement)
-            if _is_rewording(one, statement, relation)
-        ]
-    return Repeats(_once(copies), _once(conflicts))
+    return Repeats(_once(copies), _once(conflicts), lasting)
+
+
+def exact_copies(found: Sequence[Statement], template_notes: int) -> tuple[list[Copy], list[Statement]]:
+    """Each later copy with the first, and the first of each text.
+
+    What many notes hold is a template, and neither.
+    """
+    by_text: dict[str, list[Statement]] = {}
+    for statement in found:
+        by_text.setdefault(statement.plain, []).append(statement)
+    groups = [
+        same
+        for same in by_text.values()
+        if len(same) < template_notes or len({s.note.family for s in same}) < template_notes
+    ]
+    return [(same[0], copy, Relation.SAME) for same in groups for copy in same[1:]], [
+        same[0] for same in groups
+    ]
 
 
 def _is_rewording(one: Statement, other: Statement, relation: Relation) -> bool:
     """Prose rightly restates its own points, and short sentences resemble each other by chance."""
     if relation is Relation.REWORDED and (one.sentence or other.sentence):
-        return one.note is not other.note and min(one.size, other.size) >= _SENTENCE_WORDS
+        return one.note.family != other.note.family and min(one.size, other.size) >= _SENTENCE_WORDS
     return relation is Relation.REWORDED
 
 

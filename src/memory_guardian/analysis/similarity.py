@@ -21,6 +21,8 @@ _MOST_RELATED = 4
 _LONGEST = 2_000
 
 _NUMBER = re.compile(r"\d[\w.:]*(?<![.:])", re.ASCII)
+# A commit hash, or what is left of one after its first letters. Two of them name two things.
+_IDENTIFIER = re.compile(r"(?=.*[a-f])[0-9a-f]{4,40}")
 _NAME = re.compile(r"`([^`\n]{1,80})`|(?<=[\w,] )([A-Z][\w.+-]{1,40})|\b([^\W_]{1,40}+[_/.][\w/.-]{1,80})")
 _LINK = re.compile(r"\[\[[^\[\]]{1,200}\]\]|\[[^\[\]]{0,200}\]\([^()]{1,400}\)|https?://\S+|mem:[\w/-]+")
 _NOT_PROSE = re.compile(rf"{_LINK.pattern}|`[^`\n]{{1,200}}`|\*\*[^*\n]{{1,30}}(?::\*\*|\*\*:)")
@@ -29,7 +31,8 @@ _SENTENCE_END = re.compile(r"(?<=[a-z\d)`][.!?])\s+(?=[A-Z])|(?<=[。！？])")
 _MAY_END_A_SENTENCE = re.compile(r"[.!?]\s|[。！？].")
 _RECORD = re.compile(
     r"^\[[\w ]{1,20}\]|[:：]\W{0,2}$|\d{4}-\d\d-\d\d|#\d|\d%|[A-Za-z]-\d{3}"
-    r"|(?i:\b(?:session|pr|issue|step|phase|round|run|lines?|commit|example|bad|good|wrong|correct)\b\W{0,3}[\d:])"
+    r"|(?i:\b(?:session|pr|issue|step|phase|round|run|lines?|commit|example|bad|good|wrong"
+    r"|correct)\b\W{0,3}[\d:])"
 )
 # A differing word is a value after one of these. Each has the number of words that may still follow.
 _BEFORE_ANY_VALUE = dict.fromkeys(
@@ -225,7 +228,12 @@ def relate(one: Statement, other: Statement, similarity: float) -> Relation | No
     numbers_a, numbers_b = set(_NUMBER.findall(text_a.lower())), set(_NUMBER.findall(text_b.lower()))
     if numbers_a - numbers_b and numbers_b - numbers_a:
         one_value = len(numbers_a - numbers_b) == len(numbers_b - numbers_a) == 1
-        return Relation.CONFLICTING if same_frame and one_value and _has_subject(before) else None
+        is_a_name = any(_IDENTIFIER.fullmatch(number) for number in numbers_a ^ numbers_b)
+        return (
+            Relation.CONFLICTING
+            if same_frame and one_value and not is_a_name and _has_subject(before)
+            else None
+        )
     names_differ = bool(_names(text_a) - set(b) and _names(text_b) - set(a))
     if is_swap:
         room = (_BEFORE_A_NAME if names_differ else _BEFORE_ANY_VALUE).get(before[-1] if before else "", -1)

@@ -91,6 +91,8 @@ class CheckReport:
     memories: tuple[MemoryReport, ...] = ()
     #: The way from the top of the repository to the root.
     prefix: str = field(default="", repr=False, metadata=INTERNAL)
+    #: The command that mends the fixable findings.
+    fix_command: str = field(default="", repr=False, metadata=INTERNAL)
 
 
 def judge(workspaces: Sequence[Workspace], scope: Scope) -> Verdict:
@@ -154,6 +156,7 @@ def report_of(verdict: Verdict) -> CheckReport:
         notices=tuple(dict.fromkeys(said)),
         memories=tuple(parts),
         prefix=repo.prefix if repo else "",
+        fix_command=workspaces[0].command("fix", alone=len(workspaces) == 1),
     )
 
 

@@ -10,9 +10,10 @@ from memory_guardian.analysis.health.decay import Activity, Decay, measure_activ
 from memory_guardian.analysis.health.growth import Growth, Point, growth_of
 from memory_guardian.analysis.health.migration import Trigger, triggers
 from memory_guardian.analysis.health.size import (
+    UNCOUNTED,
     Totals,
-    action_for,
     active_lines,
+    advice_for,
     totals_of,
     zone_of,
     zone_starts,
@@ -74,6 +75,7 @@ def status_at(place: Place) -> StatusReport:
         name: [note for note in memory.notes.values() if note.role in roles]
         for name, roles in _LAYERS.items()
     }
+    advice, remedy = advice_for(memory)
     repo = workspace.usable_repo
     shallow = (
         ["This is a shallow clone, so older notes look newer than they are."]
@@ -87,7 +89,7 @@ def status_at(place: Place) -> StatusReport:
         zone=zone_of(lines, config),
         active_lines=lines,
         zones=zone_starts(config),
-        action=action_for(zone_of(lines, config), memory),
+        action=f"{advice}: {workspace.spelled(remedy)}" if remedy else advice,
         totals=totals_of(memory.notes.values()),
         layers=tuple(
             Layer(name, len(notes), sum(n.line_count for n in notes)) for name, notes in layers.items()
@@ -113,7 +115,7 @@ def _past_sizes(workspace: Workspace, memory: Memory) -> list[Point]:
     step = min(7, max(1, -(-age // _POINTS)))
     # Git knows nothing of ignored notes' past, so they count as having always been there.
     ignored = memory.tree.ignored()
-    unseen = sum(n.line_count for p, n in memory.notes.items() if p in ignored and n.role is not Role.ARCHIVE)
+    unseen = sum(n.line_count for p, n in memory.notes.items() if p in ignored and n.role not in UNCOUNTED)
     points, counted = [], {}
     for back in range(_POINTS, 0, -1):
         day = workspace.today - timedelta(days=back * step)
@@ -125,7 +127,7 @@ def _past_sizes(workspace: Workspace, memory: Memory) -> list[Point]:
             for p, e in repo.entries(commit, workspace.scope).items()
             if is_markdown(p) and layout.holds(p)
         }
-        active = {path: entry for path, entry in entries.items() if layout.role_of(path) is not Role.ARCHIVE}
+        active = {path: entry for path, entry in entries.items() if layout.role_of(path) not in UNCOUNTED}
         for path, entry in active.items():
             if entry.blob not in counted:
                 counted[entry.blob] = Note(path, workspace.file_in_git(path, entry), Role.TOPIC).line_count

@@ -14,5 +14,5 @@ def undo(
     form: FormatOption = Format.TEXT,
     verbose: Verbose = False,
 ) -> None:
-    """Reverse the last promote, recover or reindex, byte for byte."""
+    """Reverse the last fix, promote, recover or reindex, byte for byte."""
     carry_out(propose_undo(place_of(context)), WriteFlags(dry_run, yes, verbose, form is Format.JSON))

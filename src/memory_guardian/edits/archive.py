@@ -1,13 +1,14 @@
 """Archive or delete sessions, and mend the references to them."""
 
 import posixpath
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from memory_guardian.analysis.links import Links
 from memory_guardian.analysis.references import Kind, Reference
 from memory_guardian.edits import entries
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.relink import repoint
+from memory_guardian.memory import reviewed
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
@@ -15,27 +16,84 @@ from memory_guardian.memory.tree import same_bytes
 from memory_guardian.text import wording
 
 
-def archive(draft: Draft, paths: Sequence[str]) -> None:
-    """Move these sessions to the archive. A copy that an interrupted run left there is used again."""
-    layout, before, places = draft.start.layout, draft.memory, {}
+def archive(draft: Draft, paths: Sequence[str]) -> dict[str, str]:
+    """Move these sessions to the archive, and return their new paths."""
+    layout, places = draft.start.layout, {}
     for path in paths:
         inner = path.removeprefix(layout.sessions + "/").removeprefix(layout.folder + "/")
-        wanted = posixpath.join(layout.archive, inner)
-        is_there = same_bytes(draft.file(wanted), draft.file(path))
-        places[path] = wanted if is_there else draft.free_path(wanted)
+        places[path] = posixpath.join(layout.archive, inner)
+    return move_sessions(draft, places)
+
+
+def archive_unreviewed(draft: Draft, sessions: Sequence[Note]) -> None:
+    """Archive these sessions, and list those that nobody has reviewed, so that `promote` still
+    offers them.
+    """
+    memory = draft.memory
+    # Text that has just been lost from a session must be brought back before the session moves.
+    intact = [note for note in sessions if note.path not in draft.held]
+    places = archive(draft, [note.path for note in intact])
+    if waiting := [places[note.path] for note in intact if not memory.is_reviewed(note)]:
+        record = memory.layout.unreviewed_file
+        draft.write(
+            record, reviewed.with_unreviewed(draft.file(record), waiting), "so `promote` still offers them"
+        )
+    draft.remarks += window_warning(memory, intact)
+
+
+def move_sessions(draft: Draft, wanted: Mapping[str, str]) -> dict[str, str]:
+    """Move each file to the path beside it or to a free one like it, and return where each went.
+
+    A copy that an interrupted run left at the wanted path is used again.
+    """
+    before, places = draft.memory, {}
+    for path, target in wanted.items():
+        is_there = same_bytes(draft.file(target), draft.file(path))
+        places[path] = target if is_there else draft.free_path(target)
         if draft.is_ignored(path):
             draft.ignore(places[path], "ignored sessions stay ignored")
         if is_there:
-            draft.set_aside(path, None, "already in the archive")
+            draft.set_aside(path, None, f"already in {target}")
         else:
             draft.move(path, places[path])
-    for note, found in _references_to(before, places):
-        # A bare name finds its note in the archive too.
+    for note, found in _references_to(before, places.keys() & before.notes.keys()):
+        moves = ((reference, places[path]) for reference, path in found)
+        # A bare name finds its note in any folder.
         repoint(
             draft,
             note.path,
-            ((r, places[path]) for r, path in found if r.kind is Kind.LINK or "/" in r.target),
+            (
+                (r, place)
+                for r, place in moves
+                if r.kind is Kind.LINK
+                or "/" in r.target
+                or not place.removesuffix(".md").endswith(r.target.removesuffix(".md"))
+            ),
         )
+    _keep_session_folder(draft)
+    return places
+
+
+def window_warning(memory: Memory, sessions: Sequence[Note]) -> Iterator[str]:
+    """A warning, if the host would still have read some of these sessions."""
+    days = memory.layout.window_days
+    if recent := [note.name for note in sessions if days and memory.age_of(note) <= days]:
+        yield (
+            f"Warning: the host goes on promoting from a note for {days} days, "
+            f"and will miss {wording.listed(recent)}."
+        )
+
+
+def _keep_session_folder(draft: Draft) -> None:
+    """Git keeps no empty folder, and a clone without sessions/ may not be recognised."""
+    layout = draft.start.layout
+    is_marker = layout.session_names_matter and not layout.sessions.startswith("memory/")
+    if (
+        is_marker
+        and layout.sessions in draft.start.tree.folders
+        and layout.sessions not in draft.memory.tree.folders
+    ):
+        draft.write(posixpath.join(layout.sessions, ".gitkeep"), b"", "keeps the folder in a clone")
 
 
 def delete(draft: Draft, paths: Sequence[str]) -> None:

@@ -1,7 +1,8 @@
 """Build a plan step by step, each step on top of the ones before."""
 
 import posixpath
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from memory_guardian.edits.plan import Change, Plan, lines_of
 from memory_guardian.memory.memory import Memory
@@ -18,8 +19,10 @@ class Draft:
     uses `replace_lines`, and the write path refuses a plan that loses any other.
     """
 
-    def __init__(self, start: Memory) -> None:
+    def __init__(self, start: Memory, held: Collection[str] = ()) -> None:
         self.start = start
+        #: Notes that have just lost text. They stay as and where they are, until it has been brought back.
+        self.held = held
         self.remarks: list[str] = []
         self._changes: dict[str, Change] = {}
         self._given_up: list[str] = []
@@ -30,8 +33,15 @@ class Draft:
     def memory(self) -> Memory:
         """All of memory as the steps so far leave it. For one file, `file` and `note` are quicker."""
         if self._memory is None:
-            self._memory = self.start.with_files((path, c.after) for path, c in self._changes.items())
+            changed = self.start.with_files((path, c.after) for path, c in self._changes.items())
+            self._memory = replace(changed, baselines=self.start.baselines)
         return self._memory
+
+    def take_in(self, path: str, file: File | None) -> None:
+        """Make a file that is not memory, such as the config, known as it is now, so that it
+        can be changed.
+        """
+        self._changes[path] = Change(path, file, file)
 
     def file(self, path: str) -> File | None:
         """The file that the steps so far leave at this path."""
@@ -48,10 +58,10 @@ class Draft:
 
     def free_path(self, wanted: str) -> str:
         """The wanted path of a note, or the first of NAME-2.md, NAME-3.md and so on that is free."""
-        path, number = wanted, 1
+        (stem, ending), path, number = posixpath.splitext(wanted), wanted, 1
         while not self.is_free(path):
             number += 1
-            path = f"{wanted[:-3]}-{number}.md"
+            path = f"{stem}-{number}{ending}"
         return path
 
     def put(self, path: str, file: File | None, reason: str = "", moved_from: str = "") -> None:
@@ -84,7 +94,13 @@ class Draft:
 
     def move(self, path: str, target: str, reason: str = "") -> None:
         """Give a file another path."""
-        self.put(target, self.file(path), reason, moved_from=path)
+        earlier = self._changes.get(path)
+        self.put(
+            target,
+            self.file(path),
+            reason or (earlier.reason if earlier else ""),
+            (earlier and earlier.moved_from) or path,
+        )
         self.put(path, None)
 
     def set_aside(self, path: str, file: File | None, reason: str = "") -> None:
@@ -108,6 +124,21 @@ class Draft:
         """Whether git ignores this file, or will."""
         return path in self._ignored or path in self.start.tree.ignored()
 
+    def copy(self) -> "Draft":
+        """A draft on which further steps can be tried."""
+        trial = Draft(self.start, self.held)
+        trial.adopt(self)
+        return trial
+
+    def adopt(self, other: "Draft") -> None:
+        """Take over all the steps of a draft with the same start."""
+        self.remarks, self._given_up, self._ignored = [*other.remarks], [*other._given_up], [*other._ignored]
+        self._changes, self._memory = dict(other._changes), other.memory
+
+    def changed_since(self, earlier: "Draft") -> list[str]:
+        """The paths that steps have touched since this was copied from `earlier`."""
+        return [path for path, change in self._changes.items() if change is not earlier._changes.get(path)]
+
     def plan(self, summary: str) -> Plan:
         """The changes that differ from the start, in the order in which their files were first touched."""
         return Plan(
@@ -126,3 +157,18 @@ def _is_idle(change: Change) -> bool:
     if before is None or after is None:
         return before is after
     return before.mode == after.mode and same_bytes(before, after)
+
+
+def with_spare_blanks(note: Note, gone: Collection[int]) -> set[int]:
+    """These line numbers, and those of the blank lines that their going would leave doubled or at the end."""
+    spare, last_kept, is_after_gone = set(gone), 0, False
+    for number, line in enumerate(note.lines, 1):
+        if number in gone:
+            is_after_gone = True
+        elif is_after_gone and not line.strip() and (not last_kept or not note.lines[last_kept - 1].strip()):
+            spare.add(number)
+        else:
+            last_kept, is_after_gone = number, False
+    if is_after_gone and last_kept and not note.lines[last_kept - 1].strip():
+        spare.add(last_kept)
+    return spare

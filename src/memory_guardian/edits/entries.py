@@ -7,18 +7,16 @@ from collections.abc import Sequence
 from memory_guardian.analysis import references
 from memory_guardian.analysis.links import Links
 from memory_guardian.analysis.references import Kind, Reference
+from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.relink import spelled_like
 from memory_guardian.memory.note import Note
 from memory_guardian.text.markdown import LIST_ITEM
+from memory_guardian.text.names import bare
 from memory_guardian.text.splice import Edit, append, splice
 from memory_guardian.text.wording import shorten, without_list_mark
 
-_SECTION = "Permanent notes"
 _LONGEST_ENTRY = 300
 _SEPARATOR = re.compile(r"[*_`]{0,3}( ?[—–:] | -{1,2} | → )")
-_MARKUP = re.compile(
-    r"!?\[([^\[\]]{0,200})\]\([^()]{0,400}\)|\[\[([^\[\]]{1,200})\]\]|[*`|\[\]<>@]|\.md\b|mem:"
-)
 
 
 def with_entries(index: Note, links: Links, notes: Sequence[Note], descriptions: Sequence[str] = ()) -> bytes:
@@ -39,13 +37,22 @@ def with_entries(index: Note, links: Links, notes: Sequence[Note], descriptions:
     return splice(index.file.data, (Edit(at, at, lines) for at, lines in added.items()))
 
 
-def with_section(main: Note, notes: Sequence[Note], descriptions: Sequence[str]) -> bytes:
-    """For a main file that is content and no index: the entries go under a heading of their own."""
-    lines = [_entry(main, None, note, text) for note, text in zip(notes, descriptions, strict=True)]
-    own = [block for block in main.structure.blocks if block.heading == _SECTION]
+def add_under(draft: Draft, path: str, heading: str, lines: Sequence[str]) -> None:
+    """Add lines to the list under this heading, which is made at the end of the note if it is not there."""
+    own = [
+        block
+        for block in draft.note(path).structure.blocks
+        if block.heading == heading and block.kind == "item"
+    ]
     if own:
-        return splice(main.file.data, [Edit(own[-1].end_line, own[-1].end_line, lines)])
-    return append(main.file.data, [f"## {_SECTION}", "", *lines], gap=True)
+        draft.edit(path, [Edit(own[-1].end_line, own[-1].end_line, lines)])
+    else:
+        draft.append(path, [f"## {heading}", "", *lines], gap=True)
+
+
+def plain_entry(source: Note, note: Note, description: str) -> str:
+    """An entry for a note, where there is no earlier one to take the style from."""
+    return _entry(source, None, note, description)
 
 
 def is_droppable(index: Note, reference: Reference, links: Links, dead: Sequence[Reference]) -> bool:
@@ -64,7 +71,7 @@ def description_of(note: Note) -> str:
     if not text and (first := next(prose, None)):
         text = " ".join(note.masked_lines[first.line - 1 : min(first.end_line, first.line + 5)])
     return shorten(
-        re.split(r"(?<=[.。])\s", _bare(without_list_mark(note.masked(text)[:1_000])), maxsplit=1)[0], 100
+        re.split(r"(?<=[.。])\s", bare(without_list_mark(note.masked(text)[:1_000])), maxsplit=1)[0], 100
     )
 
 
@@ -77,14 +84,9 @@ def _is_entry(index: Note, reference: Reference, targets: object) -> bool:
     )
 
 
-def _bare(text: str) -> str:
-    """No markup, so that an entry can neither break its line nor bring a link of its own."""
-    return " ".join(_MARKUP.sub(lambda match: match[1] or match[2] or "", text).split())
-
-
 def _entry(index: Note, model: Reference | None, note: Note, description: str) -> str:
     line = index.lines[model.line - 1] if model else "- [title](note.md) — description"
-    title = shorten(_bare(note.masked(note.title)), 60).encode(errors="replace").decode() or "note"
+    title = shorten(bare(note.masked(note.title)), 60).encode(errors="replace").decode() or "note"
     if model and model.kind is not Kind.LINK and not re.search(r"[^\w./-]", note.path):
         opening = re.search(r"(\[\[|`|@|mem:)?" + re.escape(model.target), line)
         mark = (opening and opening[1]) or ""

@@ -1,15 +1,15 @@
 """Mend the index: list what is unlisted, re-point what moved, drop what is dead, keep all else."""
 
-import posixpath
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from memory_guardian.analysis.caps import loads
-from memory_guardian.analysis.links import Links
+from memory_guardian.analysis.links import Links, new_place
 from memory_guardian.analysis.loss import successor
 from memory_guardian.analysis.references import Reference
 from memory_guardian.edits import entries
 from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.listing import NEW_INDEX
 from memory_guardian.edits.relink import repoint
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
@@ -17,8 +17,6 @@ from memory_guardian.memory.tree import file_of
 from memory_guardian.text import wording
 from memory_guardian.text.paths import inner_path
 from memory_guardian.text.secrets import mask
-
-NEW_INDEX = b"# Memory\n\nOne line for each long-term note. Open the note before acting on it.\n"
 
 
 def reindex(draft: Draft, leave_out: Collection[str] = ()) -> None:
@@ -56,7 +54,10 @@ def cap_warnings(memory: Memory) -> Iterator[str]:
 def _mend_dead_entries(draft: Draft, path: str) -> None:
     memory = draft.memory
     index, links = memory.notes[path], memory.view(Links)
-    places = {reference: _new_place(memory, reference) for reference in links.dead(index)}
+    places = {
+        reference: new_place(memory, index, reference) or _heir(memory, reference)
+        for reference in links.dead(index)
+    }
     moves = [(reference, place) for reference, place in places.items() if place]
     gone = [reference for reference, place in places.items() if not place]
     mended = {reference.line for reference, _ in moves}
@@ -72,18 +73,12 @@ def _mend_dead_entries(draft: Draft, path: str) -> None:
     )
 
 
-def _new_place(memory: Memory, reference: Reference) -> str | None:
-    """The same name in another folder, or the note that holds the text which git last saw at that path."""
+def _heir(memory: Memory, reference: Reference) -> str | None:
+    """The note that holds the text which git last saw at that path, or else the likeliest of that name."""
     links, index = memory.view(Links), memory.notes[memory.layout.index]
-    places = [place for place in links.likely_places(reference) if place in memory.notes]
-    if len(places) == 1:
-        return places[0]
     for path in filter(inner_path, links.readings_of(index, reference)):
         if old := memory.tree.history.last_version(path):
             heir = successor(Note(path, old), (note for note in memory.notes.values() if note is not index))
             return heir.path if heir else None
-    return min(
-        places,
-        key=lambda place: (not memory.notes[place].is_long_term, posixpath.dirname(place)),
-        default=None,
-    )
+    places = (place for place in links.likely_places(reference) if place in memory.notes)
+    return min(places, key=lambda place: (not memory.notes[place].is_long_term, place), default=None)

@@ -2,14 +2,17 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
-from urllib.parse import quote
+from collections.abc import Callable, Iterable
+from urllib.parse import quote, unquote
 
 from memory_guardian.analysis.references import Kind, Reference
 from memory_guardian.edits.draft import Draft
 from memory_guardian.memory.note import Note
 from memory_guardian.text.markdown import LINK_DEFINITION
 from memory_guardian.text.splice import raw_lines
+
+_RELATIVE_LINK = re.compile(r"(\]\(<?|^ {0,3}\[[^\]]{1,200}\]: +)([^\s()<>#:/~][^\s()<>#:]{0,400}+)(?!:)")
+_UNSAFE_IN_LINK = re.compile(r"[ ()<>#%?\"\[\]\\:@\x00-\x1f\udc80-\udcff]")
 
 
 def repoint(draft: Draft, path: str, moves: Iterable[tuple[Reference, str]]) -> None:
@@ -38,9 +41,26 @@ def spelled_like(note: Note, like: Reference | None, path: str) -> str:
     if like and not like.target.partition("#")[0].lower().endswith(".md"):
         relative = relative[:-3]
     if like is None or like.kind is Kind.LINK:
-        return re.sub(
-            r"[ ()<>#%?\"\[\]\\:@\x00-\x1f\udc80-\udcff]",
-            lambda m: quote(m[0], errors="surrogateescape"),
-            relative,
-        )
+        return _escaped(relative)
     return posixpath.basename(relative) if like.kind is Kind.WIKILINK and "/" not in like.target else relative
+
+
+def rebased(line: str, old_folder: str, new_folder: str, exists: Callable[[str], bool]) -> str:
+    """A line that moves between folders, with each relative link that led somewhere still leading there."""
+
+    def moved(link: re.Match[str]) -> str:
+        target = posixpath.normpath(posixpath.join(old_folder, link[2]))
+        if not exists(unquote(target)):
+            return link[0]
+        return link[1] + posixpath.relpath(target, new_folder or ".")
+
+    return line if old_folder == new_folder or "]" not in line else _RELATIVE_LINK.sub(moved, line)
+
+
+def link_to(path: str, source: str) -> str:
+    """The destination of a Markdown link from the note at `source` to `path`."""
+    return _escaped(posixpath.relpath(path, posixpath.dirname(source) or "."))
+
+
+def _escaped(path: str) -> str:
+    return _UNSAFE_IN_LINK.sub(lambda match: quote(match[0], errors="surrogateescape"), path)

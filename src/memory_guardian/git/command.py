@@ -45,10 +45,10 @@ class Git:
     def blob(self, name: str, limit: int | None = None) -> bytes:
         """An object's bytes. Raises `UnreadableError` if it is missing or larger than `limit`."""
         reader = self._reader
-        reader.stdin.write(name.encode() + b"\n")
+        reader.stdin.write(os.fsencode(name) + b"\n")
         reader.stdin.flush()
         header = reader.stdout.readline().split()
-        if len(header) != 3:
+        if len(header) != 3 or not header[2].isdigit():
             if not header:
                 del self.__dict__["_reader"]
             raise UnreadableError("is missing from git's object store")

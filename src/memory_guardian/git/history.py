@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from memory_guardian.errors import GitError
 from memory_guardian.git.repo import Difference, Entry, Repo
-from memory_guardian.memory.tree import File, blob_id
+from memory_guardian.memory.tree import Departure, File, blob_id
 from memory_guardian.text.decoding import decode
 
 TRAILER = "Guardian-Allow"
+_RECENT_COMMITS = 5_000
 _LOG = ("-c", "log.follow=false", "log", "--no-show-signature", "--no-color", "--encoding=UTF-8", "-z")
 
 
@@ -97,3 +99,32 @@ def _commit(repo: Repo, record: list[str]) -> Commit:
         when = datetime.fromisoformat("1970-01-01T00:00:00+00:00")
     differences = tuple(repo.differences(field for field in record[1:] if field))
     return Commit(name, tuple(parents.split()), when, message.strip().partition("\n")[0], allows, differences)
+
+
+def departures(repo: Repo) -> dict[str, Departure]:
+    """Each path from the top of the repository that a recent commit deleted or renamed, with the latest such.
+
+    A partial clone is not allowed to fetch for this, and where git then cannot answer, nothing is known.
+    """
+    oldest = repo.commit_of(f"HEAD~{_RECENT_COMMITS}")
+    options = ("-M", "--diff-filter=DR", "--name-status", "--no-relative", "--format=%x01%H %as")
+    try:
+        fields = iter(
+            repo.git.fields(
+                "-c", "protocol.allow=never", *_LOG, *options, f"{oldest}..HEAD" if oldest else "HEAD", "--"
+            )
+        )
+    except GitError:
+        return {}
+    found: dict[str, Departure] = {}
+    commit, day = "", date.min
+    for field in fields:
+        if "\x01" in field:
+            commit, written = field.strip("\n\x01").split()
+            day = date.fromisoformat(written)
+            continue
+        path = next(fields)
+        renamed_to = next(fields) if field.strip().startswith("R") else None
+        later = found.get(renamed_to or "")
+        found.setdefault(path, Departure(commit, day, later.now_at if later else renamed_to))
+    return found

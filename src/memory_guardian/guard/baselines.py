@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from memory_guardian.git import staging
+from memory_guardian.git import history, staging
 from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.tree import Tree
 from memory_guardian.store import journal
@@ -24,6 +24,17 @@ def _baselines(workspace: Workspace, memory: Memory) -> tuple[Baseline, ...]:
             sparse = staging.left_out_by_sparse_checkout(repo, workspace.scope, memory.notes)
             head = head.with_files((path, None) for path in sparse)
         return (Baseline(head, "HEAD", journal.awaiting_commit(store).lines),)
+    if repo and not memory.notes and (commit := _last_with_notes(workspace)):
+        return (Baseline(workspace.at_commit(commit), commit[:12]),)
     if workspace.git_trouble or journal.unfinished(store):
         return ()
     return tuple(Baseline(workspace.memory(Tree(files)), "") for files in journal.states_to_compare(store))
+
+
+def _last_with_notes(workspace: Workspace) -> str:
+    """For memory that is empty now: the commit before the last one that touched it, unless that
+    was allowed.
+    """
+    repo = workspace.require_repo("Reading history")
+    latest = history.commits(repo, ["HEAD"], workspace.layout.places, "-1") if repo.head else []
+    return next((commit.parents[0] for commit in latest if commit.parents and not commit.allows), "")

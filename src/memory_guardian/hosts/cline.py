@@ -7,7 +7,13 @@ _FOLDER = "memory-bank"
 
 
 def _layout(ls: Listing, folder: str) -> Layout:
-    return layout_in("cline", folder, finds_orphans=False, working_state=("progress.md", "*reflection*log*"))
+    return layout_in(
+        "cline",
+        folder,
+        finds_orphans=False,
+        reads_fixed_files=True,
+        working_state=("progress.md", "*reflection*log*"),
+    )
 
 
 HOST = Host("cline", _FOLDER, _layout, (marks(Evidence.OWN, _FOLDER, lambda ls: has_notes(ls, _FOLDER)),))

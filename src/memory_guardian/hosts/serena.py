@@ -7,7 +7,10 @@ _FOLDER = ".serena/memories"
 
 
 def _layout(ls: Listing, folder: str) -> Layout:
-    return layout_in("serena", folder, finds_orphans=False, has_mem_references=True)
+    """The host seeds memory_maintenance.md, whose references are examples."""
+    return layout_in(
+        "serena", folder, finds_orphans=False, has_mem_references=True, generated=("memory_maintenance.md",)
+    )
 
 
 HOST = Host("serena", _FOLDER, _layout, (marks(Evidence.OWN, _FOLDER, lambda ls: has_notes(ls, _FOLDER)),))

@@ -1,5 +1,6 @@
 """What a rule reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -46,6 +47,13 @@ class Finding:
     #: What makes this the same fault after it has moved. Without one, the path does.
     identity: str = field(default="", repr=False, metadata=INTERNAL)
     remedy: Remedy | None = field(default=None, repr=False, metadata=INTERNAL)
+    #: Whether `guardian fix` mends it.
+    fixable: bool = False
+
+    @property
+    def lines(self) -> range:
+        """The numbers of the lines that it is about, if any."""
+        return range(self.line, (self.end_line or self.line) + 1) if self.line else range(0)
 
     @property
     def fingerprint(self) -> str:
@@ -61,3 +69,11 @@ def guardian(*arguments: str) -> Remedy:
 def as_argument(path: str) -> str:
     """A path that no command takes for a flag."""
     return f"./{path}" if path.startswith("-") else path
+
+
+def by_path(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    """The findings of each file, in their order."""
+    grouped: dict[str, list[Finding]] = {}
+    for finding in findings:
+        grouped.setdefault(finding.path, []).append(finding)
+    return grouped

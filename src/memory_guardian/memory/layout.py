@@ -79,6 +79,8 @@ class Layout:
     #: False where the agent finds its notes by name or by search, so that nothing has to refer to them.
     finds_orphans: bool = True
     wikilinks_name_files: bool = True
+    #: True where the host reads a fixed set of files, so that text moved to a new note would be unread.
+    reads_fixed_files: bool = False
     #: True where `mem:NAME` refers to a note.
     has_mem_references: bool = False
     #: What stands in double brackets as a directive to the host, and so is no wikilink.
@@ -112,6 +114,10 @@ class Layout:
     @property
     def reviewed_file(self) -> str:
         return posixpath.join(self.permanent, ".reviewed")
+
+    @property
+    def unreviewed_file(self) -> str:
+        return posixpath.join(self.archive, ".unreviewed")
 
     @property
     def credentials_file(self) -> str:
@@ -171,6 +177,11 @@ class Layout:
             if (in_logs or re.fullmatch(r"[\d_.-]+md", name)) and date_of_path(path)
             else Role.TOPIC
         )
+
+    def folder_for_parts(self, path: str) -> str:
+        """Where text that leaves this file goes: beside it, unless it lies outside the folders of notes."""
+        folder = posixpath.dirname(path)
+        return folder if self.holds(posixpath.join(folder, "part.md")) else self.permanent
 
     def is_working_state(self, path: str) -> bool:
         """Whether its name says that the file is rewritten as routine."""

@@ -12,7 +12,7 @@ from memory_guardian.memory.note import Note
 from memory_guardian.memory.settings import Config
 from memory_guardian.memory.tree import File, Tree, same_bytes
 from memory_guardian.text.dates import date_of_path, find_date
-from memory_guardian.text.paths import is_markdown
+from memory_guardian.text.paths import folders_above, is_markdown
 from memory_guardian.text.secrets import Secret
 
 _View = TypeVar("_View")
@@ -121,6 +121,11 @@ class Memory:
         limit = self.config.limits.stale_days
         return sorted((note for note, age in ages.items() if age > limit), key=lambda note: -ages[note])
 
+    def archived_unreviewed(self) -> list[Note]:
+        """The sessions that were archived without a review, and still have had none."""
+        listed = reviewed.unreviewed_paths(self.tree.files.get(self.layout.unreviewed_file))
+        return [note for path, note in self.notes.items() if path in listed and not self.is_reviewed(note)]
+
     def is_reviewed(self, note: Note) -> bool:
         return bool(self.reviewed) and note.fingerprint in self.reviewed
 
@@ -129,13 +134,22 @@ class Memory:
         return replace(self, tree=tree, baselines=(), focus=None)
 
     def with_files(self, changes: Iterable[tuple[str, File | None]]) -> "Memory":
-        """Memory as it would be with these files written, or removed."""
-        merged = {**self.tree.files, **dict(changes)}
-        files = {path: file for path, file in merged.items() if file is not None}
-        exists = self.tree.exists
-        return self.at(
-            replace(self.tree, files=files, exists=lambda path: path not in merged and exists(path))
+        """Memory as it would be with these files written, or removed. A folder goes with its last file."""
+        changed = dict(changes)
+        files = {path: file for path, file in {**self.tree.files, **changed}.items() if file is not None}
+        touched = {folder for path in changed for folder in folders_above(path)}
+        filled = (
+            touched.intersection(folder for path in files for folder in folders_above(path))
+            if touched
+            else set()
         )
+        folders = {*self.tree.folders} - touched | filled
+        existed = self.tree.exists
+
+        def exists(path: str) -> bool:
+            return changed[path] is not None if path in changed else existed(path)
+
+        return self.at(replace(self.tree, files=files, folders=folders, exists=exists))
 
     def differs_from(self, other: "Memory") -> list[str]:
         """The paths of the documents that the other state has with other bytes, or that only one has."""

@@ -1,9 +1,11 @@
 """One Markdown file. Each view of it is worked out on first use, and once."""
 
 import hashlib
+import posixpath
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import unquote
 
 from memory_guardian.errors import UnreadableError
 from memory_guardian.memory.layout import HostLines, Role, no_host_lines
@@ -128,6 +130,14 @@ class Note:
             or self.frontmatter.first("name")
             or self.stem
         )
+
+    @cached_property
+    def family(self) -> str:
+        """The path of the note that this one was split off, or else its own. A family is read as one note."""
+        link = markers.PART_OF.match(self.text)
+        if link is None:
+            return self.path
+        return posixpath.normpath(posixpath.join(posixpath.dirname(self.path), unquote(link[1])))
 
     @cached_property
     def code_lines(self) -> frozenset[int]:

@@ -1,4 +1,4 @@
-"""The record of reviewed sessions. It lives in memory, so that it travels with a clone."""
+"""The records of reviewed sessions, and of those archived unreviewed. They travel with memory in a clone."""
 
 from collections.abc import Iterable
 
@@ -9,6 +9,9 @@ from memory_guardian.text.decoding import decode
 from memory_guardian.text.splice import append
 
 _HEADER = b"# Sessions that `guardian promote` has reviewed. Format 1: SHA-256 of the text, then the path.\n"
+_UNREVIEWED_HEADER = (
+    b"# Sessions that were archived before anyone reviewed them. Format 1: one path a line.\n"
+)
 
 
 def fingerprints(record: File | None) -> frozenset[str]:
@@ -29,3 +32,16 @@ def with_sessions(record: File | None, sessions: Iterable[Note]) -> bytes:
         if note.fingerprint not in known
     ]
     return append(record.data if record else _HEADER, lines)
+
+
+def unreviewed_paths(record: File | None) -> frozenset[str]:
+    """The paths that the record of unreviewed sessions lists."""
+    return frozenset(decode(record.data)[0].split("\n")) if record and record.is_readable else frozenset()
+
+
+def with_unreviewed(record: File | None, paths: Iterable[str]) -> bytes:
+    """That record with these paths added."""
+    known = unreviewed_paths(record)
+    return append(
+        record.data if record else _UNREVIEWED_HEADER, [path for path in paths if path not in known]
+    )

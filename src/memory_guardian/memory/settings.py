@@ -43,7 +43,9 @@ class Limits:
 
 @dataclass(frozen=True)
 class Zones:
-    yellow: int = _setting(2_000, "Lines, archive left out, at which yellow starts.", "positive")
+    yellow: int = _setting(
+        2_000, "Lines, without the archive and generated files, at which yellow starts.", "positive"
+    )
     orange: int = _setting(3_000, "Likewise orange.", "positive")
     red: int = _setting(5_000, "Likewise red.", "positive")
 

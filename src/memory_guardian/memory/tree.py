@@ -4,7 +4,7 @@ import hashlib
 import stat
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 
 from memory_guardian.errors import UnreadableError
@@ -51,6 +51,15 @@ class File:
 
 
 @dataclass(frozen=True)
+class Departure:
+    """The commit in which a path ceased to be, and where its file is today if it was only renamed."""
+
+    commit: str
+    day: date
+    now_at: str | None
+
+
+@dataclass(frozen=True)
 class History:
     """What git remembers of a tree's files. Each is asked only when needed. Without git, nothing is known."""
 
@@ -58,6 +67,10 @@ class History:
     authored: Callable[[], Mapping[str, datetime]] = dict
     #: A file as git last had it, even if it has been deleted since.
     last_version: Callable[[str], File | None] = lambda _: None
+    #: What became of any file of the repository that is no longer at this path.
+    departure: Callable[[str], Departure | None] = lambda _: None
+    #: A note, given by its path, as it was just before a commit.
+    before: Callable[[str, str], File | None] = lambda _path, _commit: None
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +83,8 @@ class Tree:
     exists: Callable[[str], bool] = lambda _: False
     ignored: Callable[[], Collection[str]] = frozenset
     history: History = History()
+    #: Markdown at the top of the workspace that is not memory, but that may tell the agent to read a note.
+    neighbours: Callable[[], Mapping[str, File]] = dict
 
 
 def file_of(data: bytes, mode: int = REGULAR) -> File:

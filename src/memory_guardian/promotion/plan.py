@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from memory_guardian.edits.archive import archive, delete
+from memory_guardian.edits.archive import archive, delete, window_warning
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.plan import Plan
 from memory_guardian.edits.vault import move_out, pointer_to
@@ -15,6 +15,7 @@ from memory_guardian.memory.note import Note
 from memory_guardian.promotion.facts import write_facts
 from memory_guardian.promotion.review import Review, digest, review_of
 from memory_guardian.text import wording
+from memory_guardian.workspace.discovery import keep_layout
 from memory_guardian.workspace.workspace import Workspace
 
 
@@ -49,17 +50,11 @@ def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Revie
         draft.write(layout.reviewed_file, record, "so they are not offered again")
     if fate != "keep":
         draft.remarks += window_warning(memory, sessions)
+    keep_layout(workspace, draft)
     ending = {"keep": "", "archive": ", and archive them", "delete": ", and delete them"}[fate]
     return draft.plan(
         f"Promote {wording.count(facts, 'fact')} from {wording.count(len(sessions), 'session')}{ending}"
     )
-
-
-def window_warning(memory: Memory, sessions: Sequence[Note]) -> Iterator[str]:
-    days = memory.layout.window_days
-    if recent := [note.name for note in sessions if days and memory.age_of(note) <= days]:
-        missed = wording.listed(recent)
-        yield f"Warning: the host goes on promoting from a note for {days} days, and will miss {missed}."
 
 
 def _unchanged(memory: Memory, review: Review) -> Note:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from memory_guardian.analysis.outline import introduces
 from memory_guardian.memory.note import Note
 from memory_guardian.text.markdown import Block
 
@@ -34,7 +35,7 @@ def units_of(note: Note, boilerplate: str = "") -> list[Unit]:
         text, raw = "\n".join(note.masked_lines[span]).rstrip(), note.text_of(block.line, block.end_line)
         if previous is None or previous.headings != block.headings or block.kind == "paragraph":
             lead_in = None
-        elif previous.kind == "paragraph" and _introduces(note.lines[previous.end_line - 1]):
+        elif introduces(note, previous):
             lead_in = previous
         elif previous.kind != block.kind:
             lead_in = None
@@ -62,10 +63,3 @@ def recurrence(sessions: Iterable[Note]) -> Counter[str]:
 
 def without_digits(text: str) -> str:
     return text.encode().translate(None, b"0123456789").decode()
-
-
-def _introduces(line: str) -> bool:
-    line = line.strip()
-    return line.rstrip("*_").endswith((":", "：")) or (
-        line.startswith("**") and line.endswith("**") and len(line) < 80
-    )

@@ -14,7 +14,7 @@ from memory_guardian.render.terminal import Line, Piece, Styled
 from memory_guardian.text import wording
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
-_SCREEN = 34
+_SCREEN, _OTHER_LINES = 34, 9
 
 
 def heading(layout: str, root: Path, folder: str) -> Line:
@@ -53,6 +53,8 @@ def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) 
         Styled(tally(report.findings), "bold"),
         Styled(". See all: --verbose. About a rule: guardian explain RULE", "dim"),
     ]
+    if fixable := sum(finding.fixable for finding in report.findings):
+        yield f"{fixable:,} can be mended, with nothing lost: {report.fix_command}"
 
 
 def summary_row(report: CheckReport) -> list[str | Styled]:
@@ -80,7 +82,7 @@ def grouped(findings: Sequence[Finding], *, verbose: bool) -> Iterator[Line]:
     for errors, others in ((8, 5), (5, 3), (3, 2), (3, 1), (1, 1)):
         shown = {Severity.ERROR: errors, Severity.WARNING: others, Severity.NOTE: min(others, 2)}
         lines = [line for group in groups for line in _group(group, shown[group[0].severity], brief=True)]
-        if len(lines) <= _SCREEN - 8:
+        if len(lines) <= _SCREEN - _OTHER_LINES:
             break
     return iter(lines)
 
@@ -133,13 +135,26 @@ def _group(findings: Sequence[Finding], most: int, *, brief: bool = False) -> It
             Styled(first.hint, "dim"),
         ]
         return
-    shown = _spread(findings, most)
-    count = f" ({len(findings):,}, {len(shown)} shown)" if len(shown) < len(findings) else ""
+    entries = _one_for_each_missing_file(findings) if first.rule in ("dead-link", "stale-path") else findings
+    shown = _spread(entries, most)
+    count = f" ({len(findings):,}, {len(shown)} shown)" if len(shown) < len(entries) else ""
     yield [*label, count]
     for finding, following in zip(shown, [*shown[1:], None], strict=True):
         yield f"  {wording.place(finding.path, finding.line, finding.end_line)}: {finding.message}"
         if following is None or following.hint != finding.hint:
             yield Styled(f"    {finding.hint}", "dim")
+
+
+def _one_for_each_missing_file(findings: Sequence[Finding]) -> list[Finding]:
+    """The most often missed first, each with the number of other references to it."""
+    times = Counter(finding.identity for finding in findings)
+    firsts = {finding.identity: finding for finding in reversed(findings)}
+    return [
+        replace(firsts[name], message=f"{firsts[name].message} ({number:,} references)")
+        if number > 1
+        else firsts[name]
+        for name, number in times.most_common()
+    ]
 
 
 def _spread(findings: Sequence[Finding], most: int) -> Sequence[Finding]:

@@ -1,12 +1,20 @@
-"""The table of rules. Each is one pure function, and its module's docstring is its page in the manual."""
+"""The table of rules. Each is a module, whose docstring is its page in the manual.
 
-from collections.abc import Iterable, Iterator
+A module has `find(memory)`, which yields findings. Where some of them are `fixable`, it also has `fix(draft,
+findings)`, which mends those, and `FIX`, a few words on what that does. It may have `find_fixable(memory)`,
+where that is much less work than `find`.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from importlib import import_module
+from itertools import cycle, islice
 from types import ModuleType
 
+from memory_guardian.edits.draft import Draft
 from memory_guardian.errors import GuardianError
-from memory_guardian.memory.findings import Finding, Location, Severity
+from memory_guardian.memory.findings import Finding, Location, Severity, guardian
 from memory_guardian.memory.memory import Memory
 from memory_guardian.text.paths import matches
 from memory_guardian.text.wording import nearest
@@ -46,6 +54,7 @@ RULES = {
         Rule("unreadable", is_damage=True, is_quick=True),
         Rule("dead-link", is_damage=True, is_quick=True),
         Rule("not-loaded", is_damage=True, is_quick=True),
+        Rule("stale-path", is_damage=False, is_quick=False),
         Rule("orphan", is_damage=False, is_quick=False),
         Rule("unindexed", is_damage=False, is_quick=False),
         Rule("duplicate", is_damage=False, is_quick=False),
@@ -61,6 +70,13 @@ RULES = {
     )
 }
 DAMAGE = tuple(rule for rule in RULES.values() if rule.is_damage)
+#: Text is made sound before it moves, and notes are listed once they have all found their place.
+_FIX_ORDER = (
+    *("conflict-marker", "secret", "frontmatter", "duplicate", "stale-path", "dead-link"),
+    *("stale-session", "memory-size", "session-count", "session-disk", "session-folder"),
+    *("not-loaded", "file-too-long", "orphan", "unindexed"),
+)
+_MOST_ROUNDS = 5
 
 
 def rule_named(name: str) -> Rule:
@@ -82,15 +98,46 @@ def choose(select: Iterable[str] = (), ignore: Iterable[str] = ()) -> list[Rule]
     return [rule for rule in RULES.values() if rule not in ignored and (rule in selected or not selected)]
 
 
-def run(memory: Memory, rules: Iterable[Rule]) -> Iterator[Finding]:
+def run(memory: Memory, rules: Iterable[Rule], *, fixable_only: bool = False) -> Iterator[Finding]:
     """Findings at the level that the settings give them, without those that were silenced."""
     for rule in rules:
         level = memory.config.rules.get(rule.id)
         if level == "off":
             continue
-        for finding in rule.module.find(memory):
-            if not _is_silenced(memory, finding):
-                yield replace(finding, severity=Severity(level)) if level else finding
+        find = getattr(rule.module, "find_fixable", rule.module.find) if fixable_only else rule.module.find
+        for finding in find(memory):
+            if (fixable_only and not finding.fixable) or _is_silenced(memory, finding):
+                continue
+            if finding.fixable and not finding.remedy:
+                finding = replace(finding, remedy=guardian("fix", "--select", rule.id))
+            yield replace(finding, severity=Severity(level)) if level else finding
+
+
+def mend(
+    draft: Draft, rules: Collection[Rule], obstacle: Callable[[str], str] = lambda _: ""
+) -> Counter[str]:
+    """Apply these rules' fixes until none has more to do, and count the findings that each mended.
+
+    `obstacle` says why a path cannot be written. A fix that needs such a path is left out, with a remark.
+    """
+    mended: Counter[str] = Counter()
+    chosen = [RULES[name] for name in _FIX_ORDER if RULES[name] in rules]
+    idle = 0  # how many rules in a row have changed nothing
+    for rule in islice(cycle(chosen), _MOST_ROUNDS * len(chosen)):
+        trial = draft.copy()
+        found = [f for f in run(draft.memory, [rule], fixable_only=True) if f.path not in draft.held]
+        if found:
+            rule.module.fix(trial, found)
+        changed = trial.changed_since(draft)
+        if cause := next(filter(None, map(obstacle, changed)), ""):
+            draft.remarks.append(f"{rule.id} is left as it is: {cause}")
+        elif changed:
+            draft.adopt(trial)
+            mended[rule.id] = mended[rule.id] or len(found)
+            idle = -1
+        if (idle := idle + 1) == len(chosen):
+            break
+    return mended
 
 
 def _is_silenced(memory: Memory, finding: Finding) -> bool:

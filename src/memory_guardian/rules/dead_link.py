@@ -1,23 +1,35 @@
 """A reference leads to a note that is not there.
 
-In the index this is an error, because the agent trusts the index to know what it has; elsewhere it is a
-warning. Markdown links, wikilinks, `mem:NAME` and `@imports` count. A bare or backticked path counts where it
-is an index entry, or where a long-term note points into memory with it. Examples in fences, placeholders such
-as `YYYY-MM-DD.md`, loose mentions, and anything in the archive or a generated file pass.
+A link or an entry in the index is an error, because the agent trusts the index to know what it has. Elsewhere
+it is a warning, or only a note where nobody depends on it and no new place is known: a wikilink to something
+not yet written, a line in a list of related notes, a link in a log. Markdown links, wikilinks, `mem:NAME` and
+`@imports` count. A bare or backticked path counts where it is an index entry, or where a long-term note
+points into memory with it. Examples in fences, placeholders such as `YYYY-MM-DD.md`, loose mentions, the
+archive and generated files pass.
 
-Fix: `guardian reindex` re-points the index's links to notes that moved and drops its dead entries. Elsewhere,
-edit the link; the finding names the likely new place.
+Fix: `guardian fix` re-points a reference where a unique name or git's renames leave no doubt, and moves a
+dead entry from the index to the archive. The rest takes a person's judgement.
 """
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from memory_guardian.analysis.links import Links
-from memory_guardian.memory.findings import Finding, Location, Severity, guardian
+from memory_guardian.analysis.links import Links, new_place
+from memory_guardian.analysis.outline import is_in_an_aside
+from memory_guardian.analysis.references import Kind, Reference
+from memory_guardian.edits import entries
+from memory_guardian.edits.draft import Draft, with_spare_blanks
+from memory_guardian.edits.relink import repoint
+from memory_guardian.memory.findings import Finding, Location, Severity, by_path
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
 from memory_guardian.text.secrets import mask
+from memory_guardian.text.splice import Edit, raw_lines
 from memory_guardian.text.wording import shorten
+
+FIX = "re-point links to notes that moved, and set dead index entries aside"
+_RETIRED_ENTRIES = "dead-index-entries.md"
 
 
 def find(memory: Memory) -> Iterator[Finding]:
@@ -25,21 +37,87 @@ def find(memory: Memory) -> Iterator[Finding]:
     for note in memory.examined:
         if note.role in (Role.ARCHIVE, Role.GENERATED):
             continue
-        in_index = note.role is Role.INDEX
-        for reference in links.dead(note):
-            places = links.likely_places(reference)
-            moved = f"; it may be {places[0]}" if places else ""
+        dead = list(links.dead(note))
+        for reference in dead:
+            # A commit is not held up to ask git where a note went.
+            place = new_place(memory, note, reference, ask_git=memory.focus is None)
+            places = [place] if place else links.likely_places(reference)
+            is_retirable = not places and _is_retirable(memory, note, reference, dead)
+            hint = (
+                "Re-point it"
+                if place
+                else "Where it should lead takes a person's judgement. Re-point it, or remove it."
+            )
             yield Finding(
                 "dead-link",
-                Severity.ERROR if in_index else Severity.WARNING,
+                _severity(links, note, reference, has_new_place=bool(places)),
                 note.path,
-                f"{shorten(mask(reference.target), 90)} is missing{moved}",
-                "Add or restore the note, or mend the index"
-                if in_index
-                else "Re-point the link, or remove it.",
+                f"{shorten(mask(reference.target), 90)} is missing"
+                + (f"; it may be {places[0]}" if places else ""),
+                "Add or restore the note, or set the entry aside" if is_retirable else hint,
                 reference.line,
                 reference.line,
                 tuple(map(Location, places[:3])),
-                identity=posixpath.basename(reference.target.partition("#")[0]) or reference.target,
-                remedy=guardian("reindex") if in_index else None,
+                identity=_name(reference),
+                fixable=(bool(place) or is_retirable) and not note.why_unreadable,
             )
+
+
+def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    memory = draft.memory
+    for path, own in by_path(findings).items():
+        note, wanted = memory.notes[path], {(finding.line, finding.identity) for finding in own}
+        dead = [r for r in memory.view(Links).dead(note) if (r.line, _name(r)) in wanted]
+        places = {reference: new_place(memory, note, reference) for reference in dead}
+        repoint(draft, path, [(reference, place) for reference, place in places.items() if place])
+        if retired := sorted({reference.line for reference, place in places.items() if not place}):
+            _retire(draft, path, retired)
+
+
+def _name(reference: Reference) -> str:
+    return posixpath.basename(reference.target.partition("#")[0]) or reference.target
+
+
+def _severity(links: Links, note: Note, reference: Reference, *, has_new_place: bool) -> Severity:
+    if note.role is Role.INDEX:
+        is_mention = (
+            reference.kind is Kind.PATH
+            and "/" not in reference.target
+            and not links.is_entry(note, reference)
+        )
+        return Severity.WARNING if is_mention else Severity.ERROR
+    if has_new_place:
+        return Severity.WARNING
+    is_aside = (
+        reference.kind is Kind.WIKILINK or not note.is_long_term or is_in_an_aside(note, reference.line)
+    )
+    return Severity.NOTE if is_aside else Severity.WARNING
+
+
+def _is_retirable(memory: Memory, note: Note, reference: Reference, dead: Sequence[Reference]) -> bool:
+    """An index line that is nothing but a dead entry.
+
+    A note that was only just deleted should come back instead.
+    """
+    links = memory.view(Links)
+    if note.role is not Role.INDEX or not entries.is_droppable(note, reference, links, dead):
+        return False
+    just_had = (
+        path in baseline.memory.notes
+        for baseline in memory.baselines
+        for path in links.readings_of(note, reference)
+    )
+    return not any(just_had)
+
+
+def _retire(draft: Draft, index: str, numbers: Sequence[int]) -> None:
+    """The entry may be all that is left of its note, so it is kept."""
+    target, note = posixpath.join(draft.start.layout.archive, _RETIRED_ENTRIES), draft.note(index)
+    raw = raw_lines(note.file.data)
+    title = [] if draft.file(target) else ["# Index entries whose notes are missing", ""]
+    if draft.is_ignored(index):
+        draft.ignore(target, "ignored text stays ignored")
+    draft.append(target, [*title, *(raw[number - 1] for number in numbers)], f"from {note.name}")
+    draft.edit(
+        index, (Edit(n - 1, n, ()) for n in with_spare_blanks(note, set(numbers))), "dead entries set aside"
+    )

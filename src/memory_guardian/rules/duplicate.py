@@ -1,106 +1,202 @@
 """The same text stands in two places, word for word or reworded.
 
-Copies waste context and drift apart. Where a long-term note holds it, one statement or sentence of
-`duplicates.min_words` (6) counts. Between session logs only a passage of `duplicates.passage_words` (40)
-does. Adjacent matches are one finding. Text that stands in `duplicates.template_copies` (5) notes or sections
-is a template and passes, as do frontmatter, links, the archive, and a promoted fact beside its source.
+Copies waste context and drift apart. Within any note, a passage of `duplicates.min_words` (6) that is
+repeated in the same context is one finding, with the count. Between long-term notes there is one finding for
+each pair: a warning where a list of facts holds the copy or much of a note is repeated, and otherwise only a
+note. Between session logs a passage of `duplicates.passage_words` (40) is a note.
 
-Fix: keep one copy, and link to it from the other place.
+These pass: a log beside its long-term copy, a note's summary of itself, a short line under headings on
+different subjects, text in `duplicates.template_copies` (5) notes, a host's transcript, frontmatter, links
+and the archive.
+
+Fix: `guardian fix` keeps the first copy of a word-for-word repeat within a note. Which of two notes should
+keep a statement takes a person's judgement.
 """
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
-from memory_guardian.analysis.repeats import find_repeats
-from memory_guardian.analysis.similarity import Relation, Statement
+from memory_guardian.analysis.copies import Copies, copies_within, is_same_subject
+from memory_guardian.analysis.outline import is_dated_record
+from memory_guardian.analysis.repeats import Copy, exact_copies, find_repeats
+from memory_guardian.analysis.similarity import Relation, Statement, statements
+from memory_guardian.edits.draft import Draft, with_spare_blanks
 from memory_guardian.memory.findings import Finding, Location, Severity
+from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
-from memory_guardian.text import wording
-from memory_guardian.text.words import word_count
+from memory_guardian.memory.note import Note
+from memory_guardian.text import wording, words
 
-_Pair = tuple[Statement, Statement, Relation]
-# Headings, blank lines and a line of boilerplate may lie between two matches of one passage.
-_GAP = 5
+FIX = "keep one copy of what a note repeats word for word"
+_CHOOSE = "Which copy to keep takes a person's judgement. Link to it from the other place."
+#: A shorter statement takes its subject from its heading.
+_STANDS_ALONE = 8
+#: A note of at most this many blocks is a list of facts. Longer ones are documents, which rightly quote each
+#: other.
+_SHORT_NOTE = 20
+_MUCH_OF_A_LIST, _MUCH_OF_A_NOTE = 0.2, 0.4
+_SUMMARY = re.compile(r"(?i)summary|tl;?dr|overview|conclusion|takeaway|recap|总结|摘要|概述")
 
 
 def find(memory: Memory) -> Iterator[Finding]:
-    for passage in _passages(
-        [pair for pair in memory.view(find_repeats).copies if not _is_exempt(*pair[:2])]
-    ):
-        if _is_substantial(passage, memory):
-            original, copy = _span([pair[0] for pair in passage]), _span([pair[1] for pair in passage])
-            reworded = any(relation is Relation.REWORDED for _, _, relation in passage)
-            where = wording.place(original.path, original.line, original.end_line)
+    yield from find_fixable(memory)
+    yield from _between_statements(memory)
+    yield from _between_logs(memory)
+
+
+def find_fixable(memory: Memory) -> Iterator[Finding]:
+    for note, passages in memory.view(_collapsible).items():
+        for passage in passages:
+            first, copy = (_body(note, lines) for lines in (passage.first, passage.later[0]))
+            times = f", {len(passage.later) + 1:,} copies in all" if passage.later[1:] else ""
+            where = wording.place(first.path, first.line, first.end_line)
             yield Finding(
                 "duplicate",
                 Severity.WARNING,
-                copy.path,
-                f'{"rewords" if reworded else "repeats"} {where}: "{passage[0][1].excerpt}"',
-                "Keep one copy, and link to it from the other place.",
+                note.path,
+                f'repeats {where}{times}: "{note.excerpt(first.line or 1, first.end_line or 1)}"',
+                "Keep the first copy",
                 copy.line,
                 copy.end_line,
-                (original,),
-                identity=min(passage[0][0].plain, passage[0][1].plain),
+                (first,),
+                identity=note.plain_lines[(first.line or 1) - 1],
+                fixable=True,
             )
 
 
-def _is_exempt(original: Statement, copy: Statement) -> bool:
-    promoted = [s.block.line in s.note.promoted_lines for s in (original, copy)]
-    return promoted[0] and (promoted[1] or not copy.note.is_long_term)
+def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    wanted = {(finding.path, finding.line) for finding in findings}
+    for note, passages in draft.memory.view(_collapsible).items():
+        chosen = [p for p in passages if (note.path, _body(note, p.later[0]).line) in wanted]
+        if gone := {number for passage in chosen for lines in passage.later for number in lines}:
+            draft.replace_lines(
+                note.path, dict.fromkeys(with_spare_blanks(note, gone), ()), "repeats collapsed"
+            )
 
 
-def _passages(pairs: Sequence[_Pair]) -> list[list[_Pair]]:
-    passages: list[list[_Pair]] = []
-    latest: dict[tuple[str, str], list[_Pair]] = {}
-    for pair in sorted(pairs, key=lambda pair: (pair[1].note.path, pair[1].block.line)):
-        original, copy, _ = pair
-        passage = latest.get(notes := (original.note.path, copy.note.path), [])
-        if not (
-            passage
-            and _is_next(passage[-1][1], copy)
-            and any(_is_next(other[0], original) for other in passage[-8:])
-        ):
-            passage = latest[notes] = []
-            passages.append(passage)
-        passage.append(pair)
-    return passages
+def _collapsible(memory: Memory) -> dict[Note, list[Copies]]:
+    least, boilerplate = memory.config.duplicates.min_words, memory.layout.boilerplate
+    notes = (note for note in memory.notes.values() if note.is_long_term or note.role is Role.SESSION)
+    return {note: found for note in notes if (found := copies_within(note, least, boilerplate))}
 
 
-def _is_next(one: Statement, other: Statement) -> bool:
-    return max(one.block.line - other.block.end_line, other.block.line - one.block.end_line) <= _GAP
+def _body(note: Note, lines: range) -> Location:
+    """Where a passage's text is, without the headings that open it."""
+    headings = {heading.line for heading in note.structure.headings}
+    first = next((n for n in lines if n not in headings and note.lines[n - 1].strip()), lines[0])
+    return Location(note.path, first, lines[-1])
 
 
-def _is_substantial(passage: Sequence[_Pair], memory: Memory) -> bool:
-    original, copy, _ = passage[0]
-    shortest, longest = (
-        memory.config.duplicates.min_words,
-        memory.config.duplicates.passage_words,
-    )
-    in_one_note = original.note is copy.note
-    prose = [s for _, s, _ in passage if s.block.kind != "code"]
-    total = sum(word_count(statement.plain) for statement in prose)
-    if in_one_note and _starts_over(original, copy):
-        return total >= shortest
-    if total < (shortest if original.note.is_long_term else longest):
+def _between_statements(memory: Memory) -> Iterator[Finding]:
+    collapsing = {
+        (note, number)
+        for note, found in memory.view(_collapsible).items()
+        for p in found
+        for lines in p.later
+        for number in lines
+    }
+    groups: dict[tuple[str, str], list[Copy]] = {}
+    for one, other, relation in memory.view(find_repeats).copies:
+        if (other.note, other.block.line) not in collapsing and _says_the_same(memory, one, other, relation):
+            # Within a note each repeated fact is a finding. Between notes, the pair is.
+            key = (
+                (one.note.family, one.plain)
+                if one.note.family == other.note.family
+                else tuple(sorted((one.note.family, other.note.family)))
+            )
+            groups.setdefault((key[0], key[1]), []).append((one, other, relation))
+    for copies in groups.values():
+        yield _finding(copies, Severity.WARNING if _matters(memory, copies) else Severity.NOTE)
+
+
+def _says_the_same(memory: Memory, one: Statement, other: Statement, relation: Relation) -> bool:
+    size = min(one.size, other.size)
+    if size < memory.config.duplicates.min_words or "code" in (one.block.kind, other.block.kind):
         return False
-    said = [
-        pair
-        for pair in passage
-        if pair[1].block.kind != "code" and not pair[0].is_pointer and not pair[1].is_pointer
-    ]
-    if not original.note.is_long_term:
-        return sum(word_count(statement.plain) for _, statement, _ in said) >= longest
-    return any(
-        min(one.size, other.size) >= shortest and not other.text.rstrip("*").endswith(":")
-        for one, other, _ in said
+    if one.is_pointer or other.is_pointer or other.text.rstrip("*").endswith(":"):
+        return False
+    if all(statement.block.line in statement.note.promoted_lines for statement in (one, other)):
+        return False  # `promote` asked about these
+    is_fragment = (
+        one.sentence or other.sentence or not is_same_subject(one.block.headings, other.block.headings)
     )
+    if size < _STANDS_ALONE and is_fragment:
+        return False
+    if one.note.family != other.note.family:
+        return True
+    is_summary = any(_SUMMARY.search(statement.block.heading) for statement in (one, other))
+    is_alike_in_form = one.block.kind == other.block.kind and not (one.sentence or other.sentence)
+    return _is_list_of_facts(memory, one.note) and is_alike_in_form and not is_summary
 
 
-def _starts_over(original: Statement, copy: Statement) -> bool:
-    """A note that was written out twice: the same text, under a second copy of its title."""
-    ours, theirs = original.block.headings, copy.block.headings
-    return ours[:1] != theirs[:1] and [heading.title for heading in ours] == [
-        heading.title for heading in theirs
+def _is_kept(memory: Memory, note: Note) -> bool:
+    return note.family == memory.layout.main or note.role is Role.PERMANENT
+
+
+def _is_list_of_facts(memory: Memory, note: Note) -> bool:
+    return _is_kept(memory, note) or (note.family == note.path and len(note.structure.blocks) <= _SHORT_NOTE)
+
+
+def _matters(memory: Memory, copies: Sequence[Copy]) -> bool:
+    """Whether the copies stand where facts are kept, or make up much of a note."""
+    notes = [copies[0][0].note, copies[0][1].note]
+    if any(map(is_dated_record, notes)):
+        return False
+    are_lists = all(_is_list_of_facts(memory, note) for note in notes)
+    if are_lists and (notes[0].family == notes[1].family or any(_is_kept(memory, note) for note in notes)):
+        return True
+    repeated = sum(words.word_count(other.plain) for _, other, _ in copies)
+    smaller = min(sum(map(words.word_count, note.plain_lines)) for note in notes)
+    is_whole = all(note.family == note.path for note in notes)
+    return is_whole and repeated >= smaller * (_MUCH_OF_A_LIST if are_lists else _MUCH_OF_A_NOTE)
+
+
+def _between_logs(memory: Memory) -> Iterator[Finding]:
+    """Only the logs that share enough raw lines with another are parsed."""
+    settings = memory.config.duplicates
+    own_lines = {note: set(note.lines) for note in memory.sessions}
+    holders = Counter(chain.from_iterable(own_lines.values()))
+    shared = {line for line, number in holders.items() if 1 < number < settings.template_copies}
+    suspects = [
+        n for n, lines in own_lines.items() if sum(map(len, lines & shared)) >= settings.passage_words * 2
     ]
+    logged = [
+        s
+        for note in suspects
+        for s in statements(note)
+        if s.block.kind != "code" and note.lines[s.block.line - 1] in shared
+    ]
+    groups: dict[tuple[Note, Note], list[Copy]] = {}
+    for one, other, relation in exact_copies(logged, settings.template_copies)[0]:
+        is_hosts = memory.layout.boilerplate and re.match(memory.layout.boilerplate, one.text)
+        if one.note is not other.note and not is_hosts and not one.is_pointer:
+            groups.setdefault((one.note, other.note), []).append((one, other, relation))
+    for copies in groups.values():
+        if sum(other.size for _, other, _ in copies) >= settings.passage_words:
+            yield _finding(copies, Severity.NOTE)
+
+
+def _finding(copies: Sequence[Copy], severity: Severity) -> Finding:
+    one, other, relation = copies[0]
+    same_notes = [copy for copy in copies if (copy[0].note, copy[1].note) == (one.note, other.note)]
+    is_one_fact = len({copy[0].plain for copy in copies}) == 1
+    shown = same_notes[:1] if is_one_fact else same_notes
+    original, later = _span([copy[0] for copy in shown]), _span([copy[1] for copy in shown])
+    more = f", {len(copies) + 1} copies in all" if is_one_fact else f" in {len(copies)} statements"
+    where = wording.place(original.path, original.line, original.end_line) + (more if copies[1:] else "")
+    return Finding(
+        "duplicate",
+        severity,
+        later.path,
+        f'{"repeats" if relation is Relation.SAME else "rewords"} {where}: "{other.excerpt}"',
+        _CHOOSE,
+        later.line,
+        later.end_line,
+        (original,),
+        identity=min(min(copy[0].plain, copy[1].plain) for copy in copies),
+    )
 
 
 def _span(statements: Sequence[Statement]) -> Location:

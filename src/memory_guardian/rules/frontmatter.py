@@ -3,20 +3,54 @@
 Guardian still reads the note, but the host may miss its name and description. The usual cause is an unquoted
 value that holds a colon, as in `description: Use when: deploying`.
 
-Fix: put the value in quotes.
+Fix: `guardian fix` puts such a value in quotes.
 """
 
-from collections.abc import Iterator
+import json
+import re
+from collections.abc import Iterator, Sequence
 
+from memory_guardian.edits.draft import Draft
 from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.text import frontmatter
+
+FIX = "put a value in quotes"
+_FIELD = re.compile(r"(\s*[\w-]+:[ \t]+)(\S.*?)\s*")
 
 
 def find(memory: Memory) -> Iterator[Finding]:
     for note in memory.examined:
         if note.role not in (Role.ARCHIVE, Role.GENERATED) and (error := note.frontmatter.error):
-            hint = "Mend the YAML. A value that holds a colon needs quotes."
+            fixable = bool(_quoted(note))
+            hint = "Quote the value" if fixable else "Mend the YAML by hand."
             yield Finding(
-                "frontmatter", Severity.NOTE, note.path, f"does not parse: {error}", hint, error.line + 1
+                "frontmatter",
+                Severity.NOTE,
+                note.path,
+                f"does not parse: {error}",
+                hint,
+                error.line + 1,
+                fixable=fixable,
             )
+
+
+def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    for finding in findings:
+        draft.replace_lines(finding.path, _quoted(draft.note(finding.path)), "value quoted")
+
+
+def _quoted(note: Note) -> dict[int, list[str]]:
+    """New lines by number, with quotes round each value that does not parse alone.
+
+    Nothing, if that is not enough.
+    """
+    lines, changed = note.lines[: note.frontmatter_lines], {}
+    for number, line in enumerate(lines, 1):
+        field = _FIELD.fullmatch(line)
+        if field and frontmatter.parse(["---", line.strip(), "---"]).error:
+            changed[number] = [field[1] + json.dumps(field[2], ensure_ascii=False)]
+    mended = [changed.get(number, [line])[0] for number, line in enumerate(lines, 1)]
+    return {} if note.flaw or frontmatter.parse(mended).error else changed

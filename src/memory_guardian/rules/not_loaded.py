@@ -8,30 +8,94 @@ cut and the notes that only those lines lead to. From `host.warn_share` (90%) of
 Hosts change their caps: set `host.lines`, `host.chars` and `host.total_chars` to match yours. OpenClaw's own
 settings are read where they name this workspace.
 
-Fix: move detail into notes of its own, and keep one short line for each.
+Fix: `guardian fix` brings the file to 80% of its cap. Whole sections move word for word to notes named for
+them, the dated, long and reference ones first, and each leaves a line that says when to read it. An index's
+entries are grouped into second-level indexes. Standing rules and preferences stay, unless they alone would be
+cut. From an instruction file, as little moves as will do.
 """
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby, takewhile
 
 from memory_guardian.analysis.caps import Load, loads
 from memory_guardian.analysis.links import Links
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.shrink import TARGET_SHARE, Excess, choose, shrink
 from memory_guardian.memory.findings import Finding, Location, Severity
+from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.text import wording
 
-_HINT = "Move detail into notes of its own, and keep one short line for each."
+FIX = "move sections to notes of their own, each leaving one line"
+#: The share of its own cap that a shared total must leave for the main file.
+_LEAST_SHARE = 0.4
 
 
 def find(memory: Memory) -> Iterator[Finding]:
     for path, group in groupby(loads(memory), key=lambda load: load.path):
         caps = list(group)
-        if cuts := [(load.cut, load) for load in caps if load.cut]:
-            yield _cut(memory, *min(cuts, key=lambda pair: pair[0]))
-            continue
         fullest = max(caps, key=lambda load: load.used / max(1, load.limit))
-        if fullest.used >= round(fullest.limit * memory.config.host.warn_share, 6):
-            yield Finding("not-loaded", Severity.WARNING, path, f"{_measure(fullest)}: nearly full", _HINT)
+        if cuts := [(load.cut, load) for load in caps if load.cut]:
+            found = _cut(memory, *min(cuts, key=lambda pair: pair[0]))
+        elif fullest.used >= round(fullest.limit * memory.config.host.warn_share, 6):
+            found = Finding("not-loaded", Severity.WARNING, path, f"{_measure(fullest)}: nearly full", "")
+        else:
+            continue
+        fixable = any(
+            choose(memory, source, _excess(source, path, memory)) for source in _sources(memory, path)
+        )
+        hint = (
+            "Move detail to other notes"
+            if fixable
+            else "Nothing here can move safely, so what to cut takes a person's judgement."
+        )
+        yield replace(found, hint=hint, fixable=fixable)
+
+
+def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    for finding in findings:
+        for source in _sources(draft.memory, finding.path):
+            before = draft.note(source)
+            made = shrink(draft, source, partial(_excess, source, finding.path))
+            if made and before.role is Role.INSTRUCTIONS:
+                sizes = (
+                    f"from {before.line_count:,} to {wording.count(draft.note(source).line_count, 'line')}"
+                )
+                draft.remarks.append(
+                    f"The instruction file {source} goes {sizes}, "
+                    f"with text moved to {wording.count(made, 'new note')}."
+                )
+
+
+def _sources(memory: Memory, path: str) -> list[str]:
+    """The files to move text from: this one and, where they leave it too little, the largest loaded before
+    it.
+    """
+    earlier = takewhile(lambda load: load.path != path, loads(memory))
+    largest_first = sorted(earlier, key=lambda load: -load.used) if _shortfall(memory, path) > 0 else []
+    return [*(load.path for load in largest_first), path]
+
+
+def _shortfall(memory: Memory, path: str) -> int:
+    """How much more of the shared total this file must have."""
+    own_cap = next(cap.chars for cap in memory.layout.caps if cap.path == path)
+    shared = (load for load in loads(memory) if load.path == path and load.shared)
+    return max(
+        (int(min(load.used / TARGET_SHARE, own_cap * _LEAST_SHARE)) - load.limit for load in shared),
+        default=0,
+    )
+
+
+def _excess(source: str, path: str, memory: Memory) -> Excess:
+    """How much must leave `source` so that `path` is loaded whole, with room to spare."""
+    own = [load for load in loads(memory) if load.path == path]
+    is_cut = any(load.cut for load in own)
+    if source != path:
+        return Excess(chars=_shortfall(memory, path))
+    over = {load.unit: load.used - int(load.limit * TARGET_SHARE) for load in own}
+    return Excess(over.get("lines", 0), over.get("characters", 0), is_cut)
 
 
 def _measure(load: Load) -> str:
@@ -53,5 +117,5 @@ def _cut(memory: Memory, cut: tuple[int, int], load: Load) -> Finding:
     if hidden:
         message += f", nor find {wording.listed(hidden)}"
     return Finding(
-        "not-loaded", Severity.ERROR, load.path, message, _HINT, first, last, tuple(map(Location, hidden))
+        "not-loaded", Severity.ERROR, load.path, message, "", first, last, tuple(map(Location, hidden))
     )

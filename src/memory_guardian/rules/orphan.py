@@ -1,32 +1,59 @@
 """Nothing refers to a long-term note, so the agent has no reason to open it.
 
-Any kind of reference counts, from any note or from the host's instruction files. Sessions, the archive and
-generated files are never orphans. Serena, Cline and Maenifold find their notes without references, so the
-rule does not apply there.
+Any kind of reference counts, from any note, from the host's instruction files, and by path from the other
+Markdown at the workspace root. Sessions, templates, the archive and generated files are never orphans.
+Serena, Cline and Maenifold find their notes without references, so the rule does not apply there. In a plain
+folder of notes it is only a note. Where MEMORY.md itself is missing, there is one finding about that.
 
-Fix: `guardian reindex` lists the note in the index. Without an index, mention it in a note that is read.
+Fix: `guardian fix` lists the note in the index. Where MEMORY.md is content, or has no room, it lists it in
+one catalogue note that MEMORY.md names.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from memory_guardian.analysis.links import Links
-from memory_guardian.memory.findings import Finding, Severity, guardian
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.listing import can_list, lacks_main_file, list_notes
+from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.memory.memory import Memory
+from memory_guardian.text import wording
+
+FIX = "list them, in the index or in a catalogue that MEMORY.md names"
 
 
 def find(memory: Memory) -> Iterator[Finding]:
-    layout = memory.layout
-    if not layout.finds_orphans:
+    layout, fixable = memory.layout, can_list(memory)
+    if not layout.finds_orphans or (layout.index and lacks_main_file(memory)):
         return
-    hint = "List it" if layout.index else f"Mention it in {layout.main or 'a related note'}, or archive it."
-    for path, referrer in memory.view(Links).unreachable.items():
-        # Without an index, the permanent folder is found by the host's search, not by reference.
-        if referrer is None and (layout.index or not memory.notes[path].promoted_lines):
-            yield Finding(
-                "orphan",
-                Severity.WARNING,
-                path,
-                "nothing refers to it",
-                hint,
-                remedy=guardian("reindex") if layout.index else None,
-            )
+    orphans = _orphans(memory)
+    if orphans and lacks_main_file(memory):
+        message = f"is missing, so nothing leads the agent to {wording.count(len(orphans), 'note')}"
+        yield Finding("orphan", Severity.WARNING, layout.main, message, "Make it", fixable=True)
+        return
+    hint = (
+        "List it"
+        if fixable
+        else "Where it belongs takes a person's judgement. Link to it from a related note."
+    )
+    for path in orphans:
+        yield Finding(
+            "orphan",
+            Severity.WARNING if layout.main else Severity.NOTE,
+            path,
+            "nothing refers to it",
+            hint,
+            fixable=fixable,
+        )
+
+
+def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    paths = (
+        _orphans(draft.memory) if lacks_main_file(draft.memory) else [finding.path for finding in findings]
+    )
+    list_notes(draft, [draft.note(path) for path in paths])
+
+
+def _orphans(memory: Memory) -> list[str]:
+    """Without an index, promoted facts are found by the host's search and need no reference."""
+    unreferenced = (path for path, referrer in memory.view(Links).unreachable.items() if referrer is None)
+    return [path for path in unreferenced if memory.layout.index or not memory.notes[path].promoted_lines]

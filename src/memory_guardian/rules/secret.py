@@ -6,19 +6,21 @@ and the names of environment variables pass. It also reads the host's instructio
 YAML and text files in memory. In a git-ignored note it is a warning. The value is never printed. A
 password that no word near it names as one is not found.
 
-Fix: put the value in a git-ignored file, leave a pointer to it, and rotate it if it was ever committed.
-`guardian promote SESSION` does the first two for a session. For a false alarm, end the line with
-`<!-- guardian-ignore: secret -->`.
+Fix: `guardian fix` moves the value from any note to the git-ignored credentials file, and leaves a pointer.
+Rotate it if it was ever committed. For a false alarm, end the line with `<!-- guardian-ignore: secret -->`.
 """
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from memory_guardian.memory.findings import Finding, Remedy, Severity
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.vault import move_out
+from memory_guardian.memory.findings import Finding, Remedy, Severity, by_path
 from memory_guardian.memory.memory import Memory
 from memory_guardian.text.decoding import utf8
 from memory_guardian.text.paths import is_markdown
 
+FIX = "move the value to the git-ignored credentials file, and leave a pointer"
 _DATA_FILES = (".env", ".json", ".yaml", ".yml", ".toml", ".txt", ".pem", ".key")
 _LARGEST_DATA_FILE = 1024 * 1024
 
@@ -44,7 +46,7 @@ def find(memory: Memory) -> Iterator[Finding]:
                 remedy=Remedy(("rm", "--cached", "--", path), "git"),
             )
             continue
-        line, counted = 1, 0
+        line, counted, fixable = 1, 0, is_markdown(path) and not note.why_unreadable
         for secret in note.secrets:
             line += note.text.count("\n", counted, secret.start)
             counted = secret.start
@@ -53,8 +55,18 @@ def find(memory: Memory) -> Iterator[Finding]:
                 Severity.WARNING if is_ignored else Severity.ERROR,
                 path,
                 secret.kind + (" in a git-ignored note" if is_ignored else ""),
-                "Move the value to a git-ignored file, and rotate it if it was ever committed.",
+                "Rotate it if it was ever committed, and move it out"
+                if fixable
+                else "Have git ignore this file, and rotate the value if it was ever committed.",
                 line,
                 line + secret.value.count("\n"),
                 identity=hashlib.sha256(utf8(secret.value)).hexdigest(),
+                fixable=fixable,
             )
+
+
+def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    for path, own in by_path(findings).items():
+        note, lines = draft.note(path), {finding.line for finding in own}
+        move_out(draft, path, [s for s in note.secrets if note.text.count("\n", 0, s.start) + 1 in lines])
+    draft.remarks.append("Rotate each credential that was ever committed: git's history still holds it.")

@@ -3,24 +3,37 @@
 It warns above `sessions.warn_mb` (50) and is an error above `sessions.error_mb` (100). Every file in the
 session folder counts, checkpoints too.
 
-Fix: `guardian promote --archive`.
+Fix: `guardian fix` archives the stale sessions.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from memory_guardian.analysis.health.sessions import take_inventory
-from memory_guardian.memory.findings import Finding, guardian
+from memory_guardian.analysis.health.sessions import archivable, take_inventory
+from memory_guardian.edits.archive import archive_unreviewed
+from memory_guardian.edits.draft import Draft
+from memory_guardian.memory.findings import Finding
 from memory_guardian.memory.memory import Memory
+
+FIX = "archive the stale sessions"
 
 
 def find(memory: Memory) -> Iterator[Finding]:
     if alert := memory.view(take_inventory).too_large:
-        hint = "Clear old sessions"
+        fixable = bool(memory.view(archivable))
+        hint = (
+            "Archive the stale sessions"
+            if fixable
+            else "None is stale yet. Wait, or lower limits.stale_days."
+        )
         yield Finding(
             "session-disk",
             alert.severity,
             memory.layout.sessions or ".",
             alert.message,
             hint,
-            remedy=guardian("promote", "--archive"),
+            fixable=fixable,
         )
+
+
+def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    archive_unreviewed(draft, draft.memory.view(archivable))

@@ -24,5 +24,5 @@ def find(memory: Memory) -> Iterator[Finding]:
             Severity.NOTE,
             path,
             f"is not named like {pattern}",
-            "Rename it, or set sessions.pattern.",
+            "Its topic takes a person's judgement. Rename it, or set sessions.pattern.",
         )

@@ -4,25 +4,37 @@ Decisions that stay in old logs are as good as forgotten. A session's date comes
 its frontmatter, then git's author date, and only for an untracked file from its modification time. One that
 was reviewed and kept passes until it changes.
 
-Fix: `guardian promote`.
+Fix: `guardian promote` saves what lasts. `guardian fix` moves the session to the archive, where `promote`
+still offers it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from memory_guardian.analysis.health.sessions import archivable
+from memory_guardian.edits.archive import archive_unreviewed
+from memory_guardian.edits.draft import Draft
 from memory_guardian.memory.findings import Finding, Severity, guardian
 from memory_guardian.memory.memory import Memory
 
+FIX = "move to the archive, where `promote` still offers them"
+
 
 def find(memory: Memory) -> Iterator[Finding]:
-    limit = memory.config.limits.stale_days
+    limit, movable = memory.config.limits.stale_days, set(memory.view(archivable))
     for note in memory.stale_sessions():
         if not memory.is_reviewed(note):
-            message = f"{memory.age_of(note):,} days old, limit {limit}"
             yield Finding(
                 "stale-session",
                 Severity.WARNING,
                 note.path,
-                message,
-                "Save what lasts",
-                remedy=guardian("promote"),
+                f"{memory.age_of(note):,} days old, limit {limit}",
+                "Save it as UTF-8 so that it can be reviewed, or archive it"
+                if note.flaw
+                else "Save what lasts",
+                remedy=None if note.flaw else guardian("promote"),
+                fixable=note in movable,
             )
+
+
+def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    archive_unreviewed(draft, [draft.note(finding.path) for finding in findings])

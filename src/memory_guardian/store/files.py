@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from memory_guardian.memory.tree import File
-from memory_guardian.workspace.atomic import ChangedError, create, hard_link, sync_folder
+from memory_guardian.workspace.atomic import ChangedError, create, hard_link
 from memory_guardian.workspace.disk import BINARY, read_bytes, read_exact
 
 
@@ -38,7 +38,18 @@ def replace(draft: Path, path: Path, expected: File, aside: Path) -> None:
         raise ChangedError(path)
     if late := old[len(expected.data) :]:
         append(path, late)
-    sync_folder(path.parent)
+
+
+def move(path: Path, target: Path) -> None:
+    """The same file under another name, so that whatever an agent still writes to it arrives there too."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    create(path, target)
+    if not os.path.lexists(path):  # a file system without hard links has renamed it
+        return
+    if not os.path.samestat(path.lstat(), target.lstat()):
+        target.unlink()
+        raise ChangedError(path)
+    path.unlink()
 
 
 def remove(path: Path, expected: File, aside: Path) -> None:

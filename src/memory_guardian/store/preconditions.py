@@ -1,13 +1,11 @@
 """What must hold before anything is written."""
 
 import os
-from pathlib import Path
 
 from memory_guardian.edits.plan import Plan, require_declared
 from memory_guardian.errors import GuardianError, UnreadableError
 from memory_guardian.git import staging
-from memory_guardian.text.paths import folders_above, inner_path
-from memory_guardian.workspace import disk
+from memory_guardian.text.paths import folders_above
 from memory_guardian.workspace.workspace import Workspace
 
 
@@ -15,28 +13,46 @@ def require_safe(workspace: Workspace, plan: Plan) -> None:
     """Refuse, before any question is asked, what could not be written or could not be undone."""
     if workspace.repo:
         workspace.repo.require_no_git_operation()
+    for folder in {folder for change in plan.changes for folder in folders_above(change.path)}:
+        _require_plain_folder(workspace, folder)
     for change in plan.changes:
-        if inner_path(change.path.replace("\\", "_").replace("~", "_").replace(":", "_")) is None:
-            raise GuardianError(f"{change.path} lies outside the workspace.", "Nothing was written.")
-        for folder in folders_above(change.path):
-            _require_plain_folder(workspace.root, folder)
-        current = disk.read_exact(workspace.root / change.path)
-        if current and current.is_link and not (change.before and change.before.is_link):
-            hint = f"Run Guardian in the folder that holds {os.path.realpath(workspace.root / change.path)}."
-            raise GuardianError(
-                f"{change.path} is a symbolic link, and Guardian never writes through one.", hint
-            )
-        try:
-            _ = change.before and change.before.data, change.after and change.after.data
-        except UnreadableError as error:
-            raise GuardianError(
-                f"{change.path} {error.cause}.", "Nothing was written. Name other paths."
-            ) from None
+        _require_plain_file(workspace, change.path, may_be_link=bool(change.before and change.before.is_link))
+        for file in filter(None, (change.before, change.after)):
+            try:
+                _ = file.data
+            except UnreadableError as error:
+                raise GuardianError(
+                    f"{change.path} {error.cause}.", "Nothing was written. Name other paths."
+                ) from None
     require_declared(plan)
 
 
-def _require_plain_folder(root: Path, folder: str) -> None:
-    path = root / folder
+def obstacle(workspace: Workspace, path: str) -> str:
+    """Why a note cannot be written at this path, or the empty string."""
+    try:
+        for folder in folders_above(path):
+            _require_plain_folder(workspace, folder)
+        _require_plain_file(workspace, path, may_be_link=False)
+    except GuardianError as error:
+        return error.cause
+    return ""
+
+
+def _require_plain_file(workspace: Workspace, path: str, *, may_be_link: bool) -> None:
+    full = workspace.root / path
+    if path.startswith("/") or {"..", ".git"} & set(path.lower().split("/")):
+        raise GuardianError(f"{path} lies outside the workspace.", "Nothing was written.")
+    if full.is_symlink() and not may_be_link:
+        hint = f"Run Guardian in the folder that holds {os.path.realpath(full)}."
+        raise GuardianError(f"{path} is a symbolic link, and Guardian never writes through one.", hint)
+    if not full.is_symlink() and full.exists() and not full.is_file():
+        raise GuardianError(
+            f"{full} is a folder or a device where a file belongs.", "Move it away, then run this again."
+        )
+
+
+def _require_plain_folder(workspace: Workspace, folder: str) -> None:
+    path = workspace.root / folder
     if path.is_symlink():
         hint = f"Run Guardian in the real folder, {os.path.realpath(path)}."
         raise GuardianError(f"{folder} is a symbolic link, and Guardian never writes through one.", hint)

@@ -1,13 +1,13 @@
 """The one write path: lock, see that nothing changed, snapshot, then apply with removals last."""
 
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from memory_guardian.edits.inverse import inverse, is_append, is_same
-from memory_guardian.edits.plan import Change, Plan
+from memory_guardian.edits.plan import Change, Plan, without_plain_moves
 from memory_guardian.edits.waiver import Waiver
 from memory_guardian.errors import GuardianError
 from memory_guardian.git import staging
@@ -118,26 +118,54 @@ def _begin(
 def _write(
     store: Store, number: int, changes: Sequence[Change], private: Sequence[str], done: list[Change]
 ) -> None:
+    """Make the changes, and add each to `done` once it is made."""
     root = store.workspace.root
+    with_new_bytes = {change.path for change in without_plain_moves(changes)}
+    numbered = [(index, change) for index, change in enumerate(changes) if change.path in with_new_bytes]
+    by_path = {change.path: change for change in changes}
     with _scratch(store, number) as scratch:
         # Every new file is whole on the disk before the first old one is touched.
-        for index, change in enumerate(changes):
+        for index, change in numbered:
             if change.after and not is_append(change):
                 atomic.prepare(scratch / f"{index}.new", change.after)
-        for index, change in sorted(enumerate(changes), key=lambda pair: pair[1].after is None):
-            path, draft, aside = root / change.path, scratch / f"{index}.new", scratch / str(index)
+        for index, change in _in_safe_order(numbered):
             if change.path in private and change.after:
                 require_ignored(store.workspace, change.path)
-            if change.before and change.after is None:
-                files.remove(path, change.before, aside)
-            elif change.before and change.after and is_append(change):
-                files.append(path, change.after.data[len(change.before.data) :])
-            elif change.before:
-                files.replace(draft, path, change.before, aside)
-            else:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                atomic.create(draft, path)
+            _write_one(root / change.path, change, scratch / f"{index}.new", scratch / str(index))
             done.append(change)
+    for change in changes:
+        if change.moved_from and change.path not in with_new_bytes:
+            files.move(root / change.moved_from, root / change.path)
+            done += [change, by_path[change.moved_from]]
+    for folder in {(root / change.path).parent for change in changes}:
+        atomic.sync_folder(folder)
+    emptied = {
+        folder for change in changes if change.moved_from for folder in folders_above(change.moved_from)
+    }
+    _remove_empty(root, emptied - {*store.workspace.layout.places, store.workspace.layout.sessions})
+
+
+def _in_safe_order(numbered: Sequence[tuple[int, Change]]) -> list[tuple[int, Change]]:
+    """Whatever only adds text comes first and removals last, so that text which moves is never in neither
+    place.
+    """
+
+    def risk(change: Change) -> int:
+        return 2 if change.after is None else 0 if change.before is None or is_append(change) else 1
+
+    return sorted(numbered, key=lambda pair: risk(pair[1]))
+
+
+def _write_one(path: Path, change: Change, prepared: Path, aside: Path) -> None:
+    if change.before and change.after is None:
+        files.remove(path, change.before, aside)
+    elif change.before and change.after and is_append(change):
+        files.append(path, change.after.data[len(change.before.data) :])
+    elif change.before:
+        files.replace(prepared, path, change.before, aside)
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        atomic.create(prepared, path)
 
 
 @contextmanager
@@ -181,7 +209,7 @@ def _with(on_disk: Mapping[str, File], changed: Mapping[str, File | None]) -> di
     return {path: file for path, file in {**on_disk, **changed}.items() if file}
 
 
-def _remove_empty(root: Path, folders: Sequence[str]) -> None:
+def _remove_empty(root: Path, folders: Iterable[str]) -> None:
     for folder in sorted(folders, reverse=True):
         with suppress(OSError):
             (root / folder).rmdir()

@@ -7,6 +7,8 @@ from memory_guardian.text.markdown import Block
 
 PROMOTED_START = "<!-- guardian:promoted v1 -->"
 PROMOTED_END = "<!-- guardian:end -->"
+#: Opens a note that was split off another, and links back to it.
+PART_OF = re.compile(r"Part of \[[^\]\n]*\]\(([^)\n]+)\)\.")
 CONFLICT = re.compile(r"(?:<{7}|>{7})(?: |$)|={7}$")
 
 _IGNORE = re.compile(

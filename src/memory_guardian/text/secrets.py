@@ -76,7 +76,8 @@ _KEY_KIND = r"(?i)(?:api|access|secret|private|auth|app|admin|master|encryption|
 _PLACEHOLDER = (
     r"(?i)xxxx|\*\*\*|\.\.\.|…|example|your[-_ ]|[-_]here\b|redacted|placeholder|changeme|dummy|^[<{\[(%~/]"
     r"|^\$(?-i:[A-Z_\d]+|[a-z_]+|[A-Za-z_:.]+)$|\$[{(]"
-    r"|(?:process|os|import\.meta)\.env|getenv|secrets\.|^op://|^https?://|^(?:my|some|the)?[-_]?pass(?:word)?$"
+    r"|(?:process|os|import\.meta)\.env|getenv|secrets\.|^op://|^https?://|^(?:my|some"
+    r"|the)?[-_]?pass(?:word)?$"
 )
 _IDENTIFIER = (
     r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[\w.]+[(\[].*|[\w./-]+\.[a-z]{2,4}"
@@ -223,7 +224,8 @@ def _is_password(value: str, *, certain: bool) -> bool:
     if re.search(_PLACEHOLDER, value) or re.fullmatch(_IDENTIFIER, value) or value.count(" ") > 4:
         return False
     if re.fullmatch(
-        r"(?i)1password|bitwarden|keepass\w*|lastpass|keychain|bcrypt|argon2\w*|sha-?\d+|base64|\d+\+?-?char\w*|\d{4}-\d\d-\d\d",
+        r"(?i)1password|bitwarden|keepass\w*|lastpass|keychain|bcrypt|argon2\w*|sha-?\d+|base64"
+        r"|\d+\+?-?char\w*|\d{4}-\d\d-\d\d",
         value,
     ):
         return False

@@ -65,7 +65,6 @@ def create(draft: Path, path: Path) -> None:
         if os.path.lexists(path):
             raise ChangedError(path) from None
         os.rename(draft, path)
-    sync_folder(path.parent)
 
 
 def sync_folder(folder: Path) -> None:

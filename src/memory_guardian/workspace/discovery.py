@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from memory_guardian import hosts
+from memory_guardian.edits.draft import Draft
 from memory_guardian.errors import GitError, GuardianError, NoMemoryError
 from memory_guardian.git.repo import Repo, find_top, open_repo
 from memory_guardian.hosts import aget, notes
@@ -281,3 +282,19 @@ def is_still_detected(workspace: Workspace, added: Collection[str], removed: Col
 
     found = ((layout.name, layout.folder) for layout in layouts_for(workspace.config, ls))
     return (workspace.layout.name, workspace.layout.folder) in found
+
+
+def keep_layout(workspace: Workspace, draft: Draft) -> None:
+    """Where the draft's new folders would make memory look like another host's, name its layout in the
+    config.
+    """
+    results = draft.plan("").results
+    added, removed = (
+        [path for path, file in results if (file is None) == is_gone] for is_gone in (False, True)
+    )
+    name = workspace.layout.name
+    if not results or workspace.others or workspace.is_named or hosts.HOSTS[name].is_home(workspace.root):
+        return
+    if is_still_detected(workspace, ()) and not is_still_detected(workspace, added, set(removed)):
+        draft.take_in(CONFIG_FILE, disk.read_exact(workspace.root / CONFIG_FILE))
+        draft.append(CONFIG_FILE, [f"layout: {name}"], "so that it is still recognised")

@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -46,6 +47,13 @@ def read_exact(path: Path) -> File | None:
             f"{path} is a folder or a device where a file belongs.", "Move it away, then run this again."
         )
     return file_of(os.fsencode(os.readlink(path)) if stat.S_ISLNK(mode) else read_bytes(path), mode)
+
+
+def lazy_file(path: Path, config: Config) -> File | None:
+    """One file, read when it is first needed, or None if it is not there."""
+    with suppress(OSError):
+        return _file(str(path), config, True, ())
+    return None
 
 
 def listing(root: Path) -> Listing:

@@ -1,6 +1,7 @@
 """A workspace, and its memory as read from the disk, git's index or a commit."""
 
 import os
+import posixpath
 import shlex
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -16,7 +17,7 @@ from memory_guardian.memory.layout import Layout
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.settings import Config
-from memory_guardian.memory.tree import File, History, Tree
+from memory_guardian.memory.tree import Departure, File, History, Tree
 from memory_guardian.text.paths import folders_above, is_markdown
 from memory_guardian.workspace import disk, folders
 
@@ -50,6 +51,11 @@ class Site:
         if isinstance(self.opened, Repo):
             return self.opened.markdown_files()
         return list(disk.markdown_below(self.root, _DEPTH_WITHOUT_GIT))
+
+    @cached_property
+    def departures(self) -> dict[str, Departure]:
+        """The files that git has seen go, by their paths from the top of the repository."""
+        return history.departures(self.opened) if isinstance(self.opened, Repo) and self.opened.head else {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +130,7 @@ class Workspace:
     def spelled(self, remedy: Remedy) -> str:
         """The remedy as a command that runs from the caller's folder."""
         if remedy.program == "guardian":
-            return self.command(*remedy.arguments)
+            return self.command(*remedy.arguments, alone=remedy.arguments[0] != "fix")
         options = [] if self.site.caller == self.root else ["-C", self._from_caller(self.root)]
         return shlex.join([remedy.program, *options, *remedy.arguments])
 
@@ -180,7 +186,9 @@ class Workspace:
         def ignored() -> Collection[str]:
             return self._ignored_files(walk.files)
 
-        return self.memory(Tree(walk.files, walk.folders, outside, self._exists, ignored, self._history()))
+        return self.memory(
+            Tree(walk.files, walk.folders, outside, self._exists, ignored, self._history(), self._neighbours)
+        )
 
     def at_commit(self, commit: str | None) -> Memory:
         """Memory in a commit. None is the state before the first one."""
@@ -237,7 +245,32 @@ class Workspace:
             entry = history.last_version(self.usable_repo, path) if self.usable_repo else None
             return self.file_in_git(path, entry) if entry else None
 
-        return History(authored, last_version)
+        def before(path: str, commit: str) -> File | None:
+            repo = self.require_repo("Reading history")
+            file = File(partial(self._read_blob, path, f"{commit}^:{repo.full(path)}"))
+            return file if "\n" not in path and file.is_readable else None
+
+        return History(authored, last_version, self._departure, before)
+
+    def _departure(self, path: str) -> Departure | None:
+        """The path may be written from the workspace root or from the top, and its new place is written
+        alike.
+        """
+        repo = self.usable_repo
+        if repo is None or self._exists(path) or os.path.lexists(repo.git.folder / path):
+            return None
+        for base in dict.fromkeys((repo.prefix, "")):
+            if gone := self.site.departures.get(posixpath.normpath(base + path)):
+                is_there = gone.now_at and os.path.lexists(repo.git.folder / gone.now_at)
+                return replace(
+                    gone, now_at=posixpath.relpath(gone.now_at or "", base or ".") if is_there else None
+                )
+        return None
+
+    def _neighbours(self) -> dict[str, File]:
+        near = (path for path in self.site.markdown_files if "/" not in path or path.endswith("/SKILL.md"))
+        paths = [path for path in near if not self.layout.watches(path)]
+        return {path: file for path in paths if (file := disk.lazy_file(self.root / path, self.config))}
 
     def _read_blob(self, path: str, blob: str) -> bytes:
         repo = self.require_repo("Reading history")

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from memory_guardian.memory.findings import INTERNAL, Severity
 from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
 from memory_guardian.memory.settings import MEGABYTE, Sessions
 from memory_guardian.text import wording
+from memory_guardian.text.dates import date_of_path
 from memory_guardian.text.paths import is_within
 
 _DATE_FOLDER = re.compile(r"20\d\d-.*|20\d{6}")
@@ -92,3 +94,15 @@ def _too_large(size: int, limits: Sessions) -> Alert | None:
         if size > (most := int(megabytes * MEGABYTE)):
             return Alert(level, f"sessions take {wording.size(size)}, limit {wording.size(most)}")
     return None
+
+
+def archivable(memory: Memory) -> list[Note]:
+    """The stale sessions that are logs of a day or a task. An undated file among them may still be in use."""
+    return [
+        note
+        for note in memory.stale_sessions()
+        if date_of_path(note.path)
+        or "session" in note.name.lower()
+        or note.frontmatter.first("date", "created")
+        if note.file.is_readable
+    ]

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
+from memory_guardian.analysis.health.sessions import archivable
+from memory_guardian.memory.findings import Remedy, guardian
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
@@ -10,18 +12,7 @@ from memory_guardian.memory.settings import Config
 from memory_guardian.text.words import estimate_tokens
 
 ZONES = ("green", "yellow", "orange", "red")
-_ACTIONS = {
-    "green": "Nothing to do.",
-    "yellow": "Prune old sessions with `guardian promote`, and shorten old entries.",
-    "orange": "Promote what lasts and archive the sessions: `guardian promote --archive`.",
-    "red": "Archive sessions (`guardian promote --archive`), "
-    "or move to FAISS: `guardian search --semantic QUERY`.",
-}
-_ACTIONS_WITHOUT_SESSIONS = _ACTIONS | {
-    "yellow": "Shorten old entries, and merge notes that overlap.",
-    "orange": "Merge notes that overlap, and move those that are done with to {archive}/.",
-    "red": "Move old notes to {archive}/, or move to FAISS: `guardian search --semantic QUERY`.",
-}
+UNCOUNTED = (Role.ARCHIVE, Role.GENERATED)
 
 
 @dataclass(frozen=True)
@@ -48,14 +39,36 @@ def totals_of(notes: Iterable[Note]) -> Totals:
 
 
 def active_lines(memory: Memory) -> int:
-    """The lines that count toward a zone: all but the archive's."""
-    return sum(note.line_count for note in memory.notes.values() if note.role_by_path is not Role.ARCHIVE)
+    """The lines that count toward a zone: not the archive's, nor what a host generates, which no owner can
+    mend.
+    """
+    return lines_of_notes(note for note in memory.notes.values() if note.role not in UNCOUNTED)
 
 
-def action_for(zone: str, memory: Memory) -> str:
-    return (_ACTIONS if memory.sessions else _ACTIONS_WITHOUT_SESSIONS)[zone].format(
-        archive=memory.layout.archive
-    )
+def lines_of_notes(notes: Iterable[Note]) -> int:
+    """The lines in these notes, less those that the host keeps there for itself."""
+    return sum(max(0, note.line_count - len(note.managed_lines)) for note in notes)
+
+
+def advice_for(memory: Memory) -> tuple[str, Remedy | None]:
+    """What brings memory's size down, and the command for it where there is one."""
+    zone = zone_of(active_lines(memory), memory.config)
+    lasting = lines_of_notes(memory.long_term)
+    if zone == "green":
+        return "Its size needs nothing.", None
+    if memory.view(archivable):
+        return "Archive the stale sessions", guardian("fix", "--select", "memory-size")
+    if zone_of(lasting, memory.config) != zone:
+        days = memory.config.limits.stale_days
+        return f"Sessions of the last {days} days make up the excess. Wait, or lower limits.stale_days.", None
+    if zone != "red" or memory.has_semantic_index():
+        return (
+            f"Long-term notes take {lasting:,} lines. "
+            "Which to shorten or archive takes a person's judgement.",
+            None,
+        )
+    advice = f"Long-term notes alone take {lasting:,} lines, so move to search by meaning"
+    return advice, guardian("search", "--semantic", "QUERY")
 
 
 def zone_starts(config: Config) -> dict[str, int]:

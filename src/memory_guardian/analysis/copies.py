@@ -1,0 +1,174 @@
+"""Word-for-word repeats within one note that can go without any loss of meaning.
+
+A copy can go where it stands in the same context as the first: straight after it, as a runaway append does;
+as a whole section under the same headings; or, in a long-term note, as a statement under a heading on the
+same subject.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+from memory_guardian.analysis.outline import introduces
+from memory_guardian.memory.note import Note
+from memory_guardian.text import words
+from memory_guardian.text.markdown import Heading
+from memory_guardian.text.names import subject_of
+
+_SPEAKER = re.compile(r"(?i)\W{0,4}(?:user|assistant|system|human)\W{0,2}:")
+_NO_SUBJECT = words.terms(
+    "notes facts updates misc other more new latest recent general memory log entry session added"
+)
+#: How many earlier copies of a block are tried as the start of a run.
+_RUN_STARTS = 3
+
+
+@dataclass(frozen=True)
+class Copies:
+    """A passage, and the later places that repeat it. Headings are part of a passage."""
+
+    first: range
+    later: tuple[range, ...]
+
+
+class _Item(NamedTuple):
+    """A heading or a block."""
+
+    text: str
+    lines: range
+    headings: tuple[Heading, ...]
+    level: int = 0
+
+
+def copies_within(note: Note, least_words: int, boilerplate: str = "") -> list[Copies]:
+    """The passages of at least `least_words` that the note repeats. A host's transcript is left as it is."""
+    filled = [line for line in note.lines if len(line) > least_words * 2]
+    if len(set(filled)) == len(filled) or note.conflicts or note.why_unreadable:
+        return []
+    items = _items(note)
+    original_of: dict[int, int] = {}
+    candidates = chain(_runs(items), _sections(items), _statements(note, items) if note.is_long_term else ())
+    for first, copy in candidates:
+        body = [items[index] for index in copy if not items[index].level]
+        is_new = original_of.keys().isdisjoint(copy)
+        if is_new and _is_worth_collapsing(note, body, least_words, boilerplate):
+            original_of |= {
+                index: original_of.get(earlier, earlier) for earlier, index in zip(first, copy, strict=True)
+            }
+    return _as_passages(items, original_of)
+
+
+def is_same_subject(one: Sequence[Heading], other: Sequence[Heading]) -> bool:
+    """Whether two places stand under the same subjects, once dates and words such as "notes"
+    are set aside.
+    """
+    return _subjects(one) == _subjects(other)
+
+
+def _subjects(headings: Sequence[Heading]) -> frozenset[str]:
+    return (
+        words.terms(" ".join(subject_of(h.title) for h in headings if h.level > 1 or h != headings[0]))
+        - _NO_SUBJECT
+    )
+
+
+def _items(note: Note) -> list[_Item]:
+    def text(lines: range) -> str:
+        return "\n".join(line.rstrip() for line in note.lines[lines.start - 1 : lines.stop - 1])
+
+    items = [_Item(text(block.numbers), block.numbers, block.headings) for block in note.structure.blocks]
+    above: tuple[Heading, ...] = ()
+    for heading in note.structure.headings:
+        above = (*(outer for outer in above if outer.level < heading.level), heading)
+        is_underlined = not note.lines[heading.line - 1].lstrip().startswith("#")
+        lines = range(heading.line, heading.line + (2 if is_underlined else 1))
+        items.append(_Item(text(lines), lines, above, heading.level))
+    return sorted(items, key=lambda item: item.lines.start)
+
+
+def _runs(items: Sequence[_Item]) -> Iterator[tuple[range, range]]:
+    """Each run of items that repeats the run just before it, with that one."""
+    texts = [item.text for item in items]
+    seen: dict[str, list[int]] = {}
+    at = 0
+    while at < len(texts):
+        starts = reversed(seen.get(texts[at], [])[-_RUN_STARTS:])
+        start = next(
+            (
+                s
+                for s in starts
+                if 2 * at - s <= len(texts) and all(texts[i] == texts[i + at - s] for i in range(s, at))
+            ),
+            at - 1,
+        )
+        end = 2 * at - start
+        if start >= 0 and texts[start:at] == texts[at:end] and _keeps_context(items, at, end):
+            yield range(start, at), range(at, end)
+        else:
+            end = at + 1
+        for index in range(at, end):
+            seen.setdefault(texts[index], []).append(index)
+        at = end
+
+
+def _keeps_context(items: Sequence[_Item], start: int, end: int) -> bool:
+    """Whether a run holds whole entries, and is not the end of one entry with the heading of the next."""
+    return bool(items[start].level) or not any(item.level for item in items[start:end])
+
+
+def _sections(items: Sequence[_Item]) -> Iterator[tuple[range, range]]:
+    """Each section that is the same as an earlier one, under the same headings."""
+    seen: dict[tuple[str, ...], range] = {}
+    for start, item in enumerate(items):
+        if item.level:
+            later = (index for index in range(start + 1, len(items)) if 0 < items[index].level <= item.level)
+            span = range(start, next(later, len(items)))
+            key = (*(heading.title for heading in item.headings), *(items[index].text for index in span))
+            if seen.setdefault(key, span) != span:
+                yield seen[key], span
+
+
+def _statements(note: Note, items: Sequence[_Item]) -> Iterator[tuple[range, range]]:
+    """Each list item or paragraph that an earlier one says under the same subject and lead-in."""
+    blocks = {block.line: block for block in note.structure.blocks}
+    seen: dict[tuple[str, str, frozenset[str]], int] = {}
+    lead_in = ""
+    for index, item in enumerate(items):
+        block = None if item.level else blocks[item.lines.start]
+        if block is None or block.kind != "item":
+            lead_in = item.text if block and introduces(note, block) else ""
+        is_step = item.text[:1].isdigit()
+        if block and block.kind in ("item", "paragraph") and item.text != lead_in and not is_step:
+            earlier = seen.setdefault((item.text, lead_in, _subjects(item.headings)), index)
+            if earlier != index:
+                yield range(earlier, earlier + 1), range(index, index + 1)
+
+
+def _is_worth_collapsing(note: Note, body: Sequence[_Item], least_words: int, boilerplate: str) -> bool:
+    if any(_SPEAKER.match(item.text) or (boilerplate and re.match(boilerplate, item.text)) for item in body):
+        return False
+    numbers = [number for item in body for number in item.lines]
+    is_hosts = not note.managed_lines.isdisjoint(numbers) or any(
+        item.text.startswith("<!--") for item in body
+    )
+    return not is_hosts and sum(words.word_count(note.plain_lines[n - 1]) for n in numbers) >= least_words
+
+
+def _as_passages(items: Sequence[_Item], original_of: Mapping[int, int]) -> list[Copies]:
+    """Neighbouring copies of neighbouring items are one passage."""
+    runs: list[list[int]] = []
+    for index in sorted(original_of):
+        if runs and runs[-1][-1] == index - 1 and original_of[index] == original_of[index - 1] + 1:
+            runs[-1].append(index)
+        else:
+            runs.append([index])
+
+    def lines(first: int, last: int) -> range:
+        return range(items[first].lines.start, items[last].lines.stop)
+
+    later: dict[range, list[range]] = {}
+    for run in runs:
+        later.setdefault(lines(original_of[run[0]], original_of[run[-1]]), []).append(lines(run[0], run[-1]))
+    return [Copies(first, tuple(places)) for first, places in later.items()]

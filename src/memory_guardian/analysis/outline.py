@@ -1,0 +1,111 @@
+"""A note as a tree of sections, and which of its text the agent must always have before it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from memory_guardian.memory.note import Note
+from memory_guardian.text.dates import date_of_path
+from memory_guardian.text.markdown import Block, Heading
+
+_STANDING_HEADING = re.compile(
+    r"(?i)\b(?:rules?|prefer\w*|polic(?:y"
+    r"|ies)|critical|important|always|never|must|principles?|values|identity"
+    r"|persona\w*|who (?:i am|you are)|about (?:me|the user|my \w+)|profile|user|owner|human|feedback"
+    r"|conventions?"
+    r"|guidelines?|boundaries|safety|red lines?|constraints?|directives?|instructions?|standing|mission|tone"
+    r"|working style|reglas?|regras?|regeln?|preferencias?)\b"
+    r"|правил|предпочт|规则|規則|偏好|原则|用户|身份|重要|铁律|禁止|必须|红线|ルール|好み|方針"
+)
+_DIRECTIVE = re.compile(
+    r"(?i)(?:^|[.:!—*-] ?)(?:always|never|do not|don't|must)\b|\b(?:prefers?|wants me to|must never"
+    r"|must always)\b"
+    r"|必须|不要|禁止|永远|偏好|必ず|никогда|всегда|nunca|siempre|niemals"
+)
+_DOCUMENT_NUMBER = re.compile(r"[A-Z]{2,12}-\d{2,5}\b")
+_RECORD_HEADING = re.compile(
+    r"(?i)\d{4}[-/.]\d\d|\d+月\d+|#\d\d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d"
+    r"|\b(?:completed?|shipped|done|history|archived?|reference|resolved|changelog)\b|已完成|历史"
+)
+_ASIDE_HEADING = re.compile(
+    r"(?i)\b(?:related|relations|see also|references?d?|further reading|evidence|sources?)\b|相关|関連"
+)
+_LONGEST_LABEL = 80
+#: A section is made of rules where this share of its lines are directives.
+_DIRECTIVE_SHARE = 0.34
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading and all that stands under it."""
+
+    heading: Heading
+    #: Its lines, with any comment just above the heading, which speaks of it.
+    lines: range
+    children: tuple["Section", ...]
+    #: The headings that it stands under, without the note's title.
+    parents: tuple[Heading, ...]
+
+
+def sections_of(note: Note) -> list[Section]:
+    """The note's outermost sections. A title that covers the whole note is not one of them."""
+    headings = note.structure.headings
+    has_title = bool(headings) and all(later.level > headings[0].level for later in headings[1:])
+    return _sections(
+        note, headings[1:] if has_title and headings[0].level == 1 else headings, len(note.lines) + 1, ()
+    )
+
+
+def is_standing(note: Note, title: str, lines: Iterable[int]) -> bool:
+    """Whether these lines are rules or preferences, which work only while they are loaded."""
+    if _STANDING_HEADING.search(title):
+        return True
+    written = [text for number in lines if (text := note.lines[number - 1].strip()) and text[0] != "#"]
+    return sum(bool(_DIRECTIVE.search(text[:400])) for text in written) > len(written) * _DIRECTIVE_SHARE
+
+
+def introduces(note: Note, block: Block) -> bool:
+    """Whether a block is a lead-in to what follows: it ends in a colon, or is one short bold line."""
+    line = note.lines[block.end_line - 1].strip()
+    is_label = line.startswith("**") and line.endswith("**") and len(line) < _LONGEST_LABEL
+    return block.kind == "paragraph" and (is_label or line.rstrip("*_").endswith((":", "：")))
+
+
+def is_in_an_aside(note: Note, line: int) -> bool:
+    """Whether a line stands in a list of related notes or sources, which nothing depends on."""
+    above = (heading.title for heading in reversed(note.structure.headings) if heading.line < line)
+    return bool(_ASIDE_HEADING.search(next(above, "")))
+
+
+def is_record(heading: str) -> bool:
+    """Whether a heading names a day or a ticket, or says that what follows is done with."""
+    return bool(_RECORD_HEADING.search(heading))
+
+
+def is_dated_record(note: Note) -> bool:
+    """Whether a note's name has a date or a document number, so that it speaks of its own time."""
+    return bool(date_of_path(note.family) or _DOCUMENT_NUMBER.match(note.family.rpartition("/")[2]))
+
+
+def _sections(
+    note: Note, headings: Sequence[Heading], stop: int, parents: tuple[Heading, ...]
+) -> list[Section]:
+    outermost: list[int] = []
+    for index, heading in enumerate(headings):
+        if not outermost or heading.level <= headings[outermost[-1]].level:
+            outermost.append(index)
+    starts = [*(_start(note, headings[index]) for index in outermost), stop]
+    found = []
+    for position, (index, following) in enumerate(pairwise([*outermost, len(headings)])):
+        lines = range(starts[position], starts[position + 1])
+        children = _sections(note, headings[index + 1 : following], lines.stop, (*parents, headings[index]))
+        found.append(Section(headings[index], lines, tuple(children), parents))
+    return found
+
+
+def _start(note: Note, heading: Heading) -> int:
+    line = heading.line
+    while line > 1 and re.fullmatch(r"<!--(?!.*\bend\b).*-->", note.lines[line - 2].strip()):
+        line -= 1
+    return line

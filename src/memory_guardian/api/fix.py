@@ -1,0 +1,103 @@
+"""`fix`: one proposal that mends every fixable finding, and what memory will be like afterwards."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from memory_guardian import rules
+from memory_guardian.analysis.health.size import ZONES, active_lines, zone_of
+from memory_guardian.api.changes import Proposal, part_for, propose
+from memory_guardian.api.check import Judged, Scope, Verdict, judge
+from memory_guardian.api.places import memories_at
+from memory_guardian.edits.draft import Draft
+from memory_guardian.memory.findings import Finding, Severity
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.tree import File
+from memory_guardian.store.preconditions import obstacle
+from memory_guardian.workspace.discovery import Place, keep_layout
+from memory_guardian.workspace.workspace import spelled_out
+
+
+@dataclass(frozen=True)
+class Health:
+    lines: int
+    zone: str
+    errors: int
+    warnings: int
+
+
+@dataclass(frozen=True)
+class Mend:
+    """One kind of fix: its rule, how many findings it mends, and what it does."""
+
+    rule: str
+    findings: int
+    does: str
+
+
+@dataclass(frozen=True)
+class Repair:
+    proposal: Proposal
+    mends: tuple[Mend, ...]
+    before: Health
+    after: Health
+    #: The findings that will still stand.
+    left: tuple[Finding, ...]
+
+
+def examine(place: Place) -> Verdict:
+    """Every finding at a place, from which one or more repairs can be proposed."""
+    return judge(memories_at(place), Scope())
+
+
+def propose_fix(
+    verdict: Verdict, select: Sequence[str] = (), ignore: Sequence[str] = (), *, commit: bool = False
+) -> Repair:
+    """The repair by the chosen rules' fixes. Its figures are those of every rule, chosen or not."""
+    chosen = rules.choose(select, ignore)
+    parts, afterwards, mended = [], [], Counter[str]()
+    shared: dict[str, File | None] = {}  # instruction files, which all the memories at a root have
+    for judged in verdict.memories:
+        workspace = judged.workspace
+        start = (
+            replace(judged.memory.with_files(shared.items()), baselines=judged.memory.baselines)
+            if shared
+            else judged.memory
+        )
+        draft = Draft(start, held=_held(judged))
+        if any(finding.fixable and rules.RULES[finding.rule] in chosen for finding in judged.findings):
+            mended += rules.mend(draft, chosen, partial(obstacle, workspace))
+        keep_layout(workspace, draft)
+        plan = draft.plan("Fix memory")
+        shared |= {path: file for path, file in plan.results if path in workspace.layout.instructions}
+        parts.append(part_for(workspace, start, plan))
+        afterwards.append(judged if plan.is_empty else _afterwards(judged, draft.memory))
+    after = Verdict(verdict.scope, tuple(afterwards))
+    mends = [Mend(rule, number, rules.RULES[rule].module.FIX) for rule, number in mended.items()]
+    summary = f"Fix memory: {', '.join(mend.rule for mend in mends)}" if mends else "Fix memory"
+    parts = [replace(part, plan=replace(part.plan, summary=summary)) for part in parts]
+    return Repair(
+        propose(parts, commit=commit), tuple(mends), _health(verdict), _health(after), tuple(after.findings)
+    )
+
+
+def _held(judged: Judged) -> set[str]:
+    """Notes that have just lost text, and links, which Guardian never writes through."""
+    root = judged.workspace.root
+    lost = {f.path for f in judged.findings if f.rule == "lost-content" and f.severity is Severity.ERROR}
+    return lost | {f.path for f in judged.findings if f.fixable and (root / f.path).is_symlink()}
+
+
+def _afterwards(judged: Judged, memory: Memory) -> Judged:
+    """A fix loses nothing and brings nothing back, so what was lost is as it was."""
+    lost = [finding for finding in judged.findings if finding.rule == "lost-content"]
+    found = rules.run(memory, rules.choose(ignore=["lost-content"]))
+    return Judged(judged.workspace, memory, (*lost, *spelled_out(judged.workspace, found)))
+
+
+def _health(verdict: Verdict) -> Health:
+    sizes = [(active_lines(judged.memory), judged.memory.config) for judged in verdict.memories]
+    levels = Counter(finding.severity for finding in verdict.findings)
+    zone = max((zone_of(lines, config) for lines, config in sizes), key=ZONES.index)
+    return Health(sum(lines for lines, _ in sizes), zone, levels[Severity.ERROR], levels[Severity.WARNING])

@@ -1,0 +1,113 @@
+"""Make notes reachable from the file that the host loads, without filling that file up."""
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import replace
+
+from memory_guardian.analysis.caps import loads
+from memory_guardian.analysis.links import Links
+from memory_guardian.edits import entries
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.relink import link_to
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.tree import file_of
+from memory_guardian.text.names import bare
+from memory_guardian.text.splice import Edit
+
+NEW_INDEX = b"# Memory\n\nOne line for each long-term note. Open the note before acting on it.\n"
+CATALOGUE = "catalogue.md"
+_CATALOGUE_TITLE = "# Catalogue of notes"
+_CATALOGUE_SAYS = (
+    "every other long-term note, one line each. Look here before you conclude that something is not known"
+)
+#: More new entries than this would crowd an index.
+_MOST_IN_INDEX = 40
+_FEW_NOTES = 3
+
+
+def list_notes(draft: Draft, notes: Sequence[Note], descriptions: Sequence[str] = ()) -> None:
+    """List these notes in the index while it has room, and otherwise in a catalogue that the
+    main file names.
+    """
+    layout = draft.start.layout
+    if not notes:
+        return
+    # An ignored note is listed by its name alone, so that none of its text gets into a commit.
+    shown = [
+        replace(n, file=file_of(b"")) if draft.is_ignored(n.path) and not draft.is_ignored(layout.main) else n
+        for n in notes
+    ]
+    descriptions = descriptions or [entries.description_of(note) for note in shown]
+    if draft.file(layout.main) is None:
+        draft.write(layout.main, NEW_INDEX if layout.index else b"# Memory\n")
+    if layout.index and len(notes) <= _MOST_IN_INDEX and not _has_catalogue(draft):
+        data = entries.with_entries(draft.note(layout.main), draft.memory.view(Links), shown, descriptions)
+        if not is_crowded(draft.memory.with_files([(layout.main, file_of(data))])):
+            draft.write(layout.main, data, f"{len(notes)} listed")
+            return
+    _add_to_catalogue(draft, shown, descriptions)
+
+
+def can_list(memory: Memory) -> bool:
+    """Whether there is a main file to list notes in, or one can be made."""
+    file, note = memory.tree.files.get(memory.layout.main), memory.notes.get(memory.layout.main)
+    return bool(memory.layout.main) and (file is None or (note is not None and not note.why_unreadable))
+
+
+def lacks_main_file(memory: Memory) -> bool:
+    """Whether many notes are out of reach for one cause: the file that should lead to them is not there."""
+    is_missing = bool(memory.layout.main) and memory.layout.main not in memory.tree.files
+    return is_missing and len(memory.view(Links).unreachable) > _FEW_NOTES
+
+
+def is_crowded(memory: Memory) -> bool:
+    """Whether the main file is near the host's cap, or longer than a note should be."""
+    main, config = memory.layout.main, memory.config
+    is_near_cap = any(
+        load.used >= load.limit * config.host.warn_share for load in loads(memory) if load.path == main
+    )
+    return is_near_cap or memory.notes[main].line_count > config.limits.file_lines
+
+
+def _catalogue_path(draft: Draft) -> str:
+    layout = draft.start.layout
+    return posixpath.join(layout.folder_for_parts(layout.main), CATALOGUE)
+
+
+def _has_catalogue(draft: Draft) -> bool:
+    return draft.note(_catalogue_path(draft)).text.startswith(_CATALOGUE_TITLE)
+
+
+def _add_to_catalogue(draft: Draft, notes: Sequence[Note], descriptions: Sequence[str]) -> None:
+    """A catalogue that is full goes on in a page that it links to."""
+    path, room = _catalogue_path(draft), max(2, draft.start.config.limits.file_lines - 2)
+    if not _has_catalogue(draft):
+        path = draft.free_path(path)
+        draft.append(path, [_CATALOGUE_TITLE, ""])
+    first, waiting = path, list(zip(notes, descriptions, strict=True))
+    while waiting:
+        free = max(0, room - draft.note(path).line_count)
+        lines = [entries.plain_entry(draft.note(path), note, text) for note, text in waiting[:free]]
+        draft.append(path, lines, f"{len(lines)} listed")
+        if waiting := waiting[free:]:
+            page = draft.free_path(first)
+            draft.append(path, [f"- [More, from {bare(waiting[0][0].stem)} on]({link_to(page, path)})"])
+            draft.append(path := page, [_CATALOGUE_TITLE + ", continued"])
+    name_in_main(
+        draft, first, f"[Catalogue of notes]({link_to(first, draft.start.layout.main)}) — {_CATALOGUE_SAYS}"
+    )
+
+
+def name_in_main(draft: Draft, path: str, line: str) -> None:
+    """Add this line about a note to the top of the main file, which no host cuts, unless it is
+    named there.
+    """
+    main = draft.note(draft.start.layout.main)
+    if path in draft.memory.view(Links).listed():
+        return
+    first = next((heading for heading in main.structure.headings[:1] if heading.level == 1), None)
+    at = first.line if first and first.line <= main.frontmatter_lines + 2 else main.frontmatter_lines
+    lines = [line] if at == 0 else ["", line]
+    is_text_next = at < len(main.lines) and main.lines[at].strip()
+    draft.edit(main.path, [Edit(at, at, [*lines, ""] if is_text_next else lines)], "names the catalogue")

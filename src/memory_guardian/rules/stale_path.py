@@ -1,0 +1,97 @@
+"""A long-term note names a project file that git has since renamed or deleted.
+
+The agent will look for the file, or describe it to you. Git is asked whether the line already stood while the
+file existed, so a line that records the removal passes, as does a path that never existed. Notes with a date
+in their name and text under a dated heading are records of their time, and pass too. Without history the rule
+is silent. It looks back 5,000 commits.
+
+Fix: `guardian fix` re-points a path that git saw renamed. What a line should say of a deleted file takes a
+person's judgement.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from memory_guardian.analysis.outline import is_dated_record, is_in_an_aside
+from memory_guardian.edits.draft import Draft
+from memory_guardian.memory.findings import Finding, Location, Severity, by_path
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.tree import Departure
+from memory_guardian.text.dates import find_date
+from memory_guardian.text.splice import raw_lines
+
+FIX = "re-point paths that git saw renamed"
+_PATH = re.compile(
+    r"(?<![\w./~:@$*-])(?:\./)?((?:[\w.-]{1,80}+/){1,12}+[\w.-]{1,100}\.[A-Za-z]\w{0,5})(?![\w/*-]|\.\w)"
+)
+_SAYS_IT_WENT = re.compile(
+    r"(?i)\b(?:delet|remov|renam|moved|retired|replaced|obsolete|deprecat|formerly|no longer)|删除|移除"
+)
+
+
+def find(memory: Memory) -> Iterator[Finding]:
+    history = memory.tree.history
+    for note in memory.long_term:
+        if "/" not in note.text or is_dated_record(note):
+            continue
+        reported = set()
+        for number, path in _paths_in(note):
+            # Where memory's own notes went is for `dead-link` and `lost-content` to say.
+            gone = None if memory.layout.holds(path) else history.departure(path)
+            if gone and (gone.now_at or path not in reported) and _was_current(memory, note, number, gone):
+                reported.add(path)
+                yield _finding(note, number, path, gone)
+
+
+def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    for path, own in by_path(findings).items():
+        lines, changed = raw_lines(draft.note(path).file.data), {}
+        for finding in own:
+            number, old, new = finding.lines[0], finding.identity, finding.related[0].path
+            lines[number - 1] = _PATH.sub(partial(_renamed, old, new), lines[number - 1])
+            changed[number] = [lines[number - 1]]
+        draft.replace_lines(path, changed, "paths re-pointed")
+
+
+def _renamed(old: str, new: str, written: re.Match[str]) -> str:
+    return written[0].replace(old, new) if written[1] == old else written[0]
+
+
+def _paths_in(note: Note) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(note.lines, 1):
+        if "/" in line and "." in line:
+            yield from (
+                (number, path) for path in dict.fromkeys(_PATH.findall(line)) if not path.startswith("..")
+            )
+
+
+def _was_current(memory: Memory, note: Note, number: int, gone: Departure) -> bool:
+    """Whether this line speaks of the present, and stood while the file was still there."""
+    line = note.lines[number - 1]
+    block = next((block for block in note.structure.blocks if number in block.numbers), None)
+    if _SAYS_IT_WENT.search(line) or (block and find_date(block.heading)) or number in note.managed_lines:
+        return False
+    earlier = (
+        memory.tree.history.before(path, gone.commit) for path in dict.fromkeys((note.path, note.family))
+    )
+    return any(line in Note(note.path, file).lines for file in earlier if file)
+
+
+def _finding(note: Note, number: int, path: str, gone: Departure) -> Finding:
+    what = f"was renamed to {gone.now_at}" if gone.now_at else "was deleted"
+    return Finding(
+        "stale-path",
+        Severity.NOTE if is_in_an_aside(note, number) and not gone.now_at else Severity.WARNING,
+        note.path,
+        f"{path} {what} on {gone.day} ({gone.commit[:12]})",
+        "Re-point it"
+        if gone.now_at
+        else "Whether the line still holds takes a person's judgement. Correct it, or remove it.",
+        number,
+        number,
+        (Location(gone.now_at),) if gone.now_at else (),
+        identity=path,
+        fixable=bool(gone.now_at) and not note.why_unreadable,
+    )

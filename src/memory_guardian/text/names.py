@@ -1,0 +1,59 @@
+"""File names, link labels and anchors that are made from a heading."""
+
+import re
+
+from memory_guardian.text import words
+from memory_guardian.text.decoding import readable
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_WHEN = re.compile(
+    rf"(?i)\d{{4}}[-/.年]\d\d?(?:[-/.月]\d\d?日?)?"
+    rf"|\b{_MONTH} \d{{1,4}}\b(?:,? \d{{4}})?|\d\d?:\d\d(?: ?[ap]m)?"
+)
+_ASIDE = re.compile(r"\([^()]{0,200}\)|（[^（）]{0,200}）")
+_MARKUP = re.compile(
+    r"!?\[([^\[\]]{0,200})\]\([^()]{0,400}\)|\[\[([^\[\]]{1,200})\]\]|[*`|\[\]<>@]|\.md\b|mem:"
+)
+_LONGEST_NAME = 40
+_JOINING_WORDS = frozenset({"a", "an", "and", "the", "of", "for", "in", "on", "to", "with", "is", "vs"})
+
+
+def bare(text: str) -> str:
+    """The text without markup, so that it can neither break a line nor bring a link of its own."""
+    return " ".join(readable(_MARKUP.sub(lambda match: match[1] or match[2] or "", text)).split())
+
+
+def without_asides(heading: str) -> str:
+    """The heading without what stands in brackets, or the punctuation at its ends."""
+    return " ".join(_ASIDE.sub(" ", heading).split()).strip(" -—–:：.,")
+
+
+def first_words(text: str, width: int) -> str:
+    """The text if it is short enough, or else its first whole words."""
+    if len(text) <= width:
+        return text
+    start = text[: width + 1].rpartition(" ")[0] or text[:width]
+    return start.rstrip(" -—–:,;(") + "…"
+
+
+def subject_of(heading: str) -> str:
+    """What a heading is about: its plain words, without dates, times, asides and list numbers."""
+    return words.plain(_WHEN.sub(" ", without_asides(bare(heading))))
+
+
+def slug(plain: str, longest: int = _LONGEST_NAME) -> str:
+    """A short file name, without its ending, from plain words."""
+    name = ""
+    for word in plain.split():
+        is_unspaced = words.UNSPACED_CHAR.match(word) and words.UNSPACED_CHAR.match(name[-1:])
+        longer = name + word if is_unspaced or not name else f"{name}-{word}"
+        if len(longer.encode()) > longest and name:
+            break
+        name = longer[:longest]
+    start, _, last = name.rpartition("-")
+    return start if start and last in _JOINING_WORDS else name
+
+
+def anchor_of(heading: str) -> str:
+    """The fragment by which a link names this heading."""
+    return re.sub(r"[^\w -]", "", bare(heading).lower()).replace(" ", "-")
