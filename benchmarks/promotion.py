@@ -11,7 +11,7 @@ import csv
 import json
 import subprocess
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from sklearn.feature_extraction import DictVectorizer
@@ -23,14 +23,14 @@ from memory_guardian.memory.layout import Role
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import file_of
 from memory_guardian.promotion.features import features_of
-from memory_guardian.promotion.scoring import DURABLE, MODEL_FILE, Model, judge
+from memory_guardian.promotion.model import MODEL_FILE, Model, chances, likeliest_category
+from memory_guardian.promotion.policy import DURABLE, GENEROUS, PRECISE, assess
 from memory_guardian.promotion.units import recurrence, units_of
 from memory_guardian.text.dates import date_of_path
 
 LABELS = Path(__file__).parent / "data/promotion-labels.tsv"
 FOLDS = 10
 STRENGTH = 0.3
-THRESHOLD = 0.33
 
 
 @dataclass(frozen=True)
@@ -84,11 +84,13 @@ def fit(examples, owners_of):
 
 
 def train(logs):
-    examples = [(log.rows[index], label, log.owner) for log in logs for index, label, _ in log.labels]
+    examples = [
+        (log.rows[index].as_one_row(), label, log.owner) for log in logs for index, label, _ in log.labels
+    ]
     owners_of = Counter(name for name, _ in {(name, owner) for row, _, owner in examples for name in row})
     durable = fit([(row, label in DURABLE) for row, label, _ in examples if label != "todo"], owners_of)
     categories = fit([(row, label) for row, label, _ in examples if label != "noise"], owners_of)
-    return Model(durable, categories, THRESHOLD)
+    return Model(durable, categories)
 
 
 def held_out(logs):
@@ -97,23 +99,24 @@ def held_out(logs):
         unseen = set(owners[fold::FOLDS])
         model = train([log for log in logs if log.owner not in unseen])
         for log in (log for log in logs if log.owner in unseen):
-            verdicts = judge(log.units, log.rows, model)
-            yield from (
-                (verdicts[index], label, lang, log.owner)
-                for index, label, lang in log.labels
-                if label != "todo"
-            )
+            likely = chances(model, log.rows)
+            for index, label, lang in (label for label in log.labels if label[1] != "todo"):
+                found = assess(log.units[index], log.rows[index], likely[index])
+                category = found.category or likeliest_category(model, log.rows[index])
+                yield replace(found, category=category), label, lang, log.owner
 
 
 def report(name, results):
     truth = [label in DURABLE for _, label, *_ in results]
-    kept = [verdict.keep for verdict, *_ in results]
-    auc = roc_auc_score(truth, [verdict.score for verdict, *_ in results])
-    right = sum(verdict.category == label for verdict, label, *_ in results) / sum(truth)
+    scores = [found.score for found, *_ in results]
+    right = sum(found.category == label for found, label, *_ in results) / sum(truth)
+    suggested = ([score >= least for score in scores] for least in (PRECISE, GENEROUS))
+    pairs = " | ".join(
+        f"{precision_score(truth, kept):.2f}, {recall_score(truth, kept):.2f}" for kept in suggested
+    )
     print(
         f"| {name} | {len({owner for *_, owner in results})} | {len(results):,} "
-        f"| {sum(truth) / len(truth):.0%} | {auc:.2f} "
-        f"| {precision_score(truth, kept):.2f} | {recall_score(truth, kept):.2f} | {right:.2f} |"
+        f"| {sum(truth) / len(truth):.0%} | {roc_auc_score(truth, scores):.2f} | {pairs} | {right:.2f} |"
     )
 
 
@@ -126,7 +129,10 @@ def main():
     options = parser.parse_args()
     logs = list(read_logs(options.clones))
     results = list(held_out(logs))
-    print("| Language | Owners | Blocks | Durable | AUC | Precision | Recall | Right category |")
+    print(
+        "| Language | Owners | Blocks | Durable | AUC | Precision, "
+        "recall | The same under --delete | Right category |"
+    )
     report("all", results)
     report("English", [result for result in results if result[2] == "en"])
     report("Chinese", [result for result in results if result[2] == "zh"])

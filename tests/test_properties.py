@@ -112,7 +112,8 @@ def test_any_text_can_be_checked_and_reviewed(index, note):
         )
     session = memory.sessions[0]
     assert all(
-        1 <= c.line <= c.end_line <= len(session.lines) for c in review_of(memory, session, {}).candidates
+        1 <= c.line <= c.unit.block.end_line <= len(session.lines)
+        for c in review_of(memory, session).candidates
     )
 
 

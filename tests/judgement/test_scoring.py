@@ -19,7 +19,7 @@ PASSING = [
 
 def score(text):
     memory = memory_of({"sessions/2026-01-01.md": text})
-    return review_of(memory, memory.sessions[0], {}).candidates[0].score
+    return review_of(memory, memory.sessions[0]).candidates[0].score
 
 
 @pytest.mark.parametrize("lasting", LASTING)

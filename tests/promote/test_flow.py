@@ -8,9 +8,8 @@ def test_a_fact_is_stored_verbatim_with_its_context_and_found_through_the_index(
         text in said for text in ("1 of 2", "2 of 2", "decision > business-strategy.md", "2 other blocks")
     )
     assert stale.read(DECISIONS) == (
-        "# Decisions\n\n<!-- guardian:promoted v1 -->\n## Billing / Plans (2026-01-01)\n\nAbout invoices:\n\n"
-        f"- {DECISION}\n  - Reviewed yearly\n\n"
-        "Source: `session_2026-01-01_work.md`, 2026-01-01\n<!-- guardian:end -->\n"
+        f"# Decisions\n- Billing: About invoices: {DECISION} (from session_2026-01-01_work.md)\n"
+        "  - Reviewed yearly\n"
     )
     assert (stale / FIRST).exists()
     assert stale.findings() == []
@@ -20,7 +19,7 @@ def test_toggle_pick_recategorise_and_edit(stale):
     stale.guardian("promote", stdin="1\nm\n2-3\n\nc 1\npre\ne 1\nMy own words\n\ny\nk\n")
     kept = "".join(path.read_text() for path in (stale / "memory/permanent").glob("*.md"))
     assert (DECISION in kept, NOISE in kept, LESSON in kept) == (False, True, False)
-    assert "- My own words\n" in stale.read("memory/permanent/user-system.md")
+    assert "My own words (from" in stale.read("memory/permanent/user-system.md")
 
 
 @pytest.mark.parametrize(("answers", "left"), [("s\n\n", [FIRST]), ("\nq\n", [SECOND]), ("a\n", [])])
@@ -100,14 +99,14 @@ def test_on_openclaw_all_stays_under_memory_and_the_hosts_section_is_left_alone(
         .stdout
     )
     assert "30 days" in said
-    assert ws.read("MEMORY.md").startswith(main + "\n## Permanent notes\n")
+    assert ws.read("MEMORY.md").endswith(main.removeprefix("# Memory\n"))
     assert (ws / "memory/archive/2026-03-10.md").exists()
     assert ws.findings() == []
 
 
-def test_a_full_destination_goes_on_in_a_second_note(stale):
+def test_a_full_destination_goes_on_in_a_note_named_for_the_subject(stale):
     stale.write({DECISIONS: "x\n" * 298, "MEMORY.md": f"- [D]({DECISIONS})\n"}).guardian("promote", "--yes")
-    assert DECISION in stale.read("memory/permanent/business-strategy-2.md")
+    assert DECISION in stale.read("memory/permanent/business-strategy-billing.md")
     assert stale.findings() == []
 
 
@@ -150,5 +149,4 @@ def test_a_fact_takes_its_links_definition_along(stale):
         {FIRST: f"## Plans (2026-01-01)\n\n- {DECISION}, see [terms][t]\n\n[t]: https://example.org/t\n"}
     )
     stale.guardian("promote", FIRST, "--yes")
-    assert "## Plans (2026-01-01)\n" in stale.read(DECISIONS)
     assert "\n[t]: https://example.org/t\n" in stale.read(DECISIONS)

@@ -64,7 +64,7 @@ def test_a_promoted_entry_is_known_and_its_note_is_added_to(old):
         {NEW_SESSION: f"# More\n\n## Decisions\n\n{known}- We decided to sell seconds at half price.\n"}
     )
     old.guardian("promote", "--yes")
-    assert old.read(DECISIONS).startswith(before)
+    assert set(before.splitlines()) <= set(old.read(DECISIONS).splitlines())
     assert old.read(DECISIONS).count("Tuesdays") == old.read(DECISIONS).count("half price") == 1
 
 
@@ -102,3 +102,10 @@ def test_recorded_reads_and_the_search_index_are_used(old):
     sources = {file["path"]: file["source"] for file in old.json("status")["decay"]["files"]}
     assert sources[GLAZES] == "read"
     assert [result["path"] for result in old.json("search", "celadon")["results"]][:1] == [GLAZES]
+
+
+def test_fix_compacts_promoted_entries_and_keeps_their_facts_and_dates(old):
+    old.guardian("fix", "--yes", "--select", "bulky-entry")
+    fact = "Decided to fire the kiln on Tuesdays only, because power is cheaper then."
+    assert old.read(DECISIONS) == f"# Decisions\n- Kiln: {fact} (from session_2026-01-01_kiln.md)\n"
+    old.stage({}).try_commit()

@@ -84,7 +84,7 @@ def test_a_chatgpt_export_is_searched(plain):
 
 def test_a_corrupt_index_is_built_again(plain, home):
     before = found(plain.write(NOTES), "soup")
-    next(home.rglob("keyword-1.sqlite")).write_bytes(b"junk" * 999)
+    next(home.rglob("keyword-2.sqlite")).write_bytes(b"junk" * 999)
     assert found(plain, "soup") == before
 
 

@@ -146,19 +146,21 @@ class Links:
         edges = self.edges(main) if main else []
         return {path for reference, targets in edges if reference.line not in skip for path in targets}
 
-    def reachable(self, skip: Collection[int] = ()) -> set[str]:
-        """What the agent can find from the files it is given, without the main file's lines in `skip`."""
-        documents, main = self.memory.documents, self.memory.layout.main
-        queue = [
-            path for path, note in documents.items() if path == main or note.role_by_path is Role.INSTRUCTIONS
-        ]
-        return self._reached_from(queue, skip)
+    def reachable(self, skip: Collection[int] = (), wanted: Collection[str] = ()) -> set[str]:
+        """What the agent can find from the files it is given, without the main file's lines in `skip`.
 
-    def _reached_from(self, starts: Iterable[str], skip: Collection[int] = ()) -> set[str]:
+        The search ends early once it has found all that is `wanted`, if anything is.
+        """
+        starts = (path for path in self.memory.layout.single_files if path in self.memory.documents)
+        return self._reached_from(starts, skip, wanted)
+
+    def _reached_from(
+        self, starts: Iterable[str], skip: Collection[int] = (), wanted: Collection[str] = ()
+    ) -> set[str]:
         documents, main = self.memory.documents, self.memory.layout.main
         queue = list(starts)
         found = set(queue)
-        while queue:
+        while queue and not (wanted and found.issuperset(wanted)):
             note = documents[queue.pop()]
             for reference, targets in self.edges(note):
                 if not (note.path == main and reference.line in skip):
@@ -171,7 +173,7 @@ class Links:
     def unreachable(self) -> dict[str, str | None]:
         """Each long-term note that cannot be reached, with a note that refers to it if there is one."""
         wanted = [note for note in self.memory.long_term if not _NEEDS_NO_REFERENCE.search(note.path)]
-        reached = self.reachable() if wanted else set()
+        reached = self.reachable(wanted={note.path for note in wanted}) if wanted else set()
         reached |= self._reached_from(self._named_by_neighbours({note.path for note in wanted} - reached))
         result: dict[str, str | None] = {note.path: None for note in wanted if note.path not in reached}
         waiting = set(result)

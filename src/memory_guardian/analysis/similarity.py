@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.note import Note
-from memory_guardian.text import words
+from memory_guardian.text import markers, words
 from memory_guardian.text.markdown import Block
 from memory_guardian.text.wording import shorten, without_list_mark
 
@@ -74,7 +74,9 @@ class Statement(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.sentence or without_list_mark(self.note.text_of(self.block.line, self.block.end_line))
+        return self.sentence or without_list_mark(
+            markers.without_sources(self.note.text_of(self.block.line, self.block.end_line))
+        )
 
     @property
     def excerpt(self) -> str:
@@ -107,11 +109,17 @@ class Statement(NamedTuple):
 
 
 def statements(note: Note) -> list[Statement]:
-    """What the note says, a statement at a time. Table headers, comments and a host's text say nothing."""
+    """What the note says, a statement at a time.
+
+    Headers, comments, a host's text and superseded lines do not count.
+    """
     lines, managed, found = note.plain_lines, note.managed_lines, []
+    has_superseded = "(superseded on " in note.text
     for block in note.structure.statements:
         kind, first, last, _ = block
         plain = lines[first - 1] if first == last else " ".join(filter(None, lines[first - 1 : last]))
+        if has_superseded and markers.SUPERSEDED.search(note.text_of(first, last)):
+            continue
         if plain and kind not in ("header", "html", "heading") and first not in managed:
             found.append(Statement(note, block, plain))
     return found

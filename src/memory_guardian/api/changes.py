@@ -80,6 +80,8 @@ def part_for(workspace: Workspace, now: Memory, plan: Plan, undo: Undo | None = 
     if plan.is_empty and not undo:
         return Part(workspace, plan, Waiver(), ())
     require_safe(workspace, plan)
+    if undo and not undo.was_committed:  # it only returns to what was there before, which no commit has left
+        return Part(workspace, plan, Waiver(), (), undo)
     waiver, brought = waiver_for(workspace, now, plan)
     return Part(workspace, plan, waiver, tuple(brought), undo)
 

@@ -66,8 +66,7 @@ def propose_fix(
             else judged.memory
         )
         draft = Draft(start, held=_held(judged))
-        if any(finding.fixable and rules.RULES[finding.rule] in chosen for finding in judged.findings):
-            mended += rules.mend(draft, chosen, partial(obstacle, workspace))
+        mended += rules.mend(draft, chosen, partial(obstacle, workspace))
         keep_layout(workspace, draft)
         plan = draft.plan("Fix memory")
         shared |= {path: file for path, file in plan.results if path in workspace.layout.instructions}

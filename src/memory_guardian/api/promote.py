@@ -1,17 +1,29 @@
-"""`promote`: the sessions that wait for review, and the proposal that follows from reviewing them."""
+"""`promote`: the sessions that wait for review, the ways to have them judged, and the proposal
+that follows.
+"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from memory_guardian.api.changes import Proposal, part_for, propose
-from memory_guardian.api.places import memory_path
+from memory_guardian.api.places import memories_holding
 from memory_guardian.edits.vault import knowing_credentials
+from memory_guardian.errors import GuardianError
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
+from memory_guardian.promotion import brief, progress, reviewer
+from memory_guardian.promotion.board import Board
+from memory_guardian.promotion.brief import Batch
+from memory_guardian.promotion.document import listing_of, reviews_in
 from memory_guardian.promotion.plan import plan_promotion
-from memory_guardian.promotion.review import Review, sessions_to_walk
-from memory_guardian.workspace.discovery import Place, discover
+from memory_guardian.promotion.progress import Progress
+from memory_guardian.promotion.review import Review, digest, review_of, sessions_to_review
+from memory_guardian.text import wording
+from memory_guardian.text.decoding import decode
+from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.workspace import Workspace
+
+Track = Callable[[Sequence[Batch]], Iterable[Batch]]
 
 
 @dataclass(frozen=True)
@@ -22,24 +34,133 @@ class Backlog:
     #: Reviewed before and kept. They are not offered again, but can still be archived or deleted.
     settled: tuple[Note, ...]
     notices: tuple[str, ...]
+    #: What an earlier, unfinished review decided.
+    progress: Progress
+
+    def board(self, fate: str | None = None) -> Board:
+        """A fresh review of the waiting sessions, which is generous if they are to be deleted."""
+        return Board(self.memory, self.waiting, is_generous=fate == "delete", choices=self.progress.choices)
 
 
 def backlog_at(place: Place, typed: Sequence[str] = (), *, removes: bool = False) -> Backlog:
-    """The stale sessions, or the typed ones. A session that is not sound text is named, and stays."""
-    workspace = discover(place)
+    """The sessions that wait, or the typed ones. A session that is not sound text is named, and stays."""
+    workspace, paths = memories_holding(place, typed)[0]
     memory = knowing_credentials(workspace.on_disk())
-    sessions = sessions_to_walk(memory, [memory_path(workspace, place, text) for text in typed])
-    flawed = [f"{note.path} {note.flaw.cause}, so it stays as it is." for note in sessions if note.flaw]
+    sessions = sessions_to_review(memory, paths)
+    saved = progress.load(workspace)
     sound = [note for note in sessions if not note.flaw]
-    settled = [note for note in sound if memory.is_reviewed(note) and (removes or not typed)]
+    settled = {note for note in sound if memory.is_reviewed(note) and (removes or not typed)}
     waiting = [note for note in sound if note not in settled]
-    return Backlog(workspace, memory, tuple(waiting), tuple(settled), tuple(flawed))
+    notices = [f"{note.path} {note.flaw.cause}, so it stays as it is." for note in sessions if note.flaw]
+    notices += [
+        f"{path} is misdated (session-date), and counts as of {day}." for path, day in memory.misdated.items()
+    ]
+    if saved.choices and any(digest(note) in saved.choices for note in waiting):
+        notices.append("Going on with the choices of an unfinished review.")
+    return Backlog(
+        workspace,
+        memory,
+        tuple(waiting),
+        tuple(note for note in sound if note in settled),
+        tuple(notices),
+        saved,
+    )
+
+
+def require_writable(backlog: Backlog) -> None:
+    """Refuse now what would be refused after the review."""
+    if backlog.workspace.repo:
+        backlog.workspace.repo.require_no_git_operation()
+
+
+def save_progress(backlog: Backlog, finished: Iterable[Review] = ()) -> None:
+    """Keep the choices made so far, but for those of sessions that are done with."""
+    progress.save(
+        backlog.workspace, backlog.progress, {review.sha256 for review in finished if review.is_complete}
+    )
+
+
+def listing(backlog: Backlog, fate: str | None) -> list[dict[str, object]]:
+    """Every block of every waiting session, with the suggestions marked."""
+    return [
+        listing_of(review, backlog.memory) for review in backlog.board(fate).all_suggested(backlog.waiting)
+    ]
+
+
+def next_brief(backlog: Backlog) -> Batch | None:
+    """The next batch for an agent to judge, or None if no session waits. Its token is remembered."""
+    if not backlog.waiting:
+        return None
+    reviews = (review_of(backlog.memory, note) for note in backlog.waiting)
+    batch = next(brief.batches(reviews, backlog.progress.choices), Batch(()))
+    backlog.progress.batches[batch.token] = batch.places
+    save_progress(backlog)
+    return batch
+
+
+def reviews_from(backlog: Backlog, data: bytes, source: str) -> list[Review]:
+    """The reviews that an edited JSON document, or the short answer to a brief, stands for."""
+    text = decode(data)[0]
+    answer = None if '"sessions"' in text else brief.answer_in(text)
+    if answer is None:
+        return reviews_in(data, source, backlog.memory)
+    again = f"Answer the batch that `{backlog.workspace.command('promote', '--format', 'brief')}` prints."
+    places = backlog.progress.batches.get(str(answer.get("review")))
+    if places is None:
+        raise GuardianError(f'{source} has no "review" token of a batch that was handed out.', again)
+    notes = {path: backlog.memory.notes.get(path) for path, _, _ in places}
+    for path, session, _ in places:
+        if (note := notes[path]) is None or digest(note) != session:
+            raise GuardianError(f"{path} has changed or moved since that batch was handed out.", again)
+    brief.record(answer, places, backlog.progress.choices, source)
+    # The sessions before the batch's last that had no block to judge are done with too.
+    last = max(
+        (index for index, note in enumerate(backlog.waiting) if note.path in notes),
+        default=len(backlog.waiting),
+    )
+    earlier = (
+        note for note in backlog.waiting[:last] if note.path not in notes and _is_judged(backlog, note)
+    )
+    return _as_judged(backlog, [*earlier, *filter(None, notes.values())])
+
+
+def judged_by(
+    backlog: Backlog, command: str, seconds: float, track: Track = iter
+) -> tuple[Backlog, GuardianError | None]:
+    """Have a command judge the backlog, which afterwards holds only the sessions that it got through.
+
+    Each answer is saved as it comes. A failure is returned and not raised, so that the rest is not wasted.
+    """
+    reviews = [review_of(backlog.memory, note) for note in backlog.waiting]
+    waiting = list(brief.batches(reviews, backlog.progress.choices))
+    for number, batch in enumerate(track(waiting)):
+        try:
+            answer = reviewer.ask(command, batch, backlog.workspace.site.caller, seconds)
+            brief.record(answer, batch.places, backlog.progress.choices, "The reviewer")
+        except GuardianError as error:
+            unjudged = {path for later in waiting[number:] for path, _, _ in later.places}
+            rest = (
+                f"{number} of {wording.count(len(waiting), 'batch', 'batches')} were judged, and are kept. "
+                "Run this again to go on."
+            )
+            judged = tuple(note for note in backlog.waiting if note.path not in unjudged)
+            return replace(backlog, waiting=judged), GuardianError(
+                error.cause, f"{error.hint} {rest}".strip()
+            )
+        save_progress(backlog)
+    return backlog, None
 
 
 def read_again(backlog: Backlog) -> Backlog:
     """The backlog with memory as it is now, since an agent may have written while the review went on."""
     workspace = backlog.workspace.reopened()
-    return replace(backlog, workspace=workspace, memory=knowing_credentials(workspace.on_disk()))
+    now = workspace.on_disk()
+    is_unchanged = now.tree.files.keys() == backlog.memory.tree.files.keys() and not now.differs_from(
+        backlog.memory
+    )
+    return replace(
+        backlog, workspace=workspace, memory=backlog.memory if is_unchanged else knowing_credentials(now)
+    )
 
 
 def propose_promotion(
@@ -50,3 +171,20 @@ def propose_promotion(
     return propose(
         [part_for(workspace, memory, plan_promotion(workspace, memory, reviews, fate))], commit=commit
     )
+
+
+def _is_judged(backlog: Backlog, note: Note) -> bool:
+    return next(brief.batches([review_of(backlog.memory, note)], backlog.progress.choices), None) is None
+
+
+def _as_judged(backlog: Backlog, sessions: Sequence[Note]) -> list[Review]:
+    """The sessions with exactly the blocks that were chosen, and no suggestion of the scorer's."""
+    board, reviews = backlog.board(), []
+    for note in sessions:
+        review = board.suggested(note)
+        chosen = backlog.progress.choices.get(review.sha256, {})
+        candidates = (
+            c if c.line in chosen or c.unit.has_secret else replace(c, keep=False) for c in review.candidates
+        )
+        reviews.append(replace(review, candidates=tuple(candidates), is_complete=_is_judged(backlog, note)))
+    return reviews

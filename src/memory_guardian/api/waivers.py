@@ -1,9 +1,9 @@
 """What confirming a plan accepts, so that the commit which follows passes the hook."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from memory_guardian.analysis.loss import content_lines, find_losses
-from memory_guardian.edits.plan import Plan
+from memory_guardian.edits.plan import Plan, without_plain_moves
 from memory_guardian.edits.waiver import Waiver
 from memory_guardian.guard.transition import Transition, new_findings
 from memory_guardian.memory.findings import Finding
@@ -18,13 +18,13 @@ _OTHER_DAMAGE = tuple(rule for rule in DAMAGE if rule.id != "lost-content")
 def waiver_for(workspace: Workspace, now: Memory, plan: Plan) -> tuple[Waiver, list[Finding]]:
     """The waiver, and the faults that the plan brings, which must be shown before asking."""
     after, repo = now.with_files(plan.results), workspace.repo
-    lines = dict(_lost(now, after)) | dict(_removed(now, after, plan))
+    lines = _given_up(now, after, plan)
     brought = _damage(now, after)
     if repo and repo.head and plan.stage and plan.is_exact:
         # What is staged replaces HEAD's text, whatever was on the disk.
         head = workspace.at_commit(repo.head)
-        for path, gone in _lost(head, head.with_files(plan.stage.items())):
-            lines[path] = lines.get(path, set()) | gone
+        for loss in find_losses(head, head.with_files(plan.stage.items()), {}):
+            lines.setdefault(loss.note.path, set()).update(_plain(loss.note, loss.lines))
         known = {finding.fingerprint for finding in brought}
         brought += [f for f in _damage(head, after) if f.path in plan.stage and f.fingerprint not in known]
     # A credential that git has never held is not let in by a restore.
@@ -37,15 +37,23 @@ def _damage(before: Memory, after: Memory) -> list[Finding]:
     return new_findings(Transition(after, (Baseline(before, ""),), Waiver()), _OTHER_DAMAGE, quick=True)
 
 
-def _lost(before: Memory, after: Memory) -> Iterator[tuple[str, set[str]]]:
-    return ((loss.note.path, _plain(loss.note, loss.lines)) for loss in find_losses(before, after, {}))
-
-
-def _removed(now: Memory, after: Memory, plan: Plan) -> Iterator[tuple[str, set[str]]]:
-    """A reviewed session may go without being a loss, but it goes on purpose all the same."""
-    removed = [now.notes[path] for path, file in plan.results if path in now.notes and file is None]
-    kept = set().union(*(after.notes[path].plain_set for path, _ in plan.results if path in after.notes))
-    return ((note.path, _plain(note, content_lines(note)) - kept) for note in removed)
+def _given_up(now: Memory, after: Memory, plan: Plan) -> dict[str, set[str]]:
+    """Of the lines that the plan declares, those that would count as lost, and all of a note
+    that it removes.
+    """
+    if not plan.gives_up:
+        return {}
+    paths = [change.path for change in without_plain_moves(plan.changes)]
+    lost = {loss.note.path: _plain(loss.note, loss.lines) for loss in find_losses(now, after, {}, paths)}
+    kept = set().union(*(after.notes[path].plain_set for path in paths if path in after.notes))
+    sources = {change.moved_from for change in plan.changes}
+    for note in (
+        now.notes[path]
+        for path in paths
+        if path in now.notes and path not in after.notes and path not in sources
+    ):
+        lost[note.path] = _plain(note, content_lines(note)) - kept
+    return lost
 
 
 def _plain(note: Note, numbers: Iterable[int]) -> set[str]:

@@ -1,51 +1,35 @@
-"""The guided review: one screen for each session, and the keys that change it."""
+"""The review by lines of answers, for input that is piped in: one session at a time."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 from memory_guardian.cli import prompts
 from memory_guardian.errors import GuardianError
-from memory_guardian.memory.memory import Memory
-from memory_guardian.memory.note import Note
-from memory_guardian.promotion.known_facts import KnownFacts
-from memory_guardian.promotion.review import (
-    Candidate,
-    Review,
-    accept,
-    against,
-    compared,
-    recategorised,
-    review_of,
-)
-from memory_guardian.promotion.scoring import CATEGORIES
-from memory_guardian.promotion.units import recurrence
+from memory_guardian.promotion.board import Board
+from memory_guardian.promotion.policy import CATEGORIES
+from memory_guardian.promotion.review import Candidate, Review, resolved
 from memory_guardian.render import terminal
-from memory_guardian.render.review import HELP, KEYS, screen, side_by_side
+from memory_guardian.render.review import CONFLICT_KEYS, HELP, KEYS, screen, side_by_side
 
 _PAGE = 10
 _ENDINGS = {"": "accept", "y": "accept", "yes": "accept", "s": "skip", "n": "skip", "a": "all", "q": "stop"}
 
 
-def walk(memory: Memory, sessions: Sequence[Note], *, accept_all: bool) -> list[Review]:
-    if not sessions:
-        return []
-    known, recurring = KnownFacts(memory), recurrence(memory.sessions)
+def walk(board: Board) -> list[Review]:
+    """The sessions that were accepted, as the answers left them."""
     reviews = []
-    for number, note in enumerate(sessions, 1):
-        review = against(review_of(memory, note, recurring), known)
-        if not accept_all:
-            review, ending = _review(memory, review, known, f"{number} of {len(sessions)}")
-            if ending == "stop":
-                break
-            if ending == "skip":
-                continue
-            review, accept_all = _resolved(review), ending == "all"
-        reviews.append(accept(review, known))
+    for number, note in enumerate(board.sessions, 1):
+        review, ending = _review(board, board.suggested(note), f"{number} of {len(board.sessions)}")
+        if ending == "stop":
+            break
+        if ending != "skip":
+            reviews.append(board.accept(_resolved(review)))
+        if ending == "all":
+            return [*reviews, *board.all_suggested(board.sessions[number:])]
     return reviews
 
 
-def _review(memory: Memory, review: Review, known: KnownFacts, position: str) -> tuple[Review, str]:
+def _review(board: Board, review: Review, position: str) -> tuple[Review, str]:
     """Suggestions come first and the rest by score. No block's number changes while it is on the screen."""
     order = review.kept + sorted(
         (c for c in review.candidates if not c.keep), key=lambda candidate: -candidate.score
@@ -53,7 +37,7 @@ def _review(memory: Memory, review: Review, known: KnownFacts, position: str) ->
     shown, redraw = len(review.kept), True
     while True:
         if redraw:
-            terminal.show(screen(review, position, order, shown, memory.layout.permanent), err=True)
+            terminal.show(screen(review, position, order, shown, board.memory), err=True)
         answer, redraw = prompts.ask(KEYS).lower(), True
         if answer in _ENDINGS:
             return replace(
@@ -65,7 +49,7 @@ def _review(memory: Memory, review: Review, known: KnownFacts, position: str) ->
             shown = min(len(order), shown + _PAGE)
         elif command and chosen:
             for index in chosen:
-                order[index] = _changed(memory, order[index], command[1], known)
+                order[index] = _changed(board, order[index], command[1])
             shown, redraw = max(shown, max(chosen) + 1), command[1] != "v"
         elif command and prompts.is_interactive():
             terminal.show([f"The blocks here are numbered from 1 to {len(order)}."], err=True)
@@ -86,7 +70,7 @@ def _numbers(text: str, most: int) -> list[int]:
     return [number - 1 for first, last in spans for number in range(first, last + 1)] if is_valid else []
 
 
-def _changed(memory: Memory, candidate: Candidate, command: str, known: KnownFacts) -> Candidate:
+def _changed(board: Board, candidate: Candidate, command: str) -> Candidate:
     if command == "v":
         terminal.show(["", *candidate.text.split("\n"), ""], err=True)
         return candidate
@@ -95,29 +79,21 @@ def _changed(memory: Memory, candidate: Candidate, command: str, known: KnownFac
         terminal.show(
             terminal.wrap(", ".join(f"[{key}]{name[len(key) :]}" for key, name in keys.items()), 0), err=True
         )
-        candidate = recategorised(memory, candidate, prompts.choose("Category:", keys, candidate.category))
+        candidate = replace(candidate, chosen_category=prompts.choose("Category:", keys, candidate.category))
     elif command == "e":
         candidate = replace(candidate, text=prompts.edit(candidate.text))
     elif candidate.unit.has_secret:
         terminal.show(["A credential is always saved, so that it cannot be lost."], err=True)
         return candidate
-    return compared(replace(candidate, keep=bool(command) or not candidate.keep), known)
+    return board.compared(replace(candidate, keep=bool(command) or not candidate.keep))
 
 
 def _resolved(review: Review) -> Review:
     """Ask about each fact that memory already says in other words, or says otherwise."""
-    settled = []
-    for candidate in review.candidates:
-        if candidate.keep and candidate.match:
+    for candidate in review.kept:
+        if candidate.match and not candidate.resolution:
             terminal.show(side_by_side(candidate, review.date), err=True)
-            question = "[n] the new supersedes the old, [o] only the old, [b] both hold, Enter decide later:"
-            choice = prompts.choose(
-                question, {"n": "supersede", "o": "old", "b": "both", "y": "later"}, "later"
-            )
-            candidate = replace(
-                candidate,
-                keep=choice != "old",
-                resolution=choice if choice in ("supersede", "both") else None,
-            )
-        settled.append(candidate)
-    return replace(review, candidates=tuple(settled))
+            answers = {"n": "supersede", "o": "older", "b": "both", "y": "later"}
+            choice = prompts.choose(f"{CONFLICT_KEYS}, Enter decide later:", answers, "later")
+            review = review.with_candidate(resolved(candidate, review.date, choice))
+    return review

@@ -3,32 +3,50 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from memory_guardian.api.promote import Backlog, backlog_at, propose_promotion, read_again
+from memory_guardian.api import changes
+from memory_guardian.api.promote import (
+    Backlog,
+    backlog_at,
+    judged_by,
+    listing,
+    next_brief,
+    propose_promotion,
+    read_again,
+    require_writable,
+    reviews_from,
+    save_progress,
+)
 from memory_guardian.cli import guided, prompts
 from memory_guardian.cli.applying import WriteFlags, carry_out, confirm_and_write
 from memory_guardian.cli.options import (
     Commit,
     DryRun,
-    Format,
-    FormatOption,
     Verbose,
     Yes,
     at_most_one,
     place_of,
 )
 from memory_guardian.errors import GuardianError
-from memory_guardian.promotion.document import reviews_in
-from memory_guardian.promotion.review import Review, digest
+from memory_guardian.memory.layout import Role
+from memory_guardian.promotion.plan import deletion_warning
+from memory_guardian.promotion.review import Review, unread_review
 from memory_guardian.render import terminal
 from memory_guardian.render.as_json import show_json
 from memory_guardian.render.plan import beyond, change_document, preview
-from memory_guardian.store import writing
 from memory_guardian.text import wording
-from memory_guardian.workspace.workspace import Workspace
+
+_NOTHING_WAITS = "No stale session is waiting for review."
+
+
+class PromoteFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    BRIEF = "brief"
 
 
 def promote(
@@ -38,43 +56,101 @@ def promote(
         typer.Argument(metavar="[SESSION]...", help="These, not the stale ones.", show_default=False),
     ] = None,
     document: Annotated[
-        str | None, typer.Option("--apply", metavar="FILE", help="Take edited JSON back; - is stdin.")
+        str | None,
+        typer.Option(
+            "--apply", metavar="FILE", help="Take back edited JSON, or the answer to a brief; - is stdin."
+        ),
     ] = None,
     delete: Annotated[
         bool, typer.Option("--delete", help="Delete the sessions once their facts are saved.")
     ] = False,
     archive: Annotated[bool, typer.Option("--archive", help="Move them to the archive instead.")] = False,
+    reviewer: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COMMAND", help="Have this command, such as 'claude -p', choose. The logs go to it."
+        ),
+    ] = None,
+    timeout: Annotated[
+        float, typer.Option(min=0.1, max=86_400, metavar="SECONDS", help="The reviewer's time for one batch.")
+    ] = 300,
     commit: Commit = False,
     dry_run: DryRun = False,
     yes: Yes = False,
-    form: FormatOption = Format.TEXT,
+    form: Annotated[
+        PromoteFormat,
+        typer.Option(
+            "--format", case_sensitive=False, help="json lists every block; brief is one batch for an agent."
+        ),
+    ] = PromoteFormat.TEXT,
     verbose: Verbose = False,
 ) -> None:
     """Save the durable facts of stale sessions, then keep, archive or delete them."""
     at_most_one(delete=delete, archive=archive)
+    at_most_one(apply=document, reviewer=reviewer, **{"format brief": form is PromoteFormat.BRIEF})
     if named and document:
         raise GuardianError(
             "--apply takes its sessions from the document.", "Leave out the SESSION arguments."
         )
     fate = "delete" if delete else "archive" if archive else None
-    place, flags = place_of(context), WriteFlags(dry_run, yes, verbose, form is Format.JSON)
-    backlog = backlog_at(place, named or (), removes=bool(fate))
+    place, flags = place_of(context), WriteFlags(dry_run, yes, verbose, form is PromoteFormat.JSON)
+    backlog, failure = backlog_at(place, named or (), removes=bool(fate)), None
     terminal.show(backlog.notices, err=True)
+    if form is PromoteFormat.BRIEF:
+        batch = next_brief(backlog)
+        return terminal.show(batch.text.splitlines() if batch else [_NOTHING_WAITS])
     if document is not None:
         data = sys.stdin.buffer.read() if document == "-" else (place.folder / document).read_bytes()
-        reviews = reviews_in(data, "stdin" if document == "-" else document, backlog.memory)
-        return _finish(backlog, reviews, fate, flags, commit)
-    if flags.as_json:
+        return _finish(
+            backlog,
+            reviews_from(backlog, data, "stdin" if document == "-" else document),
+            fate,
+            flags,
+            commit,
+        )
+    if not dry_run and not flags.as_json:
+        require_writable(backlog)
+    if reviewer is not None:
+        backlog, failure = judged_by(
+            backlog, reviewer, timeout, lambda batches: terminal.steps(batches, "Asking the reviewer")
+        )
+    if failure and not backlog.waiting:
+        raise failure
+    if flags.as_json and not (reviewer and yes):
         if yes or fate or commit:
             terminal.show(["This only lists. To write, pass the document to --apply."], err=True)
-        return show_json({"sessions": guided.walk(backlog.memory, backlog.waiting, accept_all=True)})
-    if not dry_run and backlog.workspace.repo:
-        backlog.workspace.repo.require_no_git_operation()  # better said now than after the review
-    reviews = guided.walk(backlog.memory, backlog.waiting, accept_all=yes or dry_run)
-    reviews += [Review(note.path, "", digest(note), ()) for note in backlog.settled if fate]
-    if not reviews:
-        return _say_nothing_to_do(backlog.workspace, len(backlog.waiting), len(backlog.settled))
-    return _finish(backlog, reviews, fate, flags, commit)
+        show_json({"sessions": listing(backlog, fate)})
+    else:
+        _review_and_finish(backlog, fate, flags, commit)
+    if failure:
+        raise failure
+    return None
+
+
+def _review_and_finish(backlog: Backlog, fate: str | None, flags: WriteFlags, commit: bool) -> None:
+    board = backlog.board(fate)
+    if flags.yes or flags.dry_run:
+        reviews = list(board.all_suggested(terminal.progress(backlog.waiting, "Scoring sessions")))
+    elif backlog.waiting and prompts.has_screen():
+        from memory_guardian.cli.review_screen import review_on_screen  # Textual is slow to import
+
+        reviews = review_on_screen(board, fate, lambda: save_progress(backlog))
+    else:
+        reviews = guided.walk(board)
+    reviews += [unread_review(backlog.memory, note) for note in backlog.settled if fate]
+    if reviews:
+        _finish(backlog, reviews, fate, flags, commit)
+    elif backlog.waiting:
+        flags.say(["No session was accepted, so nothing was written."])
+    else:
+        changes.settle(propose_promotion(backlog, [], "keep"))
+        kept = wording.count(len(backlog.settled), "reviewed session")
+        flags.say(
+            [
+                _NOTHING_WAITS
+                + (f" {kept} can be removed with --archive or --delete." if backlog.settled else "")
+            ]
+        )
 
 
 def _finish(
@@ -83,30 +159,30 @@ def _finish(
     backlog = read_again(backlog)
     proposal = propose_promotion(backlog, reviews, fate or "keep", commit=commit)
     if flags.yes or flags.dry_run or proposal.is_empty:
-        return carry_out(proposal, flags)
-    flags.say(["", *preview(proposal.plan, proposal.brought, verbose=flags.verbose)])
-    prompts.require_consent("Save these facts?")
-    sessions = wording.count(len(reviews), "reviewed session")
-    if fate:
-        chosen = fate if prompts.confirm(f"{fate.capitalize()} the {sessions}? No keeps them.") else "keep"
+        carry_out(proposal, flags)
     else:
-        choices = {"d": "delete", "a": "archive", "k": "keep", "n": "keep"}
-        chosen = prompts.choose(f"The {sessions}: [d]elete, [a]rchive or [K]eep?", choices, "keep")
-    if chosen != (fate or "keep"):
-        shown, proposal = proposal.plan, propose_promotion(backlog, reviews, chosen, commit=commit)
-        flags.say(preview(beyond(proposal.plan, shown), proposal.brought, verbose=flags.verbose))
-    outcome = confirm_and_write(proposal, replace(flags, yes=True))
-    return show_json(change_document(proposal.plan, outcome)) if flags.as_json else None
+        flags.say(["", *preview(proposal.plan, proposal.brought, verbose=flags.verbose)])
+        prompts.require_consent("Save these facts?")
+        chosen = _ask_fate(
+            [review for review in reviews if backlog.memory.notes[review.path].role is Role.SESSION], fate
+        )
+        if chosen != (fate or "keep"):
+            shown, proposal = proposal.plan, propose_promotion(backlog, reviews, chosen, commit=commit)
+            flags.say(preview(beyond(proposal.plan, shown), proposal.brought, verbose=flags.verbose))
+        outcome = confirm_and_write(proposal, replace(flags, yes=True))
+        if flags.as_json:
+            show_json(change_document(proposal.plan, outcome))
+    if not flags.dry_run:
+        save_progress(backlog, finished=reviews)
 
 
-def _say_nothing_to_do(workspace: Workspace, waiting: int, settled: int) -> None:
-
-    if waiting:
-        return terminal.show(["No session was accepted, so nothing was written."])
-    writing.settle(workspace)
-    kept = (
-        f" {wording.count(settled, 'reviewed session')} can be removed with --archive or --delete."
-        if settled
-        else ""
-    )
-    return terminal.show([f"No stale session is waiting for review.{kept}"])
+def _ask_fate(removable: Sequence[Review], fate: str | None) -> str:
+    """What is to become of the reviewed sessions that are not in the archive already."""
+    sessions = wording.count(len(removable), "reviewed session")
+    if not removable:
+        return fate or "keep"
+    if fate:
+        return fate if prompts.confirm(f"{fate.capitalize()} the {sessions}? No keeps them.") else "keep"
+    terminal.show(deletion_warning(removable), err=True)
+    choices = {"d": "delete", "a": "archive", "k": "keep", "n": "keep"}
+    return prompts.choose(f"The {sessions}: [d]elete, [a]rchive or [K]eep?", choices, "keep")

@@ -15,10 +15,17 @@ _TRIES = 3
 
 
 def is_interactive() -> bool:
+    """Whether a person is there to answer."""
     return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
 
 
+def has_screen() -> bool:
+    """Whether a full-screen program can run here."""
+    return is_interactive() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+
+
 def ask(question: str) -> str:
+    """One line of answer. Input that has ended is an error, never a yes."""
     terminal.write(f"{question} ", sys.stderr)
     try:
         answer = sys.stdin.readline() if sys.stdin else ""
@@ -36,10 +43,12 @@ def ask(question: str) -> str:
 
 
 def confirm(question: str) -> bool:
+    """A question whose default is no."""
     return ask(f"{question} [y/N]").lower() in ("y", "yes")
 
 
 def require_consent(question: str) -> None:
+    """Ask, and end the command unless the answer is yes."""
     if not confirm(question):
         raise GuardianError("Declined. Nothing was written.")
 

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from posixpath import commonprefix
 
 from memory_guardian.analysis.links import Links
 from memory_guardian.analysis.references import Kind, Reference
@@ -13,7 +14,7 @@ from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import same_bytes
-from memory_guardian.text import wording
+from memory_guardian.text import markers, wording
 
 
 def archive(draft: Draft, paths: Sequence[str]) -> dict[str, str]:
@@ -120,19 +121,25 @@ def _references_to(
     """Each living note that refers to one of these sessions, with its references and where they lead."""
     links = memory.view(Links)
     stems = {memory.notes[path].stem.lower() for path in paths}
+    shared_start = commonprefix(list(stems))  # a quick first test, where there are thousands
     for note in memory.notes.values():
         is_live = note.path not in paths and note.role not in (Role.ARCHIVE, Role.GENERATED)
         if not is_live or not (note.is_long_term or "](" in note.text):
             continue
-        text = note.text.lower()
-        if not any(stem in text for stem in stems):
+        text = markers.without_sources(note.text).lower()
+        if shared_start not in text or not any(stem in text for stem in stems):
             continue
         found = [
             (reference, path)
             for reference, targets in links.edges(note)
             for path in targets
             if path in paths and len(targets) == 1 and reference.in_prose and reference.kind is not Kind.NAME
-            if reference.line not in note.promoted_lines | note.managed_lines
+            if reference.line not in note.managed_lines and not _is_source_mark(note, reference)
             if note.is_long_term or reference.kind is Kind.LINK  # a log's mention of another log is history
         ]
         yield note, found
+
+
+def _is_source_mark(note: Note, reference: Reference) -> bool:
+    """A promoted fact names its log for the record, wherever that log goes."""
+    return reference.line in note.promoted_lines and reference.kind is not Kind.LINK

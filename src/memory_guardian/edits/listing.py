@@ -26,7 +26,9 @@ _MOST_IN_INDEX = 40
 _FEW_NOTES = 3
 
 
-def list_notes(draft: Draft, notes: Sequence[Note], descriptions: Sequence[str] = ()) -> None:
+def list_notes(
+    draft: Draft, notes: Sequence[Note], descriptions: Sequence[str] = (), most_in_index: int = _MOST_IN_INDEX
+) -> None:
     """List these notes in the index while it has room, and otherwise in a catalogue that the
     main file names.
     """
@@ -41,7 +43,7 @@ def list_notes(draft: Draft, notes: Sequence[Note], descriptions: Sequence[str] 
     descriptions = descriptions or [entries.description_of(note) for note in shown]
     if draft.file(layout.main) is None:
         draft.write(layout.main, NEW_INDEX if layout.index else b"# Memory\n")
-    if layout.index and len(notes) <= _MOST_IN_INDEX and not _has_catalogue(draft):
+    if layout.index and len(notes) <= most_in_index and not _has_catalogue(draft):
         data = entries.with_entries(draft.note(layout.main), draft.memory.view(Links), shown, descriptions)
         if not is_crowded(draft.memory.with_files([(layout.main, file_of(data))])):
             draft.write(layout.main, data, f"{len(notes)} listed")
@@ -85,7 +87,10 @@ def _add_to_catalogue(draft: Draft, notes: Sequence[Note], descriptions: Sequenc
     if not _has_catalogue(draft):
         path = draft.free_path(path)
         draft.append(path, [_CATALOGUE_TITLE, ""])
-    first, waiting = path, list(zip(notes, descriptions, strict=True))
+    first, listed = path, draft.note(path).text
+    # An interrupted run may have listed some, and not yet named the catalogue in the main file.
+    pairs = zip(notes, descriptions, strict=True)
+    waiting = [(note, text) for note, text in pairs if f"]({link_to(note.path, path)})" not in listed]
     while waiting:
         free = max(0, room - draft.note(path).line_count)
         lines = [entries.plain_entry(draft.note(path), note, text) for note, text in waiting[:free]]
@@ -104,10 +109,15 @@ def name_in_main(draft: Draft, path: str, line: str) -> None:
     named there.
     """
     main = draft.note(draft.start.layout.main)
-    if path in draft.memory.view(Links).listed():
+    cuts = (load.cut for load in loads(draft.memory) if load.cut and load.path == main.path)
+    if path in draft.memory.view(Links).listed(
+        {number for first, last in cuts for number in range(first, last + 1)}
+    ):
         return
     first = next((heading for heading in main.structure.headings[:1] if heading.level == 1), None)
     at = first.line if first and first.line <= main.frontmatter_lines + 2 else main.frontmatter_lines
-    lines = [line] if at == 0 else ["", line]
-    is_text_next = at < len(main.lines) and main.lines[at].strip()
-    draft.edit(main.path, [Edit(at, at, [*lines, ""] if is_text_next else lines)], "names the catalogue")
+    if main.lines[at : at + 1] == [""]:
+        at += 1
+    draft.edit(
+        main.path, [Edit(at, at, [line, ""] if at < len(main.lines) else [line])], "names the catalogue"
+    )

@@ -12,6 +12,7 @@ from memory_guardian.text.decoding import decode
 
 TRAILER = "Guardian-Allow"
 _RECENT_COMMITS = 5_000
+_RECENT_ADDITIONS = 40
 _LOG = ("-c", "log.follow=false", "log", "--no-show-signature", "--no-color", "--encoding=UTF-8", "-z")
 
 
@@ -128,3 +129,9 @@ def departures(repo: Repo) -> dict[str, Departure]:
         later = found.get(renamed_to or "")
         found.setdefault(path, Departure(commit, day, later.now_at if later else renamed_to))
     return found
+
+
+def arrivals(repo: Repo, paths: Sequence[str]) -> dict[str, tuple[date, str]]:
+    """The day and commit in which each file was added, for the last commits that added any."""
+    adding = commits(repo, ["HEAD"], paths, "--diff-filter=A", f"-{_RECENT_ADDITIONS}") if repo.head else []
+    return {d.path: (commit.authored.date(), commit.id) for commit in adding for d in commit.differences}

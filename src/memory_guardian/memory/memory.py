@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 
 from memory_guardian.memory import reviewed
 from memory_guardian.memory.layout import Layout, Role
+from memory_guardian.memory.misdated import misdated
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.settings import Config
 from memory_guardian.memory.tree import File, Tree, same_bytes
@@ -79,6 +80,11 @@ class Memory:
         return reviewed.fingerprints(self.tree.files.get(self.layout.reviewed_file))
 
     @cached_property
+    def misdated(self) -> dict[str, date]:
+        """The day on which each session with a wrong date in its name was evidently written."""
+        return misdated(self.sessions, self.tree.history, self.today)
+
+    @cached_property
     def _views(self) -> dict[object, object]:
         return {}
 
@@ -102,8 +108,10 @@ class Memory:
 
     def date_of(self, note: Note) -> date | None:
         """A session's date. A clone or a `touch` changes it only for a file that git does not know."""
-        written = date_of_path(note.path) or find_date(
-            note.frontmatter.first("date", "created", "created_at")
+        written = (
+            self.misdated.get(note.path)
+            or date_of_path(note.path)
+            or find_date(note.frontmatter.first("date", "created", "created_at"))
         )
         if written:
             return written

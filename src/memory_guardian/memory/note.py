@@ -11,6 +11,7 @@ from memory_guardian.errors import UnreadableError
 from memory_guardian.memory.layout import HostLines, Role, no_host_lines
 from memory_guardian.memory.tree import File
 from memory_guardian.text import frontmatter, markdown, markers, words
+from memory_guardian.text.dates import find_date
 from memory_guardian.text.decoding import STRAY_BYTE, Flaw, decode, readable, utf8
 from memory_guardian.text.secrets import MASK, Secret, find_secrets, mask
 from memory_guardian.text.wording import shorten, without_list_mark
@@ -78,7 +79,7 @@ class Note:
     @cached_property
     def plain_lines(self) -> list[str]:
         """Each line as bare lower-case words, which is how lines are compared."""
-        return words.plain_lines(self.text)
+        return words.plain_lines(markers.without_sources(self.text))
 
     @cached_property
     def plain_set(self) -> frozenset[str]:
@@ -146,9 +147,26 @@ class Note:
         )
 
     @cached_property
-    def promoted_lines(self) -> frozenset[int]:
-        """The lines that `promote` wrote."""
-        return frozenset(markers.promoted(self.lines) if "guardian:promoted" in self.text else ())
+    def promoted_lines(self) -> dict[int, str]:
+        """The lines that `promote` wrote, each with the date of its fact."""
+        dates: dict[int, str] = {}
+        if "guardian:promoted" in self.text:
+            for entry in markers.entries_of_format_1(self.lines):
+                day = find_date(self.lines[entry[-1] - 2][-10:]) or find_date(
+                    self.text_of(entry[0], entry[0] + 1)
+                )
+                dates |= dict.fromkeys(entry, str(day or ""))
+        if "(from " in self.text and markers.SOURCE.search(self.text):
+            lead = ""  # a table or a fence cannot carry the mark, so the line above it does
+            for block in self.structure.statements:
+                source = markers.SOURCE.search(self.text_of(block.line, block.end_line))
+                if source:
+                    lead = source[2] or str(find_date(source[1]) or "")
+                elif block.kind not in ("code", "header", "row"):
+                    lead = ""
+                if lead:
+                    dates |= dict.fromkeys(block.numbers, lead)
+        return dates
 
     @cached_property
     def managed_lines(self) -> frozenset[int]:

@@ -65,6 +65,8 @@ class History:
 
     #: The author date of each file's last change.
     authored: Callable[[], Mapping[str, datetime]] = dict
+    #: For the files that recent commits added: the day, and the commit.
+    arrivals: Callable[[], Mapping[str, tuple[date, str]]] = dict
     #: A file as git last had it, even if it has been deleted since.
     last_version: Callable[[str], File | None] = lambda _: None
     #: What became of any file of the repository that is no longer at this path.

@@ -1,4 +1,7 @@
-"""Read back the JSON of `promote --format json`, with an agent's edits. Nothing in it is trusted."""
+"""The JSON of `promote --format json`, and reading it back with an agent's edits.
+
+Nothing in it is trusted.
+"""
 
 import json
 from dataclasses import replace
@@ -6,10 +9,9 @@ from typing import Any, TypeVar
 
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.memory import Memory
-from memory_guardian.promotion.review import RESOLUTIONS, Candidate, Review, digest, recategorised, review_of
+from memory_guardian.promotion.policy import CATEGORIES
+from memory_guardian.promotion.review import RESOLUTIONS, Candidate, Review, digest, review_of
 from memory_guardian.promotion.routing import checked_destination
-from memory_guardian.promotion.scoring import CATEGORIES
-from memory_guardian.promotion.units import recurrence
 from memory_guardian.text.decoding import decode
 
 _Value = TypeVar("_Value")
@@ -17,7 +19,29 @@ _AGAIN = "Start from the output of `guardian promote --format json`."
 _KINDS = {dict: "an object", list: "a list", str: "a string", int: "a whole number", bool: "true or false"}
 
 
+def listing_of(review: Review, memory: Memory) -> dict[str, object]:
+    """One session, as the document lists it."""
+    candidates = [
+        {
+            "line": candidate.line,
+            "end_line": candidate.unit.block.end_line,
+            "heading": candidate.heading,
+            "text": candidate.text,
+            "category": candidate.category,
+            "score": round(candidate.score, 3),
+            "keep": candidate.keep,
+            "destination": candidate.destination(memory),
+            "reason": candidate.reason,
+            "match": candidate.match,
+            "resolution": candidate.resolution,
+        }
+        for candidate in review.candidates
+    ]
+    return {"path": review.path, "date": review.date, "sha256": review.sha256, "candidates": candidates}
+
+
 def reviews_in(data: bytes, source: str, memory: Memory) -> list[Review]:
+    """The reviews that an edited document stands for, oldest first."""
     try:
         document = json.loads(data)
     except json.JSONDecodeError as error:
@@ -32,13 +56,13 @@ def reviews_in(data: bytes, source: str, memory: Memory) -> list[Review]:
         raise GuardianError(
             f"{source} has schema {document['schema']}, and this Guardian reads schema 1.", _AGAIN
         )
-    recurring = recurrence(memory.sessions)
+    offered = {*memory.sessions, *memory.archived_unreviewed()}
     reviews: dict[str, Review] = {}
     for index, entry in enumerate(_field(document, "sessions", list, source)):
         where = f"{source}: sessions[{index}]"
         path = _field(entry, "path", str, where)
         note = memory.notes.get(path)
-        if note not in memory.sessions or note is None or path in reviews or note.flaw:
+        if note is None or note not in offered or path in reviews or note.flaw:
             raise GuardianError(
                 f"{where}: {path} is {'listed twice' if path in reviews else 'not a readable session'}.",
                 _AGAIN,
@@ -46,7 +70,7 @@ def reviews_in(data: bytes, source: str, memory: Memory) -> list[Review]:
         if _field(entry, "sha256", str, where).lower() != digest(note):
             raise GuardianError(f"{path} has changed since it was listed: its sha256 differs.", _AGAIN)
         reviews[path] = _edited(
-            review_of(memory, note, recurring), _field(entry, "candidates", list, where), where, memory
+            review_of(memory, note), _field(entry, "candidates", list, where), where, memory
         )
     return sorted(reviews.values(), key=lambda review: review.date)
 
@@ -54,19 +78,22 @@ def reviews_in(data: bytes, source: str, memory: Memory) -> list[Review]:
 def _edited(review: Review, entries: list[Any], where: str, memory: Memory) -> Review:
     """A block that the document leaves out is not kept."""
     offered = {candidate.line: candidate for candidate in review.candidates}
-    edited = []
+    edited = dict(offered)
     for index, entry in enumerate(entries):
         place = f"{where}.candidates[{index}]"
         line = _field(entry, "line", int, place)
-        if line not in offered or entry.get("end_line", offered[line].end_line) != offered[line].end_line:
+        if (
+            line not in offered
+            or entry.get("end_line", offered[line].unit.block.end_line) != offered[line].unit.block.end_line
+        ):
             raise GuardianError(
                 f"{place}: no block of {review.path} has those lines.", "Change `text`, not the line numbers."
             )
         if _field(entry, "keep", bool, place):
-            edited.append(_kept(offered[line], entry, place, memory))
+            edited[line] = _kept(offered[line], entry, place, memory)
         elif entry.get("destination"):
             checked_destination(memory, _field(entry, "destination", str, place))
-    return replace(review, candidates=tuple(edited))
+    return replace(review, candidates=tuple(edited.values()))
 
 
 def _kept(offered: Candidate, entry: dict[str, Any], place: str, memory: Memory) -> Candidate:
@@ -86,16 +113,18 @@ def _kept(offered: Candidate, entry: dict[str, Any], place: str, memory: Memory)
             raise GuardianError(
                 f"{place}: the {key} '{value}' is unknown.", f"Use one of {', '.join(choices)}."
             )
-    text = decode(text.encode(errors="replace"))[0]
-    candidate = recategorised(
-        memory, replace(offered, text=text, keep=True, resolution=given.get("resolution")), category
-    )
     # A destination that was left as listed follows a changed category.
-    chosen = given.get("destination", offered.destination)
-    return (
-        candidate
-        if chosen == offered.destination
-        else replace(candidate, destination=checked_destination(memory, chosen))
+    chosen = given.get("destination")
+    destination = (
+        "" if chosen in (None, offered.destination(memory)) else checked_destination(memory, chosen or "")
+    )
+    return replace(
+        offered,
+        text=decode(text.encode(errors="replace"))[0],
+        keep=True,
+        chosen_category=category,
+        chosen_destination=destination,
+        resolution=given.get("resolution"),
     )
 
 

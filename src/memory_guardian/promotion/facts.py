@@ -1,73 +1,188 @@
-"""Plan the writing of kept facts: entries appended to permanent notes, and those notes added to the index."""
+"""Turn what the reviews keep into facts in their destinations, and list the new notes for the agent."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
+from memory_guardian.analysis.caps import loads
+from memory_guardian.analysis.links import Links
+from memory_guardian.analysis.similarity import Statement
 from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.facts import VARIOUS, write_facts
+from memory_guardian.edits.listing import can_list, list_notes
+from memory_guardian.edits.parts import link_definitions
+from memory_guardian.edits.relink import rebased
+from memory_guardian.edits.subjects import Fact, routine_subjects, subject_among
 from memory_guardian.edits.vault import POINTER, with_pointers
-from memory_guardian.errors import GuardianError
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
-from memory_guardian.promotion.known_facts import KnownFacts
-from memory_guardian.promotion.listing import list_destinations
-from memory_guardian.promotion.review import Candidate, Review, title_of
+from memory_guardian.promotion.known_facts import KnownFacts, Match, is_newer
+from memory_guardian.promotion.review import Candidate, Review
 from memory_guardian.promotion.routing import TITLES
-from memory_guardian.text import markers, wording
-from memory_guardian.text.markdown import LINK_DEFINITION
+from memory_guardian.text import markers, wording, words
+from memory_guardian.text.markdown import LIST_ITEM
+from memory_guardian.text.names import bare
 from memory_guardian.text.secrets import MASK
+from memory_guardian.text.splice import raw_lines
+
+_MOST_REMARKS = 4
+#: More new notes than this are listed in the catalogue, so that MEMORY.md gains a line or two and no more.
+_MOST_IN_INDEX = 2
 
 
-@dataclass
-class _Additions:
-    category: str
-    lines: list[str] = field(default_factory=list)
-    facts: int = 0
-
-
-def write_facts(draft: Draft, reviews: Sequence[Review]) -> int:
+def store_facts(draft: Draft, reviews: Sequence[Review]) -> int:
+    """Write each kept fact that memory does not hold yet, and return how many those were."""
     memory = draft.start
-    known, remarks = KnownFacts(memory), []
-    additions: dict[str, _Additions] = {}
+    known, superseded = KnownFacts(memory), dict[Statement, str]()
+    facts: dict[tuple[str, str], list[tuple[str, Fact]]] = {}
+    conflicts, routine = (
+        [],
+        routine_subjects(memory.notes[review.path] for review in reviews if review.candidates),
+    )
     for review in reviews:
         note = memory.notes[review.path]
-        groups: dict[object, list[Candidate]] = {}
         for candidate in review.kept:
             text = _with_pointers(candidate, note, draft)
             if known.holds(text, candidate.heading):
                 continue
             match = None if candidate.unit.has_secret else known.nearest(text)
-            if match and match.place == review.path:  # a session is not at odds with itself
-                match = None
+            match = (
+                None if match and match.place == review.path else match
+            )  # a log is not at odds with itself
             known.add(text, candidate.heading, review.path, review.date)
-            if match and not candidate.resolution:
-                verb = "conflicts with" if match.kind == "conflict" else "is similar to"
-                said = note.excerpt(candidate.line, candidate.end_line)
-                remarks.append(
-                    f'"{said}" ({review.date}) {verb} "{match.text}" ({match.place}, {match.date}). '
-                    "Both are kept, and marked."
+            if match and candidate.resolution in ("supersede", "older") and _wins(review, candidate, match):
+                superseded[match.other] = review.date
+            elif match and match.kind == "conflict" and not candidate.resolution:
+                conflicts.append(
+                    f'"{note.excerpt(candidate.line)}" ({review.date}) conflicts with "{match.text}" '
+                    f"({match.place}, {match.date}). Both are kept, and marked."
                 )
-            key = (candidate.destination, candidate.unit.headings, candidate.line if match else 0)
-            groups.setdefault(key, []).append(replace(candidate, text=text, match=match))
-        for group in groups.values():
-            entry = _entry(group, review, note, draft)
-            own = additions.setdefault(
-                _with_room(memory, group[0].destination, len(entry), additions), _Additions(group[0].category)
+            destination = candidate.destination(memory)
+            fact = _fact(
+                draft, note, replace(candidate, text=text, match=match), review, destination, routine
             )
-            own.lines += ["", *entry]
-            own.facts += len(group)
-    for path, own in additions.items():
-        _append(draft, path, own)
-    if len(remarks) > 8:
-        remarks[8:] = [f"and {len(remarks) - 8:,} more such pairs, each marked where it is stored."]
-    draft.remarks += remarks
-    # An interrupted run may have stored facts and not yet listed their notes, so every promoted note counts.
-    list_destinations(draft, [note for note in draft.memory.long_term if note.promoted_lines])
-    return sum(own.facts for own in additions.values())
+            facts.setdefault((destination, candidate.category), []).append((review.path, fact))
+    _mark_superseded(draft, superseded)
+    for (destination, category), own in facts.items():
+        write_facts(
+            draft,
+            destination,
+            _title(memory, destination, category),
+            [_marked(*pair, superseded) for pair in own],
+        )
+    draft.remarks += conflicts[:_MOST_REMARKS]
+    if rest := conflicts[_MOST_REMARKS:]:
+        draft.remarks.append(f"and {len(rest):,} more such pairs, each marked where it is stored.")
+    _list_promoted_notes(draft)
+    return sum(map(len, facts.values()))
+
+
+def _wins(review: Review, candidate: Candidate, match: Match) -> bool:
+    """Whether the resolution favours this candidate over its match. An undated match counts as the older."""
+    return is_newer(review.date, match) == (candidate.resolution == "supersede")
+
+
+def _fact(
+    draft: Draft, note: Note, candidate: Candidate, review: Review, destination: str, routine: Collection[str]
+) -> Fact:
+    folders = posixpath.dirname(note.path), posixpath.dirname(destination)
+
+    def moved(text: str) -> str:
+        return "\n".join(rebased(line, *folders, draft.start.tree.exists) for line in text.split("\n"))
+
+    lead_in, kind = candidate.unit.lead_in, candidate.unit.block.kind
+    lead_text = with_pointers(draft, note.text_of(lead_in.line, lead_in.end_line), note) if lead_in else ""
+    definitions = link_definitions(note.lines, candidate.text) if "]:" in note.text else ()
+    return Fact(
+        moved(candidate.text),
+        "item" if LIST_ITEM.match(candidate.text) else kind if kind != "item" else "paragraph",
+        subject_among(candidate.unit.headings, routine),
+        moved(lead_text),
+        _mark(note, candidate, review),
+        tuple(moved(with_pointers(draft, line, note)) for line in definitions),
+    )
+
+
+def _mark(note: Note, candidate: Candidate, review: Review) -> str:
+    """The fact's source, with how it stands to its match."""
+    source, match = partial(markers.source_mark, note.name, review.date), candidate.match
+    if match is None:
+        return source()
+    other = re.sub(r"[()]", "", posixpath.basename(match.other.note.path))
+    if candidate.resolution in ("supersede", "older"):
+        wins = _wins(review, candidate, match)
+        return (
+            source(f"supersedes a line of {other}")
+            if wins
+            else f"{source()} (superseded on {_day_of(match, review)})"
+        )
+    if match.kind == "conflict" and not candidate.resolution:
+        return source(f"Unresolved conflict with {other}")
+    return f"{source()} {markers.ignore_comment('duplicate, contradiction')}"
+
+
+def _day_of(match: Match, review: Review) -> str:
+    return match.date if match.date[:1].isdigit() else review.date
+
+
+def _mark_superseded(draft: Draft, superseded: Mapping[Statement, str]) -> None:
+    """Mark the losers that stand in long-term notes."""
+    for statement, day in superseded.items():
+        note, number = draft.note(statement.note.path), statement.block.end_line
+        if statement.note.is_long_term and not note.why_unreadable:
+            line = raw_lines(note.file.data)[number - 1].rstrip()
+            start, end = (line[:-1].rstrip(), " |") if line.endswith("|") else (line, "")
+            draft.replace_lines(
+                note.path, {number: [f"{start} (superseded on {day}){end}"]}, "a line superseded"
+            )
+
+
+def _marked(session: str, fact: Fact, superseded: Mapping[Statement, str]) -> Fact:
+    """The fact, marked if a later session of this same run has superseded it."""
+    days = (
+        day
+        for loser, day in superseded.items()
+        if loser.note.path == session and loser.plain in words.plain(fact.text)
+    )
+    day = next(days, None)
+    return replace(fact, mark=f"{fact.mark} (superseded on {day})") if day else fact
+
+
+def _title(memory: Memory, destination: str, category: str) -> str:
+    name, usual = posixpath.basename(destination), memory.config.destinations.of(category)
+    is_usual = name in (posixpath.basename(usual), "projects.md")
+    return TITLES[category][0] if is_usual else name[:-3].replace("-", " ").capitalize()
+
+
+def _list_promoted_notes(draft: Draft) -> None:
+    """An interrupted run may have stored facts and not yet listed their notes, so every
+    promoted note counts.
+    """
+    memory = draft.memory
+    promoted = [note for note in memory.long_term if note.promoted_lines]
+    if not promoted or not can_list(memory):
+        return
+    cut = [
+        number
+        for load in loads(memory)
+        if load.cut and load.path == memory.layout.main
+        for number in range(load.cut[0], load.cut[1] + 1)
+    ]
+    reached = memory.view(Links).reachable(set(cut), wanted={note.path for note in promoted})
+    unlisted = [note for note in promoted if note.path not in reached]
+    list_notes(draft, unlisted, [_description(note) for note in unlisted], most_in_index=_MOST_IN_INDEX)
+
+
+def _description(note: Note) -> str:
+    subjects = [bare(h.title) for h in note.structure.headings if h.level == 2 and h.title != VARIOUS]
+    usual = dict(TITLES.values()).get(note.title, "facts kept from old sessions")
+    return f"{usual}: {wording.listed(subjects, 4)}" if subjects else usual
 
 
 def _with_pointers(candidate: Candidate, note: Note, draft: Draft) -> str:
-    raw = note.text_of(candidate.line, candidate.end_line).rstrip()
+    raw = note.text_of(candidate.line, candidate.unit.block.end_line).rstrip()
     if candidate.text == candidate.unit.text:
         return with_pointers(draft, raw, note)
     # It was edited while masked. If masks were added or removed, nothing tells which one is which.
@@ -79,94 +194,3 @@ def _with_pointers(candidate: Candidate, note: Note, draft: Draft) -> str:
     for pointer in pointers:
         text = text.replace(MASK, pointer, 1)
     return text
-
-
-def _entry(group: Sequence[Candidate], review: Review, note: Note, draft: Draft) -> list[str]:
-    first = group[0]
-    lines = [markers.PROMOTED_START, f"## {title_of(first, review.date)}"]
-    written = {candidate.line for candidate in group}
-    previous = None
-    for candidate in group:
-        lead_in = candidate.unit.lead_in
-        if lead_in and lead_in.line not in written:
-            written.add(lead_in.line)
-            lines += [
-                "",
-                *with_pointers(draft, note.text_of(lead_in.line, lead_in.end_line), note).split("\n"),
-            ]
-            previous = None
-        if not (
-            previous
-            and previous.unit.block.kind == candidate.unit.block.kind == "item"
-            and previous.unit.lead_in == lead_in
-        ):
-            lines.append("")
-        if candidate.match and (candidate.resolution or candidate.match.kind == "similar"):
-            lines.append(markers.ignore_comment("duplicate, contradiction"))
-        lines += _closed(candidate.text.split("\n"))
-        previous = candidate
-    definitions = with_pointers(draft, "\n".join(_link_definitions(note, "\n".join(lines))), note)
-    return [
-        *lines,
-        *(["", *definitions.split("\n")] if definitions else []),
-        "",
-        *_remark(first),
-        f"Source: `{' '.join(note.name.split())}`, {review.date}",
-        markers.PROMOTED_END,
-    ]
-
-
-def _link_definitions(note: Note, text: str) -> Iterator[str]:
-    """The lines that say where the reference-style links in this text lead."""
-    for line in note.lines if "[" in text and "]:" in note.text else ():
-        if (found := LINK_DEFINITION.match(line)) and found[1].lower() in text.lower() and line not in text:
-            yield line
-
-
-def _remark(candidate: Candidate) -> Iterator[str]:
-    if match := candidate.match:
-        other = f"`{posixpath.basename(match.place.partition(':')[0])}` ({match.date})"
-        if candidate.resolution == "supersede":
-            yield from (f"This supersedes what {other} says.", "")
-        elif match.kind == "conflict" and not candidate.resolution:
-            yield from (
-                f"Unresolved conflict with {other}: check which is current before relying on either.",
-                "",
-            )
-
-
-def _closed(lines: list[str]) -> list[str]:
-    """A fence left open would swallow every later entry."""
-    fences = [line.strip()[:3] for line in lines if line.lstrip().startswith(("```", "~~~"))]
-    return [*lines, fences[0]] if len(fences) == 1 and lines[0].lstrip().startswith(fences[0]) else lines
-
-
-def _with_room(memory: Memory, destination: str, size: int, additions: dict[str, _Additions]) -> str:
-    """The destination, or NAME-2.md and so on where the entry would make it too long."""
-    limit, path, part = memory.config.limits.file_lines, destination, 1
-    while True:
-        had = memory.notes[path].line_count if path in memory.notes else 0
-        used = (had or 1) + len(additions[path].lines if path in additions else ())
-        if used == 1 or had > limit or used + 1 + size <= limit:
-            return path
-        part += 1
-        path = f"{destination[:-3]}-{part}.md"
-
-
-def _append(draft: Draft, path: str, own: _Additions) -> None:
-    memory = draft.start
-    note = memory.notes.get(path)
-    if note and note.why_unreadable:
-        raise GuardianError(
-            f"{path} {note.why_unreadable}, so nothing can be added to it.", f"Try: guardian recover {path}"
-        )
-    stem = posixpath.basename(path)[:-3]
-    is_usual = stem.startswith(posixpath.basename(memory.config.destinations.of(own.category))[:-3])
-    part = stem.rpartition("-")[2]
-    title = (
-        TITLES[own.category][0] + f", part {part}" * part.isdigit()
-        if is_usual
-        else stem.replace("-", " ").capitalize()
-    )
-    lines = own.lines[1:] if note and note.text.strip() else [f"# {title}", *own.lines]
-    draft.append(path, lines, wording.count(own.facts, "fact"), gap=True)

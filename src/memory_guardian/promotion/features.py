@@ -5,7 +5,9 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import repeat
 
 from memory_guardian.memory.note import Note
 from memory_guardian.promotion.cues import cues_in
@@ -44,10 +46,55 @@ _SHAPES = {
     "second-person": r"\b[Yy]our?\b|你|您",
     "quote": r'["“「]',
 }
-_PATTERNS = {name: re.compile(pattern) for name, pattern in (OBJECTS | _SHAPES).items()}
+# A pattern is tried only on a text that has one of these characters, which spares most of the searching.
+_NEEDS = {
+    "path": "/",
+    "port": "0123456789",
+    "setting": "_=-",
+    "code-span": "`",
+    "label": "*",
+    "timed": ":",
+    "time": ":",
+}
+_NEEDS |= {
+    "tick": "✅✓[",
+    "open-task": "[",
+    "amount": "%$€¥",
+    "hash": "0123456789",
+    "speaker": ":",
+    "question": "?？",
+}
+_NEEDS |= {"arrow": "→>", "reason": "—-", "ends-open": ":：", "quote": '"“「', "file": ".", "address": ".:l"}
+_PATTERNS = [
+    (f"has:{name}", frozenset(_NEEDS.get(name, "")), re.compile(pattern).search)
+    for name, pattern in (OBJECTS | _SHAPES).items()
+]
 
 
-def features_of(note: Note, units: Sequence[Unit], recurring: Mapping[str, int]) -> list[Features]:
+@dataclass(frozen=True)
+class Seen:
+    """One unit as the model sees it."""
+
+    own: Features
+    #: Its log, section and headings. The units of a section share one of these.
+    around: Features
+    #: The buckets of its words, which all have one value.
+    buckets: frozenset[str]
+
+    @property
+    def word_value(self) -> float:
+        return _word_value(len(self.buckets))
+
+    def as_one_row(self) -> Features:
+        """All its features by name, for training."""
+        row = dict(self.around)
+        for bucket in self.buckets:
+            row[bucket] = row.get(bucket, 0.0) + self.word_value
+        return row | self.own
+
+
+def features_of(note: Note, units: Sequence[Unit], recurring: Mapping[str, int]) -> list[Seen]:
+    """What the model sees of each unit of one log."""
     rows = [_own(note, unit, recurring) for unit in units]
     # A log or a section has a character of its own: a transcript, a digest, a day of setting up.
     sections: dict[tuple[str, ...], list[Features]] = {}
@@ -55,18 +102,27 @@ def features_of(note: Note, units: Sequence[Unit], recurring: Mapping[str, int])
         sections.setdefault(unit.headings, []).append(row)
     whole = _shares("log", rows) | {"log-size": math.log1p(len(units)) / 4}
     around = {
-        key: _shares("section", own) | {"section-size": math.log1p(len(own)) / 3}
-        for key, own in sections.items()
+        headings: whole
+        | _shares("section", own)
+        | {"section-size": math.log1p(len(own)) / 3}
+        | _heading(headings)
+        for headings, own in sections.items()
     }
-    for unit, row in zip(units, rows, strict=True):
-        row |= whole | around[unit.headings] | _heading(unit.headings) | _hashed("w", unit.plain[:LOOKED_AT])
-    return rows
+    return [
+        Seen(row, around[u.headings], _buckets("w", u.plain[:LOOKED_AT]))
+        for u, row in zip(units, rows, strict=True)
+    ]
 
 
 def _own(note: Note, unit: Unit, recurring: Mapping[str, int]) -> Features:
     text, plain = unit.text[:LOOKED_AT], unit.plain[:LOOKED_AT]
     size = words.word_count(plain)
-    row = {f"has:{name}": 1.0 for name, pattern in _PATTERNS.items() if pattern.search(text)}
+    characters = set(text)
+    row = {
+        name: 1.0
+        for name, needs, search in _PATTERNS
+        if (not needs or not needs.isdisjoint(characters)) and search(text)
+    }
     row |= {f"cue:{group}": 1.0 for group in cues_in(plain)}
     row |= {
         f"kind:{unit.block.kind}": 1.0,
@@ -88,21 +144,28 @@ def _shares(scope: str, rows: Sequence[Features]) -> Features:
 
 @lru_cache(256)
 def _heading(headings: tuple[str, ...]) -> Features:
-    own, outer = words.plain("".join(headings[-1:])[:200]), words.plain(" ".join(headings[:-1])[:400])
+    last = "".join(headings[-1:])
+    own, outer = words.plain(last[:200]), words.plain(" ".join(headings[:-1])[:400])
     row = {f"heading:{group}": 1.0 for group in cues_in(own)} | {
         f"outer:{group}": 1.0 for group in cues_in(outer)
     }
+    buckets = _buckets("h", own)
     return (
         row
-        | _hashed("h", own)
-        | {"heading:timed": float(bool(re.search(r"\d:\d\d", "".join(headings[-1:]))))}
+        | dict.fromkeys(buckets, _word_value(len(buckets)))
+        | {"heading:timed": float(bool(re.search(r"\d:\d\d", last)))}
     )
 
 
-def _hashed(kind: str, plain: str) -> Features:
+def _buckets(kind: str, plain: str) -> frozenset[str]:
     """Words go in by hash, so that the shipped model holds nobody's text."""
-    tokens = {*words.terms(without_digits(plain)), *without_digits(plain).split()}
-    return dict.fromkeys((_bucket(kind, token) for token in tokens), 2 / math.sqrt(len(tokens) + 4))
+    text = without_digits(plain)
+    return frozenset(map(_bucket, repeat(kind), {*words.terms(text), *text.split()}))
+
+
+def _word_value(count: int) -> float:
+    """A long text's words count for less each."""
+    return 2 / math.sqrt(count + 4)
 
 
 @lru_cache(1 << 16)

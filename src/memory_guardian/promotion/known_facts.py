@@ -1,19 +1,25 @@
 """What long-term memory already says, so that a fact is neither stored twice nor contradicted unseen."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from memory_guardian.analysis.similarity import Relation, SimilarityIndex, Statement, statements
+from memory_guardian.edits.subjects import subject_among
+from memory_guardian.memory.findings import INTERNAL
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import file_of
-from memory_guardian.text import wording, words
+from memory_guardian.text import markers, wording, words
 from memory_guardian.text.dates import find_date
+from memory_guardian.text.names import subject_of
 from memory_guardian.text.wording import without_list_mark
 
 # A shorter fact, such as "Port: 5432", is the same only under the same heading.
 _STANDS_ALONE = 5
+_CONTEXT_END = re.compile(r"[:：][*_]{0,2} ")
+_LONGEST_CONTEXT = 300
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,42 @@ class Match:
     place: str
     text: str
     date: str
+    #: The statement itself: in a long-term note, or in a session that was accepted earlier in this run.
+    other: Statement = field(repr=False, metadata=INTERNAL)
+
+
+def is_newer(day: str, match: Match) -> bool:
+    """Whether a fact of this day is the newer of the two. An undated match counts as the older."""
+    return not match.date[:1].isdigit() or day >= match.date
+
+
+class _Facts:
+    """Statements that can be looked up word for word, and by likeness."""
+
+    def __init__(self, found: Sequence[Statement], similarity: float) -> None:
+        self.similar = SimilarityIndex(found, similarity)
+        #: By a fact's text: each heading that it stands under, and the place.
+        self.exact: dict[str, list[tuple[str, str]]] = {}
+
+    def remember(self, text: str, heading: str, place: str) -> None:
+        self.exact.setdefault(_key(text), []).append((heading, place))
+
+
+def _long_term_facts(memory: Memory) -> _Facts:
+    notes = [note for note in memory.long_term if not memory.layout.is_working_state(note.path)]
+    facts = _Facts([s for note in notes for s in statements(note)], memory.config.duplicates.similarity)
+    for note in notes:
+        for block in {
+            block[1:3]: block for block in (*note.structure.blocks, *note.structure.statements)
+        }.values():
+            if block.line in note.managed_lines:  # the host drops its own entries again
+                continue
+            text, place = note.text_of(block.line, block.end_line), f"{note.path}:{block.line}"
+            facts.remember(text, block.heading, place)
+            if block.line in note.promoted_lines:  # its subject and lead-in may stand before it
+                for context in _CONTEXT_END.finditer(text, 0, _LONGEST_CONTEXT):
+                    facts.remember(text[context.end() :], text[: context.start()], place)
+    return facts
 
 
 class KnownFacts:
@@ -30,35 +72,28 @@ class KnownFacts:
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
-        routine = memory.layout.is_working_state
-        notes = [note for note in memory.long_term if not routine(note.path)]
-        self._shelves = SimilarityIndex(
-            [s for note in notes for s in statements(note)], memory.config.duplicates.similarity
+        self._stored, self._new = (
+            memory.view(_long_term_facts),
+            _Facts([], memory.config.duplicates.similarity),
         )
         self._accepted: dict[Note, str] = {}
-        self._exact: dict[str, list[tuple[str, str]]] = {}
-        for note in notes:
-            for block in (*note.structure.blocks, *note.structure.statements):
-                if block.line not in note.managed_lines:  # the host drops its own entries again
-                    self._remember(
-                        note.text_of(block.line, block.end_line),
-                        block.heading,
-                        wording.place(note.path, block.line),
-                    )
 
     def holds(self, text: str, heading: str) -> str | None:
         """Where this fact already stands, word for word."""
-        stands_alone = words.word_count(words.plain(text[:400])) >= _STANDS_ALONE
-        own = _topic(heading)
+        key = _key(text)
+        copies = [*self._stored.exact.get(key, ()), *self._new.exact.get(key, ())]
+        stands_alone = bool(copies) and words.word_count(words.plain(text[:400])) >= _STANDS_ALONE
         return next(
-            (place for other, place in self._exact.get(_key(text), ()) if stands_alone or other == own), None
+            (place for other, place in copies if stands_alone or _is_same_topic(other, heading)), None
         )
 
     def nearest(self, text: str) -> Match | None:
+        """The statement that conflicts with this text, or else one that says it in other words."""
         found = [
             pair
             for statement in statements(_as_note("", text))
-            for pair in self._shelves.related_to(statement)
+            for facts in (self._stored, self._new)
+            for pair in facts.similar.related_to(statement)
         ]
         found = [(s, relation) for s, relation in found if words.word_count(s.plain) >= _STANDS_ALONE]
         conflicts = [s for s, relation in found if relation is Relation.CONFLICTING and s.is_a_claim]
@@ -72,32 +107,33 @@ class KnownFacts:
             else wording.place(other.note.path, other.block.line)
         )
         said = other.note.excerpt(other.block.line, other.block.end_line, 200)
-        return Match("conflict" if conflicts else "similar", place, said, self._date(other))
+        return Match("conflict" if conflicts else "similar", place, said, self._date(other), other)
 
     def add(self, text: str, heading: str, session: str, date: str) -> None:
+        """Count a fact that this run has accepted as known."""
         note = _as_note(session, text)
         self._accepted[note] = date
-        self._remember(text, heading, session)
+        self._new.remember(text, heading, session)
         for statement in statements(note):
-            self._shelves.add(statement)
-
-    def _remember(self, text: str, heading: str, place: str) -> None:
-        self._exact.setdefault(_key(text), []).append((_topic(heading), place))
+            self._new.similar.add(statement)
 
     def _date(self, statement: Statement) -> str:
         if statement.note in self._accepted:
             return self._accepted[statement.note]
-        return str(find_date(statement.block.heading) or self._memory.date_of(statement.note) or "undated")
+        note, block = statement.note, statement.block
+        return note.promoted_lines.get(block.line) or str(
+            find_date(block.heading) or self._memory.date_of(note) or "undated"
+        )
 
 
 def _key(text: str) -> str:
     """Only the bullet and the wrapping may differ. `> 5` and `< 5` are different facts."""
-    return " ".join(without_list_mark(text).split())
+    return " ".join(without_list_mark(markers.without_sources(text)).removeprefix("[ ] ").split())
 
 
-def _topic(heading: str) -> str:
-    """A session's own heading, or the last part of the one that `promote` made from it."""
-    return re.sub(r"\(?\d{4}-\d\d-\d\d\)?", "", heading).rpartition(" / ")[2].strip()
+def _is_same_topic(stored: str, heading: str) -> bool:
+    """Whether a fact was stored under this heading of a session, or under one that `promote` made from it."""
+    return subject_of(subject_among([heading])) in subject_of(stored)
 
 
 def _as_note(path: str, text: str) -> Note:

@@ -1,8 +1,8 @@
 """Put a whole promotion together: credentials, facts, the index, the record of reviews, and removals last."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
+from memory_guardian.analysis.health.size import active_lines, zone_of
 from memory_guardian.edits.archive import archive, delete, window_warning
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.plan import Plan
@@ -10,27 +10,28 @@ from memory_guardian.edits.vault import move_out, pointer_to
 from memory_guardian.errors import GuardianError
 from memory_guardian.git import history
 from memory_guardian.memory import reviewed
+from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
-from memory_guardian.promotion.facts import write_facts
-from memory_guardian.promotion.review import Review, digest, review_of
+from memory_guardian.promotion.board import likely_facts_left
+from memory_guardian.promotion.facts import store_facts
+from memory_guardian.promotion.review import Review, digest
 from memory_guardian.text import wording
 from memory_guardian.workspace.discovery import keep_layout
 from memory_guardian.workspace.workspace import Workspace
 
 
 def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Review], fate: str) -> Plan:
-    """`fate` is what happens to the sessions: "keep", "archive" or "delete"."""
+    """`fate` is what happens to the sessions: "keep", "archive" or "delete".
+
+    One in the archive always stays.
+    """
     sessions = [_unchanged(memory, review) for review in reviews]
-    draft, layout = Draft(memory), memory.layout
-    # Whatever was chosen, a credential is stored with the words that say what it is for.
-    reviews = [
-        _with_credentials(memory, review, note) for review, note in zip(reviews, sessions, strict=True)
-    ]
+    draft = Draft(memory)
     for note in sessions:
         for secret in note.secrets:
             pointer_to(draft, secret, note.path)
-    facts = write_facts(draft, reviews)
+    facts = store_facts(draft, reviews)
     draft.remarks += _about_credentials(workspace, memory, sessions, fate)
     if shared := [
         review.path for review in reviews if review.kept and draft.is_ignored(review.path) and facts
@@ -38,23 +39,47 @@ def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Revie
         draft.remarks.append(
             f"Git ignores {wording.listed(shared)}, but not the facts that are taken from there."
         )
-    paths = [note.path for note in sessions]
-    if fate == "archive":
-        for note in sessions:
+    finished = [note for note, review in zip(sessions, reviews, strict=True) if review.is_complete]
+    going = [note for note in finished if fate != "keep" and note.role_by_path is not Role.ARCHIVE]
+    _record_reviewed(draft, [note for note in finished if note not in going])
+    if going and fate == "archive":
+        for note in going:
             move_out(draft, note.path, note.secrets)
-        archive(draft, paths)
-    elif fate == "delete":
-        delete(draft, paths)
-    elif not all(map(memory.is_reviewed, sessions)):
-        record = reviewed.with_sessions(draft.file(layout.reviewed_file), sessions)
-        draft.write(layout.reviewed_file, record, "so they are not offered again")
-    if fate != "keep":
-        draft.remarks += window_warning(memory, sessions)
+        archive(draft, [note.path for note in going])
+    elif going:
+        delete(draft, [note.path for note in going])
+        paths = {note.path for note in going}
+        draft.remarks += deletion_warning([review for review in reviews if review.path in paths])
+    draft.remarks += window_warning(memory, going)
     keep_layout(workspace, draft)
-    ending = {"keep": "", "archive": ", and archive them", "delete": ", and delete them"}[fate]
+    draft.remarks.append(_size_afterwards(memory, draft.memory))
+    ending = f", and {fate} {'them' if len(going) == len(sessions) else len(going)}" if going else ""
     return draft.plan(
         f"Promote {wording.count(facts, 'fact')} from {wording.count(len(sessions), 'session')}{ending}"
     )
+
+
+def deletion_warning(reviews: Sequence[Review]) -> Iterator[str]:
+    """What deleting these sessions would cost, if anything."""
+    if left := likely_facts_left(reviews):
+        yield (
+            f"Deleting drops {wording.count(left, 'likely fact')} that you did not keep. "
+            "Archiving keeps them."
+        )
+
+
+def _record_reviewed(draft: Draft, sessions: Sequence[Note]) -> None:
+    if new := [note for note in sessions if not draft.start.is_reviewed(note)]:
+        path = draft.start.layout.reviewed_file
+        draft.write(path, reviewed.with_sessions(draft.file(path), new), "so they are not offered again")
+
+
+def _size_afterwards(before: Memory, after: Memory) -> str:
+    now, then = (
+        f"{wording.count(active_lines(m), 'line')}, zone {zone_of(active_lines(m), m.config)}"
+        for m in (before, after)
+    )
+    return f"Memory afterwards: {then} (now {now})."
 
 
 def _unchanged(memory: Memory, review: Review) -> Note:
@@ -65,14 +90,6 @@ def _unchanged(memory: Memory, review: Review) -> Note:
             "Run the command again.",
         )
     return note
-
-
-def _with_credentials(memory: Memory, review: Review, note: Note) -> Review:
-    if not note.secrets or memory.is_reviewed(note):
-        return review
-    kept = {candidate.line for candidate in review.kept}
-    missed = [c for c in review_of(memory, note, {}).candidates if c.unit.has_secret and c.line not in kept]
-    return replace(review, candidates=(*review.kept, *missed))
 
 
 def _about_credentials(

@@ -1,40 +1,73 @@
-"""A session's blocks as candidates, with what is suggested for each."""
+"""A session's blocks as candidates for promotion, and the choices that are made about them."""
 
 import hashlib
-import re
-from collections.abc import Mapping, Sequence
+import shlex
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from memory_guardian.errors import GuardianError
-from memory_guardian.memory.findings import INTERNAL
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
-from memory_guardian.promotion.features import features_of
-from memory_guardian.promotion.known_facts import KnownFacts, Match
+from memory_guardian.promotion.features import Seen, features_of
+from memory_guardian.promotion.known_facts import Match, is_newer
+from memory_guardian.promotion.model import chances, likeliest_category, shipped_model
+from memory_guardian.promotion.policy import Assessment, assess, explained
 from memory_guardian.promotion.routing import destination_for
-from memory_guardian.promotion.scoring import judge, shipped_model
-from memory_guardian.promotion.units import Unit, units_of
+from memory_guardian.promotion.units import Unit, recurrence, units_of
 from memory_guardian.text.paths import is_within
 
-#: What to do about a match: the new fact replaces the old one, or both hold.
-RESOLUTIONS = ("supersede", "both")
+#: What to do about a match: the newer statement holds, the older one does, or both.
+RESOLUTIONS = ("supersede", "older", "both")
 
 
 @dataclass(frozen=True)
 class Candidate:
-    line: int
-    end_line: int
-    heading: str
-    #: With credentials masked.
+    unit: Unit
+    seen: Seen = field(repr=False)
+    assessment: Assessment
+    #: With credentials masked. It differs from the unit's only where someone has edited it.
     text: str
-    category: str
-    score: float
-    keep: bool
-    destination: str
-    reason: str
-    unit: Unit = field(repr=False, metadata=INTERNAL)
+    keep: bool = False
+    #: What someone chose. Where these are empty, the assessment and the model decide.
+    chosen_category: str = ""
+    chosen_destination: str = ""
+    chosen_reason: str = ""
     match: Match | None = None
     resolution: str | None = None
+
+    @property
+    def line(self) -> int:
+        return self.unit.block.line
+
+    @property
+    def size(self) -> int:
+        """The lines that it would take."""
+        return self.text.count("\n") + (3 if self.unit.block.kind in ("code", "table") else 1)
+
+    @property
+    def heading(self) -> str:
+        return "".join(self.unit.headings[-1:])
+
+    @property
+    def score(self) -> float:
+        return self.assessment.score
+
+    @cached_property
+    def category(self) -> str:
+        return (
+            self.chosen_category or self.assessment.category or likeliest_category(shipped_model(), self.seen)
+        )
+
+    @property
+    def reason(self) -> str:
+        return self.chosen_reason or self.assessment.reason or explained(self.unit, self.seen, self.category)
+
+    def destination(self, memory: Memory) -> str:
+        return self.chosen_destination or destination_for(
+            memory, self.category, self.text, " / ".join(self.unit.headings)
+        )
 
 
 @dataclass(frozen=True)
@@ -43,88 +76,74 @@ class Review:
     date: str
     sha256: str
     candidates: tuple[Candidate, ...]
+    #: False where part of the session has yet to be judged, so that it must stay and be offered again.
+    is_complete: bool = True
 
     @property
     def kept(self) -> list[Candidate]:
         return [candidate for candidate in self.candidates if candidate.keep]
 
+    def with_candidate(self, changed: Candidate) -> "Review":
+        """The review with one candidate in place of the one for the same block."""
+        return replace(
+            self, candidates=tuple(changed if c.line == changed.line else c for c in self.candidates)
+        )
 
-def sessions_to_walk(memory: Memory, paths: Sequence[str]) -> list[Note]:
-    """The stale sessions, or those named, oldest first."""
+
+def sessions_to_review(memory: Memory, paths: Sequence[str]) -> list[Note]:
+    """The sessions that are named or, by default, those that are stale or were archived unreviewed.
+
+    Oldest first.
+    """
+    if not paths:
+        return sorted(
+            (*memory.archived_unreviewed(), *memory.stale_sessions()), key=lambda note: -memory.age_of(note)
+        )
+    offered = [*memory.sessions, *memory.archived_unreviewed()]
     for path in paths:
-        if not any(is_within(note.path, path) for note in memory.sessions):
+        if not any(is_within(note.path, path) for note in offered):
             raise GuardianError(
                 f"{path} is not a session.", f"Sessions are the logs in {memory.layout.sessions or '.'}/."
             )
-    named = [note for note in memory.sessions if any(is_within(note.path, path) for path in paths)]
-    chosen = sorted(named, key=lambda note: -memory.age_of(note)) if paths else memory.stale_sessions()
+    named = [note for note in offered if any(is_within(note.path, path) for path in paths)]
     for note in named:
         if note.flaw and note.path in paths:
-            raise GuardianError(
-                f"{note.path} {note.flaw.cause}.",
-                f"Save it as UTF-8, or find a readable version: guardian recover {note.path}",
-            )
-    return chosen
+            hint = f"Save it as UTF-8, or find a readable version: guardian recover {shlex.quote(note.path)}"
+            raise GuardianError(f"{note.path} {note.flaw.cause}.", hint)
+    return sorted(named, key=lambda note: -memory.age_of(note))
 
 
-def review_of(memory: Memory, note: Note, recurring: Mapping[str, int]) -> Review:
+def review_of(memory: Memory, note: Note) -> Review:
+    """A session's blocks with their scores. Nothing is kept yet, but for credentials."""
     units = units_of(note, memory.layout.boilerplate)
-    verdicts = judge(units, features_of(note, units, recurring), shipped_model())
-    candidates = []
-    for unit, verdict in zip(units, verdicts, strict=True):
-        heading = "".join(unit.headings[-1:])
-        destination = destination_for(memory, verdict.category, unit.text, " / ".join(unit.headings))
-        candidates.append(
-            Candidate(
-                line=unit.block.line,
-                end_line=unit.block.end_line,
-                heading=heading,
-                text=unit.text,
-                category=verdict.category,
-                score=verdict.score,
-                keep=verdict.keep,
-                destination=destination,
-                reason=verdict.reason,
-                unit=unit,
-            )
-        )
-    return Review(note.path, str(memory.date_of(note) or memory.today), digest(note), tuple(candidates))
+    seen = features_of(note, units, memory.view(_recurring))
+    candidates = tuple(
+        Candidate(unit, one, assess(unit, one, chance), unit.text, keep=unit.has_secret)
+        for unit, one, chance in zip(units, seen, chances(shipped_model(), seen), strict=True)
+    )
+    return replace(unread_review(memory, note), candidates=candidates)
 
 
-def compared(candidate: Candidate, known: KnownFacts) -> Candidate:
-    """The candidate, set against what memory already says. Only an exact copy is ever dropped."""
-    if (
-        not candidate.keep or candidate.unit.has_secret
-    ):  # masked, two different credentials would look the same
-        return candidate
-    if place := known.holds(candidate.text, candidate.heading):
-        return replace(candidate, keep=False, reason=f"already in {place}", match=None)
-    return replace(candidate, match=known.nearest(candidate.text))
+def unread_review(memory: Memory, note: Note) -> Review:
+    """A review that keeps nothing, for a session that has had one before."""
+    return Review(note.path, str(memory.date_of(note) or memory.today), digest(note), ())
 
 
-def against(review: Review, known: KnownFacts) -> Review:
-    return replace(review, candidates=tuple(compared(candidate, known) for candidate in review.candidates))
+def resolved(candidate: Candidate, day: str, resolution: str) -> Candidate:
+    """The candidate with its match settled.
 
-
-def accept(review: Review, known: KnownFacts) -> Review:
-    for candidate in review.kept:
-        known.add(candidate.text, candidate.heading, review.path, review.date)
-    return review
-
-
-def recategorised(memory: Memory, candidate: Candidate, category: str) -> Candidate:
-    destination = destination_for(memory, category, candidate.text, " / ".join(candidate.unit.headings))
-    return replace(candidate, category=category, destination=destination)
-
-
-def title_of(candidate: Candidate, date: str) -> str:
-    """The headings above a fact as one title, with its date once."""
-    parts = [
-        heading.replace(f"({date})", "").replace(date, "").strip(" -—–:·|,")
-        for heading in candidate.unit.headings[-2:]
-    ]
-    return " / ".join(part for part in parts if re.search(r"\w", part)) + f" ({date})" if any(parts) else date
+    Where only the older holds and it is the newer, it is not kept.
+    """
+    is_turned_down = resolution == "older" and candidate.match is not None and is_newer(day, candidate.match)
+    return replace(
+        candidate, keep=not is_turned_down, resolution=resolution if resolution in RESOLUTIONS else None
+    )
 
 
 def digest(note: Note) -> str:
+    """What shows that a session has not changed since it was reviewed."""
     return hashlib.sha256(note.file.data).hexdigest()
+
+
+def _recurring(memory: Memory) -> Counter[str]:
+    return recurrence((*memory.sessions, *memory.archived_unreviewed()))

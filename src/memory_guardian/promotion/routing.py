@@ -4,6 +4,7 @@ import posixpath
 import re
 
 from memory_guardian.errors import GuardianError
+from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.text import words
 from memory_guardian.text.paths import inner_path, is_markdown, is_within
@@ -20,22 +21,30 @@ TITLES = {
 }
 _NAMED = (
     r"(?i:project|proyecto|projeto|projekt|проект|项目|プロジェクト)[*_]{0,2}"
-    r"(?:[:：] ?| (?:called |named )?)[*_`\"“]{0,2}"
-    r"(?P<name>(?<=[*_`\"“])\w[\w-]{1,30}|[A-Z][\w-]{1,30})",
-    r"(?P<name>\b[A-Z][\w-]{2,30})[*_`]{0,2} [Pp]roject\b",
-    r"projects/(?P<name>[\w-]{2,30})",
+    r"(?:[:：][*_]{0,2} ?| (?:called |named )?)"
+    r"[*_`\"“]{0,2}(?P<name>(?<=[`\"“])\w[\w-]{1,30}|[A-Z][\w-]{1,30})(?![\w-]| [A-Z]|[*_]{0,2}:)",
+    r"(?<![\w/])projects/(?P<name>[A-Za-z][\w-]{2,30})/",
 )
 _NOT_NAMES = re.compile(
-    "the|new|this|our|active|current|summary|overview|status|setup|updates?|notes|started"
+    "the|new|this|our|active|current|summary|overview|status|setup|updates?|notes|started|structure|details?|context"
+    "|management|manager|plan|planning|name|path|location|root|id|url|files?|folder|board|progress|goals?|ideas?|list"
+    "|scope|review|config|configuration|description|created|completed?|work|info|type|state|kickoff|timeline|tracking"
 )
 
 
 def destination_for(memory: Memory, category: str, text: str, heading: str) -> str:
+    """The note for a fact of this category.
+
+    A project that has no real name shares one note with the others.
+    """
     pattern = posixpath.join(memory.layout.permanent, memory.config.destinations.of(category))
+    if "{name}" not in pattern:
+        return pattern
+    name = _project_name(memory, pattern, f"{heading}\n{text[:600]}")
     return (
-        pattern.replace("{name}", _project_name(memory, pattern, f"{heading}\n{text[:600]}"))
-        if "{name}" in pattern
-        else pattern
+        pattern.replace("{name}", name)
+        if name
+        else re.sub(r"(?<=projects)[/_-]\{name\}", "", pattern).replace("{name}", "projects")
     )
 
 
@@ -58,15 +67,20 @@ def checked_destination(memory: Memory, text: str) -> str:
 
 
 def _project_name(memory: Memory, pattern: str, text: str) -> str:
-    """A project that already has a note, else one that the text names."""
+    """A project that already has a note, else one that the text names, else the empty string."""
     start, _, end = pattern.partition("{name}")
-    known = [
-        path[len(start) : len(path) - len(end)]
-        for path in memory.notes
-        if path.startswith(start) and path.endswith(end)
-    ]
+    paths = (
+        path for path in memory.view(_whole_permanent_notes) if path.startswith(start) and path.endswith(end)
+    )
+    known = [path[len(start) : len(path) - len(end)] for path in paths]
     said = f" {words.plain(text)} "
     if mentioned := [name for name in known if f" {words.plain(name)} " in said]:
         return max(mentioned, key=len)
     names = (match["name"].lower() for form in _NAMED for match in re.finditer(form, text))
-    return next((name for name in names if not _NOT_NAMES.fullmatch(name)), "general")
+    return next((name for name in names if not _NOT_NAMES.fullmatch(name)), "")
+
+
+def _whole_permanent_notes(memory: Memory) -> list[str]:
+    return [
+        path for path, note in memory.notes.items() if note.role is Role.PERMANENT and note.family == path
+    ]

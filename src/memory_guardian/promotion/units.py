@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from memory_guardian.analysis.outline import introduces
 from memory_guardian.memory.note import Note
@@ -17,8 +18,9 @@ class Unit:
     text: str
     plain: str
     headings: tuple[str, ...]
-    #: The line that introduces this unit's list, table or fence.
+    #: The line that introduces this unit's list, table or fence, and its text.
     lead_in: Block | None
+    lead_text: str
     #: Written by the host, not by the agent: dreaming blocks, chat metadata, heartbeat replies.
     is_machine: bool
     has_secret: bool
@@ -26,13 +28,25 @@ class Unit:
 
 def units_of(note: Note, boilerplate: str = "") -> list[Unit]:
     """Every block, except one that only repeats an earlier one under the same headings."""
-    units: list[Unit] = []
-    seen: set[object] = set()
+    units: dict[object, Unit] = {}
+    is_boilerplate = re.compile(boilerplate or "(?!)").match
+    titles = cache(lambda headings: tuple(note.masked_lines[h.line - 1].strip(" \t#") for h in headings))
+    for block, lead_in in _with_lead_ins(note):
+        span = slice(block.line - 1, block.end_line)
+        text, raw = "\n".join(note.masked_lines[span]).rstrip(), "\n".join(note.lines[span]).rstrip()
+        is_comment = block.kind == "html" and raw.lstrip().startswith("<!--")
+        is_machine = is_comment or block.line in note.managed_lines or bool(is_boilerplate(raw))
+        headings, plain = titles(block.headings), " ".join(filter(None, note.plain_lines[span]))
+        lead_text = "\n".join(note.masked_lines[lead_in.line - 1 : lead_in.end_line]) if lead_in else ""
+        unit = Unit(block, text, plain, headings, lead_in, lead_text, is_machine, has_secret=text != raw)
+        units.setdefault((headings, lead_text, " ".join(raw.split())), unit)
+    return list(units.values())
+
+
+def _with_lead_ins(note: Note) -> Iterator[tuple[Block, Block | None]]:
     lead_in: Block | None = None
     previous: Block | None = None
     for block in note.structure.blocks:
-        span = slice(block.line - 1, block.end_line)
-        text, raw = "\n".join(note.masked_lines[span]).rstrip(), note.text_of(block.line, block.end_line)
         if previous is None or previous.headings != block.headings or block.kind == "paragraph":
             lead_in = None
         elif introduces(note, previous):
@@ -40,17 +54,7 @@ def units_of(note: Note, boilerplate: str = "") -> list[Unit]:
         elif previous.kind != block.kind:
             lead_in = None
         previous = block
-        is_comment = block.kind == "html" and raw.lstrip().startswith("<!--")
-        is_machine = (
-            is_comment or block.line in note.managed_lines or bool(boilerplate and re.match(boilerplate, raw))
-        )
-        headings = tuple(note.masked_lines[heading.line - 1].strip(" \t#") for heading in block.headings)
-        identity = (headings, lead_in and note.lines[lead_in.line - 1], " ".join(raw.split()))
-        if identity not in seen:
-            seen.add(identity)
-            plain = " ".join(filter(None, note.plain_lines[span]))
-            units.append(Unit(block, text, plain, headings, lead_in, is_machine, text != raw.rstrip()))
-    return units
+        yield block, lead_in
 
 
 def recurrence(sessions: Iterable[Note]) -> Counter[str]:
@@ -62,4 +66,5 @@ def recurrence(sessions: Iterable[Note]) -> Counter[str]:
 
 
 def without_digits(text: str) -> str:
+    """The text with its digits taken out, so that lines which differ only in numbers are equal."""
     return text.encode().translate(None, b"0123456789").decode()

@@ -1,6 +1,6 @@
 """Plan `undo`: the last operation backwards. Run again, it goes one operation further back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memory_guardian.edits.draft import Draft
@@ -24,6 +24,8 @@ class Undo:
     operation: Operation
     #: The entries to put back into git's index.
     index: dict[str, Staged | None]
+    #: Whether a commit may hold what the operation did.
+    was_committed: bool
 
 
 def last_standing(workspace: Workspace) -> Operation | None:
@@ -38,6 +40,7 @@ def plan_undo(workspace: Workspace, operation: Operation) -> Undo:
     before, after = store.files(operation.before), store.files(operation.after)
     on_disk = {path: disk.read_exact(workspace.root / path) for path in reversed(operation.paths)}
     draft = Draft(workspace.memory(Tree({path: file for path, file in on_disk.items() if file})))
+    changes = []
     for path, current in on_disk.items():
         try:
             change = inverse(Change(path, before.get(path), after.get(path)), current)
@@ -46,7 +49,8 @@ def plan_undo(workspace: Workspace, operation: Operation) -> Undo:
             hint = f"Nothing was changed. To go back anyway, with that writing saved in a snapshot: {way_out}"
             raise GuardianError(error.cause, hint) from None
         if change:
-            draft.set_aside(path, change.after, change.reason)
+            changes.append(change)
+    _add_to(draft, changes)
     draft.remarks += (
         f"Later writing to {path} is in {copy}" for path, copy in journal.late_writes(store, operation)
     )
@@ -57,7 +61,12 @@ def plan_undo(workspace: Workspace, operation: Operation) -> Undo:
         index = {path: entry for path, entry in wanted.items() if now.get(path) != entry}
     if index:
         draft.remarks.append("What was staged before is staged again.")
-    return Undo(draft.plan(f"Undo '{operation.summary}'"), operation, index)
+    return Undo(
+        draft.plan(f"Undo '{operation.summary}'"),
+        operation,
+        index,
+        bool(repo and repo.head and repo.head != operation.head),
+    )
 
 
 def _added_since(repo: Repo, operation: Operation, after: Mapping[str, File]) -> dict[str, Staged | None]:
@@ -69,3 +78,22 @@ def _added_since(repo: Repo, operation: Operation, after: Mapping[str, File]) ->
         and (difference.new and difference.new.blob)
         == (after[difference.path].blob if difference.path in after else None)
     }
+
+
+def _add_to(draft: Draft, changes: Sequence[Change]) -> None:
+    """A file that goes from one path and comes back at another, with the same bytes, is moved."""
+    going = {(c.before.data, c.before.mode): c.path for c in changes if c.before and c.after is None}
+    moves = {}
+    for change in changes:
+        if (
+            change.before is None
+            and change.after
+            and (source := going.pop((change.after.data, change.after.mode), None))
+        ):
+            moves[change.path] = source
+    sources = set(moves.values())
+    for change in changes:
+        if change.path in moves:
+            draft.move(moves[change.path], change.path)
+        elif change.path not in sources:
+            draft.set_aside(change.path, change.after, change.reason)

@@ -48,7 +48,6 @@ def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) 
         yield Styled("No new problems found." if only_new else "No problems found.", "green")
         return
     yield from grouped(report.findings, verbose=verbose)
-    yield ""
     yield [
         Styled(tally(report.findings), "bold"),
         Styled(". See all: --verbose. About a rule: guardian explain RULE", "dim"),

@@ -1,7 +1,9 @@
-"""The screens of the guided promotion."""
+"""The review of sessions as lines of text."""
 
 from collections.abc import Iterator, Sequence
 
+from memory_guardian.memory.memory import Memory
+from memory_guardian.promotion.known_facts import is_newer
 from memory_guardian.promotion.review import Candidate, Review
 from memory_guardian.render import terminal
 from memory_guardian.render.terminal import Line, Styled
@@ -19,11 +21,12 @@ HELP = (
     "a       accept the suggestions here and in all remaining sessions",
     "q       stop here, and keep the sessions already accepted",
 )
+CONFLICT_KEYS = "[n] the new supersedes the old, [o] only the old, [b] both hold"
 KEYS = "Enter accept, N toggle, m more, s skip, a accept all, q stop, ? help:"
 
 
 def screen(
-    review: Review, position: str, order: Sequence[Candidate], shown: int, permanent: str
+    review: Review, position: str, order: Sequence[Candidate], shown: int, memory: Memory
 ) -> Iterator[Line]:
     """The first `shown` of `order`, numbered from 1."""
     width = terminal.columns() - 1
@@ -40,7 +43,8 @@ def screen(
         yield [f"{number:>3} ", mark, f" {first}"]
         yield from (" " * 8 + line for line in rest)
         route = (
-            f"{candidate.category} > {candidate.destination.removeprefix(permanent + '/')}"
+            f"{candidate.category} > "
+            f"{candidate.destination(memory).removeprefix(memory.layout.permanent + '/')}"
             if candidate.keep
             else ""
         )
@@ -55,14 +59,25 @@ def screen(
 
 
 def side_by_side(candidate: Candidate, date: str) -> Iterator[Line]:
+    """A candidate and its match, the older first."""
     if match := candidate.match:
         yield ""
-        yield Styled("These two conflict:" if match.kind == "conflict" else "These two are alike:", "yellow")
-        for label, text in (
-            (f"Old, {match.date}, in {match.place}", match.text),
-            (f"New, {date}", candidate.text),
-        ):
+        yield Styled(
+            f"These two {'conflict' if match.kind == 'conflict' else 'are alike'}. The older is first:",
+            "yellow",
+        )
+        for label, text in both_sides(candidate, date):
             yield Styled(f"  {label}", "dim")
-            yield from (
-                f"    {line}" for line in terminal.wrap(terminal.fit(without_list_mark(text), 300), 4)
-            )
+            yield from (f"    {line}" for line in terminal.wrap(terminal.fit(text, 300), 4))
+
+
+def both_sides(candidate: Candidate, date: str) -> list[tuple[str, str]]:
+    """A label and the text for the older of a candidate and its match, and then for the newer."""
+    match = candidate.match
+    assert match
+    sides = [
+        (f"{match.date}, in {match.place}", match.text),
+        (f"{date}, in this log", without_list_mark(candidate.text)),
+    ]
+    ordered = sides if is_newer(date, match) else sides[::-1]
+    return [(f"{age}, {label}", text) for age, (label, text) in zip(("Old", "New"), ordered, strict=True)]

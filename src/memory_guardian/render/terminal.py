@@ -11,6 +11,7 @@ from memory_guardian.text.secrets import mask
 
 _Item = TypeVar("_Item")
 _UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SHORTEST_SECRET = 12
 _CODES = {
     "bold": "1",
     "dim": "2",
@@ -111,12 +112,28 @@ def progress(items: Sequence[_Item], label: str, at_least: int = 100) -> Iterato
     return iter(items)
 
 
+def steps(items: Sequence[_Item], label: str) -> Iterator[_Item]:
+    """One line on stderr before each item, for steps that take seconds each."""
+    for number, item in enumerate(items, 1):
+        show([f"{label}: {number} of {len(items)}"], err=True)
+        yield item
+
+
+def safe(text: str) -> str:
+    """The text with its control characters as escapes, and any credential masked.
+
+    Text is masked where it is read. This is the second guard, for whatever came by another way.
+    """
+    return _UNSAFE.sub(
+        lambda match: ascii(match[0])[1:-1], mask(text) if len(text) > _SHORTEST_SECRET else text
+    )
+
+
 def _pieces(line: Line) -> Sequence[Piece]:
     return [line] if isinstance(line, str | Styled) else line
 
 
 def _paint(piece: Piece, colour: bool) -> str:
-    text = piece if isinstance(piece, str) else piece.text
-    # Text is masked where it is read. This is the second guard, for whatever came by another way.
-    text = _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], mask(text) if len(text) > 12 else text)
-    return f"\x1b[{_CODES[piece.style]}m{text}\x1b[0m" if colour and isinstance(piece, Styled) else text
+    if isinstance(piece, str):
+        return safe(piece)
+    return f"\x1b[{_CODES[piece.style]}m{safe(piece.text)}\x1b[0m" if colour else safe(piece.text)

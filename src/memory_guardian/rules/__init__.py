@@ -63,6 +63,8 @@ RULES = {
         Rule("memory-size", is_damage=False, is_quick=False),
         Rule("stale-session", is_damage=False, is_quick=False),
         Rule("frontmatter", is_damage=False, is_quick=True),
+        Rule("bulky-entry", is_damage=False, is_quick=False),
+        Rule("session-date", is_damage=False, is_quick=False),
         Rule("session-name", is_damage=False, is_quick=False),
         Rule("session-folder", is_damage=False, is_quick=False),
         Rule("session-count", is_damage=False, is_quick=False),
@@ -72,7 +74,7 @@ RULES = {
 DAMAGE = tuple(rule for rule in RULES.values() if rule.is_damage)
 #: Text is made sound before it moves, and notes are listed once they have all found their place.
 _FIX_ORDER = (
-    *("conflict-marker", "secret", "frontmatter", "duplicate", "stale-path", "dead-link"),
+    *("conflict-marker", "secret", "frontmatter", "bulky-entry", "duplicate", "stale-path", "dead-link"),
     *("stale-session", "memory-size", "session-count", "session-disk", "session-folder"),
     *("not-loaded", "file-too-long", "orphan", "unindexed"),
 )

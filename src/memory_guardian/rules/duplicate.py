@@ -118,7 +118,7 @@ def _says_the_same(memory: Memory, one: Statement, other: Statement, relation: R
     if one.is_pointer or other.is_pointer or other.text.rstrip("*").endswith(":"):
         return False
     if all(statement.block.line in statement.note.promoted_lines for statement in (one, other)):
-        return False  # `promote` asked about these
+        return False  # `promote` has weighed these against each other
     is_fragment = (
         one.sentence or other.sentence or not is_same_subject(one.block.headings, other.block.headings)
     )

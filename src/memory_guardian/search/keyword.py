@@ -1,6 +1,7 @@
 """The passages of memory in SQLite, ranked by BM25. It is a cache: the Markdown is the source of truth."""
 
 import hashlib
+import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,7 +21,11 @@ from memory_guardian.workspace import chatgpt
 from memory_guardian.workspace.workspace import Workspace
 
 _Result = TypeVar("_Result")
-_FILE = "keyword-1.sqlite"
+_FILE = "keyword-2.sqlite"
+#: The index of format 1, which is built again in today's.
+_EARLIER_FILE = "keyword-1.sqlite"
+#: What a block gains of the scores of the blocks just before and after it.
+_NEIGHBOUR_WEIGHT = 0.3
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, used TEXT);
 CREATE TABLE IF NOT EXISTS passages (
@@ -31,6 +36,7 @@ CREATE INDEX IF NOT EXISTS by_hash ON passages (hash);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (heading, text, tokenize = 'porter unicode61');
 """
 _MOST_QUERY_WORDS = 64
+_NEIGHBOUR_POOL = 5
 
 
 class Hit(NamedTuple):
@@ -53,6 +59,7 @@ def opened(path: Path, schema: str) -> Iterator[sqlite3.Connection]:
 def with_index(workspace: Workspace, use: Callable[[sqlite3.Connection], _Result]) -> _Result:
     """Bring the index up to date and use it. A corrupt one is built again."""
     path, memory = workspace.cache_folder / _FILE, workspace.on_disk()
+    path.with_name(_EARLIER_FILE).unlink(missing_ok=True)
     for is_last_try in (False, True):
         try:
             with opened(path, _SCHEMA) as database:
@@ -75,10 +82,23 @@ def ranked(database: sqlite3.Connection, query: str, most: int) -> list[tuple[in
     expression = " OR ".join(f'"{word}"' for word in telling[:_MOST_QUERY_WORDS])
     sql = """SELECT rowid, -bm25(words, 0.5, 1.0) AS score FROM words
              WHERE words MATCH ? ORDER BY score DESC, rowid LIMIT ?"""
-    return database.execute(sql, (expression, most)).fetchall() if expression else []
+    own = dict(database.execute(sql, (expression, most * _NEIGHBOUR_POOL))) if expression else {}
+    paths = dict(
+        database.execute(
+            "SELECT id, path FROM passages WHERE id IN (SELECT value FROM json_each(?))",
+            (json.dumps(list(own)),),
+        )
+    )
+
+    def with_neighbours(number: int) -> float:
+        beside = (own[other] for other in (number - 1, number + 1) if paths.get(other) == paths[number])
+        return float(own[number] + _NEIGHBOUR_WEIGHT * max(beside, default=0))
+
+    return sorted(((number, with_neighbours(number)) for number in own), key=lambda pair: -pair[1])[:most]
 
 
 def hits(database: sqlite3.Connection, ids: Iterable[int]) -> Iterator[Hit]:
+    """The passages with these ids."""
     sql = """SELECT path, line, end_line, heading, text, date, used
              FROM passages JOIN files USING (path) WHERE id = ?"""
     for number in ids:
@@ -122,10 +142,18 @@ def _update(database: sqlite3.Connection, workspace: Workspace, memory: Memory) 
             database.execute(
                 "INSERT INTO files VALUES (?, ?, ?)", (key, stamps[key], used and used.isoformat())
             )
-            _insert(database, key, list(found))
+            _insert(
+                database,
+                key,
+                list(found),
+                is_dated=not note or bool(note.promoted_lines or date_of_path(note.path)),
+            )
 
 
-def _insert(database: sqlite3.Connection, key: bytes, found: Sequence[Passage]) -> None:
+def _insert(database: sqlite3.Connection, key: bytes, found: Sequence[Passage], *, is_dated: bool) -> None:
+    """Where the passages have dates of their own, those are searched too, in words, as part of
+    the heading.
+    """
     start = database.execute("SELECT coalesce(max(id), 0) + 1 FROM passages").fetchone()[0]
     headings = {
         heading: " ".join(passages.tokens(heading)) for heading in {passage.heading for passage in found}
@@ -134,7 +162,12 @@ def _insert(database: sqlite3.Connection, key: bytes, found: Sequence[Passage]) 
     database.executemany(
         "INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [(i, key, *p, _hash(p)) for i, p in rows]
     )
-    indexed = [(i, headings[p.heading], " ".join(passages.tokens(p.text))) for i, p in rows]
+    days = {
+        day: passages.date_in_words(day) if is_dated else "" for day in {passage.date for passage in found}
+    }
+    indexed = [
+        (i, f"{headings[p.heading]} {days[p.date]}", " ".join(passages.tokens(p.text))) for i, p in rows
+    ]
     database.executemany("INSERT INTO words (rowid, heading, text) VALUES (?, ?, ?)", indexed)
 
 

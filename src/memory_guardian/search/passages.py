@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from memory_guardian.memory.note import Note
-from memory_guardian.text import words
+from memory_guardian.text import markers, words
+from memory_guardian.text.dates import MONTHS, find_date
 from memory_guardian.text.decoding import readable
 from memory_guardian.text.secrets import mask
 from memory_guardian.workspace.chatgpt import Message
@@ -23,20 +24,24 @@ class Passage(NamedTuple):
 
 
 def of_note(note: Note, date: str | None) -> Iterator[Passage]:
-    """A note's description, and each of its blocks under its headings."""
+    """A note's description, and each of its blocks under its headings. A promoted fact has its own date."""
     lines = list(map(readable, note.masked_lines)) if note.flaw else note.masked_lines
     if description := note.masked(note.frontmatter.first("description")):
         yield Passage(
             1, note.frontmatter_lines, readable(note.masked(note.title)), readable(description), date
         )
     for block in note.structure.blocks:
-        if not lines[block.line - 1].startswith("<!--") or block.end_line > block.line:
-            heading = " / ".join(lines[above.line - 1].strip(" \t#")[:120] for above in block.headings[-2:])
-            for first, last, text in _cut(lines[block.line - 1 : block.end_line]):
-                yield Passage(block.line + first, block.line + last, heading, text, date)
+        own, promoted = lines[block.line - 1 : block.end_line], note.promoted_lines.get(block.line)
+        is_comment = own[0].startswith("<!--") and len(own) == 1
+        if is_comment or markers.PART_OF.match(own[0]) or (promoted and own[0].startswith("Source: `")):
+            continue
+        heading = " / ".join(lines[above.line - 1].strip(" \t#")[:120] for above in block.headings[-2:])
+        for first, last, text in _cut(list(map(markers.without_sources, own)) if promoted else own):
+            yield Passage(block.line + first, block.line + last, heading, text, promoted or date)
 
 
 def of_export(messages: Iterable[Message]) -> Iterator[Passage]:
+    """Each paragraph of each message, under its conversation's title."""
     for message in messages:
         for _, _, text in _cut(mask(message.text).split("\n")):
             yield Passage(
@@ -73,3 +78,9 @@ def _cut(lines: list[str]) -> Iterator[tuple[int, int, str]]:
             size += len(piece) + 1
     if any(map(str.strip, run)):
         yield first, last, "\n".join(run).strip("\n")
+
+
+def date_in_words(date: str | None) -> str:
+    """A date as a question would give it, such as "5 March 2026"."""
+    day = find_date(date or "")
+    return f"{day.day} {MONTHS[day.month - 1]} {day.year}" if day else ""

@@ -2,10 +2,12 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory_guardian.analysis import decay
+from memory_guardian.memory.layout import Layout, Role
 from memory_guardian.search import embedding, keyword, semantic
+from memory_guardian.text import words
 from memory_guardian.text.wording import shorten
 from memory_guardian.text.words import estimate_tokens
 from memory_guardian.workspace import usage
@@ -19,6 +21,7 @@ _HALF_AT_RANK = 5
 # A note that has decayed to nothing keeps this much of its score.
 _DECAY_FLOOR = 0.85
 _MOST_RESULTS = 8
+_FACT_WORDS = 5
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ def search(
         results.append(
             Result(path, passage.line, passage.end_line, score, passage.text, passage.heading, passage.date)
         )
-    results.sort(key=lambda result: -result.score)
+    results = _each_fact_once(sorted(results, key=lambda result: -result.score), workspace.layout)
     return (
         results[:limit] if limit else list(_within(results[:_MOST_RESULTS], workspace.config.budget.search))
     )
@@ -94,3 +97,27 @@ def _within(results: Sequence[Result], budget: int) -> Iterator[Result]:
         yield Result(
             result.path, result.line, result.end_line, result.score, text, result.heading, result.date
         )
+
+
+def _each_fact_once(results: Sequence[Result], layout: Layout) -> list[Result]:
+    """A fact that was promoted also stands in its log, on the same date.
+
+    Its long-term copy takes the better rank.
+    """
+    kept: list[tuple[Result, str]] = []
+    by_date: dict[str | None, list[int]] = {}
+    for result in results:
+        plain, same_day = words.plain(result.text), by_date.setdefault(result.date, [])
+        twins = (i for i in same_day if kept[i][0].path != result.path and _is_same_fact(plain, kept[i][1]))
+        if (twin := next(twins, None)) is None:
+            same_day.append(len(kept))
+            kept.append((result, plain))
+        elif layout.role_of(result.path) is Role.PERMANENT:
+            kept[twin] = (replace(result, score=kept[twin][0].score), plain)
+    return [result for result, _ in kept]
+
+
+def _is_same_fact(one: str, other: str) -> bool:
+    """A promoted fact may have its subject before it, or other facts beside it under one lead-in."""
+    shorter, longer = sorted((one, other), key=len)
+    return shorter == longer or (words.word_count(shorter) >= _FACT_WORDS and shorter in longer)

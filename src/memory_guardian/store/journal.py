@@ -43,6 +43,8 @@ class Operation:
     finished: bool = False
     #: When it was confirmed, in nanoseconds. One command's operations on several memories share it.
     confirmed: int = 0
+    #: The commit that HEAD was at.
+    head: str = ""
 
 
 def operations(store: Store) -> list[Operation]:

@@ -111,6 +111,7 @@ def _begin(
         waiver=waiver,
         pending={path: head[path].blob for path in waiver.lines or paths if path in head},
         undoes=undoes.number if undoes else None,
+        head=(repo and repo.head) or "",
     )
     return operation, entries
 

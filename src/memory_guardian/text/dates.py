@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
 _MONTH = (
     r"(?<![a-z])(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
@@ -47,6 +50,7 @@ def find_time(text: str) -> datetime | None:
 
 
 def date_of_path(path: str) -> date | None:
+    """The date in a file's name, or else in its folders."""
     return find_date(path.rpartition("/")[2]) or find_date(path)
 
 
@@ -66,7 +70,7 @@ def _build(parts: dict[str, str]) -> date:
             raise ValueError("day and month cannot be told apart")
         return date(year, month, day)
     name = parts["month"]
-    month = int(name) if name.isdigit() else _MONTHS.index(name[:3]) + 1
+    month = int(name) if name.isdigit() else [full[:3] for full in MONTHS].index(name[:3]) + 1
     if "day" in parts:
         return date(year, month, int(parts["day"]))
     return (date(year, month, 1) + timedelta(days=31)).replace(day=1) - timedelta(days=1)

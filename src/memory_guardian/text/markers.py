@@ -5,6 +5,13 @@ from collections.abc import Container, Iterator, Sequence
 
 from memory_guardian.text.markdown import Block
 
+#: Ends a promoted fact: its log, its date unless the log's name holds it, and any remark.
+SOURCE = re.compile(
+    r" ?\(from (?=[^\n;]{0,160}?\d{4}-\d\d-\d\d)([^\n;]{1,160}?\.(?i:md))"
+    r"(?:, (\d{4}-\d\d-\d\d))?(?:; [^\n()]{1,160})?\)"
+)
+SUPERSEDED = re.compile(r" \(superseded on [\d-]{10}\)")
+# Format 1 put each promoted entry between these two lines.
 PROMOTED_START = "<!-- guardian:promoted v1 -->"
 PROMOTED_END = "<!-- guardian:end -->"
 #: Opens a note that was split off another, and links back to it.
@@ -43,14 +50,25 @@ def silenced(lines: Sequence[str], blocks: Sequence[Block]) -> dict[int, set[str
     return result
 
 
-def promoted(lines: Sequence[str]) -> Iterator[int]:
-    """The lines of entries that `promote` wrote."""
+def source_mark(log: str, day: str, remark: str = "") -> str:
+    """What follows a promoted fact on its line."""
+    name = " ".join(log.replace(";", ",").split())[-160:]
+    return f"(from {name}{'' if day in name else f', {day}'}{remark and f'; {remark}'})"
+
+
+def without_sources(text: str) -> str:
+    """The text as it was before it was promoted, so that it compares equal to its log."""
+    return SOURCE.sub("", text) if "(from " in text else text
+
+
+def entries_of_format_1(lines: Sequence[str]) -> Iterator[range]:
+    """The lines of each entry that release 0.1 promoted."""
     start = 0
     for number, line in enumerate(lines, 1):
         if line.startswith("<!-- guardian:promoted "):
             start = number
         elif start and line.startswith(PROMOTED_END):
-            yield from range(start, number + 1)
+            yield range(start, number + 1)
             start = 0
 
 

@@ -1,6 +1,7 @@
 """File names, link labels and anchors that are made from a heading."""
 
 import re
+from functools import lru_cache
 
 from memory_guardian.text import words
 from memory_guardian.text.decoding import readable
@@ -28,6 +29,12 @@ def without_asides(heading: str) -> str:
     return " ".join(_ASIDE.sub(" ", heading).split()).strip(" -—–:：.,")
 
 
+def undated(heading: str) -> str:
+    """The heading as words, without its dates, times, asides, list number and ornaments."""
+    text = without_asides(_WHEN.sub(" ", _ASIDE.sub(" ", bare(heading))))
+    return re.sub(r"^[\W_]*(?:\d{1,2}[.)] )?(?:[A-Z]{2,4}[TC] \W+)?|[^\w)\"'?]+$", "", text)
+
+
 def first_words(text: str, width: int) -> str:
     """The text if it is short enough, or else its first whole words."""
     if len(text) <= width:
@@ -36,6 +43,7 @@ def first_words(text: str, width: int) -> str:
     return start.rstrip(" -—–:,;(") + "…"
 
 
+@lru_cache(maxsize=4096)
 def subject_of(heading: str) -> str:
     """What a heading is about: its plain words, without dates, times, asides and list numbers."""
     return words.plain(_WHEN.sub(" ", without_asides(bare(heading))))

@@ -241,6 +241,10 @@ class Workspace:
         def authored() -> Mapping[str, datetime]:
             return history.author_dates(self.usable_repo, self.scope) if self.usable_repo else {}
 
+        @cache
+        def arrivals() -> Mapping[str, tuple[date, str]]:
+            return history.arrivals(self.usable_repo, self.layout.places) if self.usable_repo else {}
+
         def last_version(path: str) -> File | None:
             entry = history.last_version(self.usable_repo, path) if self.usable_repo else None
             return self.file_in_git(path, entry) if entry else None
@@ -250,7 +254,7 @@ class Workspace:
             file = File(partial(self._read_blob, path, f"{commit}^:{repo.full(path)}"))
             return file if "\n" not in path and file.is_readable else None
 
-        return History(authored, last_version, self._departure, before)
+        return History(authored, arrivals, last_version, self._departure, before)
 
     def _departure(self, path: str) -> Departure | None:
         """The path may be written from the workspace root or from the top, and its new place is written

@@ -1,0 +1,162 @@
+"""Write promoted facts compactly: one line each, with its source and date, under headings that they share."""
+
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.relink import link_to
+from memory_guardian.edits.subjects import Fact, by_subject, shared_words
+from memory_guardian.errors import GuardianError
+from memory_guardian.text import words
+from memory_guardian.text.markdown import LIST_ITEM
+from memory_guardian.text.names import slug, subject_of
+from memory_guardian.text.splice import Edit
+from memory_guardian.text.wording import without_list_mark
+
+VARIOUS = "On various subjects"
+_NESTED_FROM = 4
+#: A note's title, and the blank line and heading that open a section.
+_OPENING_LINES = 3
+
+
+def write_facts(draft: Draft, destination: str, title: str, facts: Sequence[Fact]) -> None:
+    """Add the facts to their destination.
+
+    Where it would grow too long, whole subjects go to notes beside it.
+    """
+    limit = draft.start.config.limits.file_lines
+    family = [note for note in draft.memory.long_term if destination in (note.path, note.family)]
+    homes = {
+        h.title: note.path
+        for note in family
+        for h in note.structure.headings
+        if h.level == 2 and h.title != VARIOUS
+    }
+    groups = {heading: (own, _lines(heading, own)) for heading, own in by_subject(facts, homes).items()}
+    room = {note.path: limit - note.line_count for note in family}
+    room.setdefault(destination, limit - 1)
+    # The smallest first, so that what has to go elsewhere is large enough to be a note.
+    overflow, staying = [], dict[str, dict[str, list[str]]]()
+    for heading, (own, lines) in sorted(groups.items(), key=lambda pair: (bool(pair[0]), len(pair[1][1]))):
+        home = homes.get(heading, destination)
+        if len(lines) + 2 <= room[home]:
+            room[home] -= len(lines) + 2
+            staying.setdefault(home, {})[heading] = lines
+        else:
+            overflow.append((heading, own))
+    for home, sections in staying.items():
+        _add(draft, home, title, sections)
+    for heading, own in overflow:
+        for chunk in _chunks(own, max(1, limit - _OPENING_LINES) * 2 // 3):
+            _write_beside(draft, destination, title, heading, chunk)
+
+
+def _add(draft: Draft, path: str, title: str, sections: Mapping[str, Sequence[str]]) -> None:
+    """Each list of lines goes to the end of its section. One that is not there yet is made."""
+    if draft.note(path).why_unreadable:
+        raise GuardianError(
+            f"{path} {draft.note(path).why_unreadable}, so nothing can be added to it.",
+            f"Try: guardian recover {path}",
+        )
+    if not draft.note(path).text.strip():
+        draft.append(path, [f"# {title}"])
+    note = draft.note(path)
+    ends = {"": len(note.lines)} if len(note.lines) == 1 else {}
+    for block in note.structure.blocks:
+        under = [heading.title for heading in block.headings if heading.level > 1]
+        if len(under) == 1 or (not under and block.line in note.promoted_lines):
+            ends["".join(under)] = block.end_line
+    edits, new = [], []
+    for heading, lines in sections.items():
+        name = heading if heading or "" in ends else VARIOUS
+        if name in ends:
+            follows_list = lines[0].startswith("- ") and not note.lines[ends[name] - 1].startswith(
+                ("|", "<!--", "`")
+            )
+            edits.append(Edit(ends[name], ends[name], lines if follows_list else ["", *lines]))
+        else:
+            new += ["", f"## {name}", *lines]
+    draft.edit(path, edits, "facts added")
+    if new:
+        draft.append(path, new[1:], gap=True)
+
+
+def _write_beside(draft: Draft, destination: str, title: str, heading: str, facts: Sequence[Fact]) -> None:
+    """A new note for these facts, named for their heading or for the words that most of them share."""
+    stem, common = posixpath.splitext(destination)[0], list(shared_words(facts))[:8]
+    names = (
+        [heading, *(f"{heading} {word}" for word in common if word not in heading)]
+        if heading
+        else [" and ".join(common[:2]), *common]
+    )
+    subjects = [name for name in names if slug(words.plain(name))] or ["more"]
+    paths = [f"{stem}-{slug(words.plain(subject))}.md" for subject in subjects]
+    path = next(filter(draft.is_free, paths), None) or draft.free_path(paths[0])
+    opening = [
+        f"Part of [{title}]({link_to(destination, path)})." if draft.file(destination) else f"# {title}",
+        "",
+    ]
+    draft.append(path, [*opening, f"## {heading or subjects[0]}", *_lines(heading, facts)], "facts added")
+
+
+def _chunks(facts: Sequence[Fact], room: int) -> Iterator[list[Fact]]:
+    chunk: list[Fact] = []
+    for fact in facts:
+        if chunk and sum(other.size for other in chunk) + fact.size > room:
+            yield chunk
+            chunk = []
+        chunk.append(fact)
+    yield chunk
+
+
+def _lines(heading: str, facts: Sequence[Fact]) -> list[str]:
+    """The facts as a list.
+
+    What a heading does not say of their subject, and any lead-in, stands before them.
+    """
+
+    def context(fact: Fact) -> str:
+        subject = "" if subject_of(fact.subject) == subject_of(heading) else fact.subject
+        return " ".join(filter(None, (subject and f"{subject}:", " ".join(fact.lead_in.split()))))
+
+    lines: list[str] = []
+    for lead, group in groupby(facts, key=context):
+        same = list(group)
+        listed = [fact for fact in same if fact.kind not in ("code", "table")]
+        # A lead-in on a line of its own is worth that line only above several facts.
+        if lead and len(listed) >= _NESTED_FROM:
+            lines += [f"- {lead}", *(f"  {line}".rstrip() for fact in listed for line in _item(fact, ""))]
+        else:
+            lines += [line for fact in listed for line in _item(fact, lead)]
+        for fact in (fact for fact in same if fact not in listed):
+            lines += [
+                f"- {lead or 'As logged:'} {fact.mark}",
+                *([""] if fact.kind == "table" else []),
+                *_closed(fact.text),
+                "",
+            ]
+    if definitions := list(dict.fromkeys(line for fact in facts for line in fact.definitions)):
+        lines += ["", *definitions]
+    return lines[:-1] if lines and not lines[-1] else lines
+
+
+def _item(fact: Fact, lead: str) -> list[str]:
+    """A list item that ends in its mark. A task keeps its box in front."""
+    first, *rest = fact.text.split("\n")
+    text = without_list_mark(first) if fact.kind == "item" else first
+    box = text[:4] if text.startswith(("[ ] ", "[x] ")) else ""
+    lines = [f"- {box}{lead}{lead and ' '}{text.removeprefix(box)}", *rest]
+    has_children = any(
+        LIST_ITEM.match(line) or line.lstrip().startswith(("```", "~~~", "|")) for line in rest
+    )
+    marked = 0 if has_children else len(lines) - 1
+    lines[marked] = f"{lines[marked].rstrip()} {fact.mark}"
+    return lines
+
+
+def _closed(text: str) -> list[str]:
+    """A fence left open would swallow every later fact."""
+    lines = text.split("\n")
+    fences = [line.strip()[:3] for line in lines if line.lstrip().startswith(("```", "~~~"))]
+    return [*lines, fences[0]] if len(fences) == 1 else lines

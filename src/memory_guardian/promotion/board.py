@@ -1,0 +1,136 @@
+"""The state of one review of a backlog. The screen, piped answers and a reviewer command all work on it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.promotion.known_facts import KnownFacts
+from memory_guardian.promotion.policy import GENEROUS, PRECISE, Budget
+from memory_guardian.promotion.review import Candidate, Review, review_of
+from memory_guardian.text import words
+from memory_guardian.text.wording import without_list_mark
+
+_TICKED = re.compile(r"(?m)^[ \t]*[-*+] \[[xX]\] +(.{1,400})")
+#: An open task from longer before the backlog's last session has most likely been dealt with, or dropped.
+_TASK_DAYS = 14
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What was decided about one block, in a form that can be stored."""
+
+    keep: bool
+    category: str = ""
+    #: Empty unless the text was edited.
+    text: str = ""
+    resolution: str | None = None
+
+
+#: By a session's digest: the choices made so far, by the first line of their blocks.
+Choices = dict[str, dict[int, Choice]]
+
+
+class Board:
+    """Sessions are scored one at a time, oldest first, each against memory and the sessions
+    accepted before it.
+    """
+
+    def __init__(
+        self, memory: Memory, sessions: Sequence[Note], *, is_generous: bool, choices: Choices
+    ) -> None:
+        self.memory, self.sessions, self.choices = memory, sessions, choices
+        self._is_generous = is_generous
+        self._budget = Budget(sum(note.line_count for note in sessions), most=memory.config.zones.yellow // 2)
+
+    @cached_property
+    def known(self) -> KnownFacts:
+        return KnownFacts(self.memory)
+
+    def suggested(self, note: Note) -> Review:
+        """The session with its suggestions marked or, where choices were made before, with those."""
+        review = review_of(self.memory, note)
+        earlier = self.choices.get(review.sha256, {})
+        self._budget.earn(note.line_count)
+        least, changed = GENEROUS if self._is_generous else PRECISE, {}
+        for candidate in sorted(review.candidates, key=lambda candidate: -candidate.score):
+            if choice := earlier.get(candidate.line):
+                changed[candidate.line] = self.compared(_as_chosen(candidate, choice))
+            elif candidate.score >= least and not candidate.keep:
+                changed[candidate.line] = self._weighed(candidate, note)
+        return replace(review, candidates=tuple(changed.get(c.line, c) for c in review.candidates))
+
+    def accept(self, review: Review) -> Review:
+        """Count what the review keeps as known, so that later sessions are compared with it."""
+        for candidate in review.kept:
+            self.known.add(candidate.text, candidate.heading, review.path, review.date)
+        return review
+
+    def all_suggested(self, sessions: Iterable[Note]) -> Iterator[Review]:
+        """Each of these sessions, with its suggestions accepted."""
+        return (self.accept(self.suggested(note)) for note in sessions)
+
+    def compared(self, candidate: Candidate) -> Candidate:
+        """A kept candidate, set against what memory already says. An exact copy is not kept twice."""
+        if not candidate.keep or candidate.unit.has_secret:  # masked, two credentials would look the same
+            return candidate
+        if place := self.known.holds(candidate.text, candidate.heading):
+            return replace(candidate, keep=False, chosen_reason=f"already in {place}", match=None)
+        return replace(candidate, match=self.known.nearest(candidate.text))
+
+    def remember(self, review: Review, candidate: Candidate) -> None:
+        """Note a choice, so that an interrupted review can go on from it."""
+        text = "" if candidate.text == candidate.unit.text else candidate.text
+        choice = Choice(candidate.keep, candidate.chosen_category, text, candidate.resolution)
+        self.choices.setdefault(review.sha256, {})[candidate.line] = choice
+
+    def _weighed(self, candidate: Candidate, note: Note) -> Candidate:
+        """A candidate that scores high enough, kept unless something speaks against it."""
+        if not self._is_generous and not self._budget.has_room(candidate.size):
+            return replace(candidate, chosen_reason="over the budget of lines")
+        kept = self.compared(replace(candidate, keep=True))
+        against = ""
+        if candidate.assessment.category == "todo" and _task_of(candidate.text) in self._done_tasks:
+            against = "ticked in another log"
+        elif self._is_generous or not kept.keep:
+            return kept
+        elif candidate.assessment.category == "todo" and self._days_before_the_last(note) > _TASK_DAYS:
+            against = "an old task"
+        elif kept.match and kept.match.kind == "similar":
+            against = f"like {kept.match.place}"
+        else:
+            self._budget.spend(candidate.size)
+        return replace(candidate, chosen_reason=against) if against else kept
+
+    def _days_before_the_last(self, note: Note) -> int:
+        return self.memory.age_of(note) - self.memory.age_of(self.sessions[-1])
+
+    @cached_property
+    def _done_tasks(self) -> set[frozenset[str]]:
+        notes = (note for note in self.memory.notes.values() if "[x]" in note.text or "[X]" in note.text)
+        return {_task_of(task) for note in notes for task in _TICKED.findall(note.text)}
+
+
+def likely_facts_left(reviews: Iterable[Review]) -> int:
+    """How many blocks that look durable are neither kept nor in memory already."""
+    left = (c for review in reviews for c in review.candidates if not c.keep and c.score >= GENEROUS)
+    return sum(not candidate.chosen_reason.startswith(("already in", "ticked")) for candidate in left)
+
+
+def _as_chosen(candidate: Candidate, choice: Choice) -> Candidate:
+    return replace(
+        candidate,
+        keep=choice.keep or candidate.unit.has_secret,
+        chosen_category=choice.category,
+        chosen_reason="chosen" if choice.keep else "left out",
+        text=choice.text or candidate.text,
+        resolution=choice.resolution,
+    )
+
+
+def _task_of(text: str) -> frozenset[str]:
+    """What a task is known by, without what was added to it when it was ticked."""
+    first_line = without_list_mark(text.partition("\n")[0]).removeprefix("[ ]")
+    return words.terms(words.plain(re.split(r" [—–-] |[(（✅→]", first_line.strip())[0]))

@@ -1,0 +1,53 @@
+"""What an unfinished review has decided so far. It is kept in the state folder, and is safe to delete."""
+
+import json
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from memory_guardian.promotion.board import Choice, Choices
+from memory_guardian.workspace.atomic import write_whole
+from memory_guardian.workspace.workspace import Workspace
+
+_FORMAT = 1
+_MOST_BATCHES = 20
+
+
+@dataclass(frozen=True)
+class Progress:
+    choices: Choices = field(default_factory=dict)
+    #: The batches that were handed to an agent, by token. Each block is its session's path, digest and line.
+    batches: dict[str, list[tuple[str, str, int]]] = field(default_factory=dict)
+
+
+def load(workspace: Workspace) -> Progress:
+    """The saved progress. Where there is none, or it is damaged, the review starts afresh."""
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+        saved = json.loads(_file(workspace).read_bytes())
+        choices = {
+            session: {int(line): Choice(**choice) for line, choice in own.items()}
+            for session, own in saved["choices"].items()
+        }
+        return Progress(
+            choices, {token: [tuple(b) for b in blocks] for token, blocks in saved["batches"].items()}
+        )
+    return Progress()
+
+
+def save(workspace: Workspace, progress: Progress, finished: Collection[str] = ()) -> None:
+    """Store the progress, without the choices of the sessions whose digests are `finished`."""
+    choices = {
+        session: {line: asdict(choice) for line, choice in own.items()}
+        for session, own in progress.choices.items()
+        if session not in finished
+    }
+    batches = dict(list(progress.batches.items())[-_MOST_BATCHES:])
+    if choices or batches or _file(workspace).exists():
+        write_whole(
+            _file(workspace), json.dumps({"format": _FORMAT, "choices": choices, "batches": batches}).encode()
+        )
+
+
+def _file(workspace: Workspace) -> Path:
+    return workspace.state_folder / "review.json"
