@@ -9,15 +9,18 @@ from hypothesis import strategies as st
 from support import memory_of, sentence, token
 
 from memory_guardian import rules
-from memory_guardian.analysis.line_table import LineTable
-from memory_guardian.analysis.loss import content_lines, find_losses
+from memory_guardian.analysis.damage import find_losses
+from memory_guardian.analysis.fates import text_lines
+from memory_guardian.analysis.line_table import LineTable, Standing
 from memory_guardian.edits.merge import merged
 from memory_guardian.errors import GuardianError
 from memory_guardian.git import history
 from memory_guardian.git.repo import open_repo
+from memory_guardian.memory.memory import Baseline
 from memory_guardian.memory.tree import file_of
 from memory_guardian.promotion.document import reviews_in
 from memory_guardian.promotion.review import review_of
+from memory_guardian.recovery.wanted import lines_to_restore
 from memory_guardian.text.dates import find_date, find_time
 from memory_guardian.text.decoding import decode
 from memory_guardian.text.secrets import mask
@@ -141,8 +144,9 @@ def test_an_insertion_keeps_every_other_line(data, at):
 @given(notes, notes)
 def test_a_merge_only_inserts_and_leaves_nothing_missing(old, new):
     before, after = memory_of({"a.md": old}), memory_of({"a.md": new})
-    for loss in find_losses(before, after, {}):
-        result = memory_of({"a.md": merged(loss.note, loss.lines, after.notes["a.md"], ()).decode()}).notes[
+    for loss in find_losses(Baseline(before, ""), after):
+        current = after.notes["a.md"]
+        result = memory_of({"a.md": merged(loss.note, lines_to_restore(loss, current, ()), current)}).notes[
             "a.md"
         ]
         remaining = iter(result.lines)
@@ -151,21 +155,25 @@ def test_a_merge_only_inserts_and_leaves_nothing_missing(old, new):
 
 
 @given(st.lists(st.tuples(st.sampled_from(["a.md", "b.md", "c.md"]), notes), max_size=6))
-def test_a_concordance_that_followed_a_history_agrees_with_a_new_one(writes):
+def test_a_line_table_that_followed_a_history_agrees_with_a_new_one(writes):
     memory, followed, ever = memory_of({}), LineTable(), set()
     for path, text in writes:
         memory = memory.with_files([(path, file_of(text.encode()) if text else None)])
         held = set().union(*(note.plain_set for note in memory.notes.values()))
         ever |= held
-        assert followed.absent(memory, ever) == ever - held
-        assert followed.holders(memory) == LineTable().holders(memory)
+        assert followed.absent(memory, ever, Standing.LASTING) == ever - held
+        assert followed.unsaid(memory, ever, Standing.LASTING) == LineTable().unsaid(
+            memory, ever, Standing.LASTING
+        )
 
 
 @given(notes, notes)
 def test_appending_is_never_a_loss_and_emptying_always_is(old, more):
     before = memory_of({"a.md": old})
-    assert find_losses(before, memory_of({"a.md": f"{old}\n{more}"}), {}) == []
-    assert bool(find_losses(before, memory_of({"a.md": ""}), {})) == bool(content_lines(before.notes["a.md"]))
+    assert find_losses(Baseline(before, ""), memory_of({"a.md": f"{old}\n{more}"})) == []
+    assert bool(find_losses(Baseline(before, ""), memory_of({"a.md": ""}))) == bool(
+        text_lines(before.notes["a.md"])
+    )
 
 
 @given(markdown, markdown)

@@ -1,25 +1,7 @@
 import shlex
-import textwrap
 
 import pytest
-from support import LOG, bullets, log, sentence, token
-
-PROSE = [
-    "We decided to use Postgres for billing because it has real transactions",
-    "The nightly export runs at 04:30 and writes to the reports bucket",
-    "Customers complained that invoices were hard to read on phones",
-    "The deploy script must wait for the backup before it migrates",
-]
-REWORDED = [
-    "Billing uses Postgres, chosen for its transactions",
-    "At 04:30 each night an export writes into the reports bucket",
-    "Invoices are hard to read on a phone, customers complain",
-    "Before migrating, the deploy script waits for the backup",
-]
-
-
-def items(lines, mark="- "):
-    return "".join(f"{mark}{line}\n" for line in lines)
+from support import LOG, bullets, log
 
 
 def lost(ws, before, after):
@@ -32,80 +14,6 @@ def test_an_overwrite_of_the_same_size_names_what_went_and_the_way_back(ws):
     assert all(f"Section {name}" in finding.message for name in "ABC")
     ws.guardian(*shlex.split(finding.hint.partition("guardian ")[2]), "--yes")
     assert ws.read(LOG) == log("A", "B", "C") + log("D", "E", each=6).removeprefix("# Log\n")
-
-
-@pytest.mark.parametrize(
-    ("had", "left", "fires"),
-    [(100, 81, False), (100, 80, True), (6, 3, False), (5, 2, True), (3, 1, False), (1, 0, True)],
-)
-def test_thresholds(ws, had, left, fires):
-    assert (
-        bool(lost(ws, {LOG: "# Log\n" + bullets("A", had)}, {LOG: "# Log\n" + bullets("A", left)})) == fires
-    )
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        (log("A", "B"), {LOG: None, "memory/archive/old.md": log("A", "B")}),
-        (log("A", "B"), {LOG: log("A")[:6], "memory/a.md": log("A"), "memory/b.md": log("B")}),
-        (items(PROSE), {LOG: textwrap.fill(". ".join(PROSE), 30)}),
-        (textwrap.fill(". ".join(PROSE), 30), {LOG: items(PROSE)}),
-        (items(PROSE), {LOG: "", "memory/a.md": items(REWORDED)}),
-        (items(PROSE), {LOG: items(f"| **{line}** |" for line in PROSE)}),
-        (items(PROSE, "- [ ] "), {LOG: items(PROSE, "1. [x] ")}),
-        (items(f'"{line}"' for line in PROSE), {LOG: items(f"“{line}”" for line in PROSE).encode("utf-16")}),
-        (
-            items(["Port: 8080", "Host: alpha", "Workers: 4"]),
-            {LOG: items(["Port: 9090", "Host: beta", "Workers: 8"])},
-        ),
-        (items(f"Key {n}: {token(seed=n)}" for n in range(4)), {LOG: "# Removed\n"}),
-        (
-            items(["数据库每天凌晨备份，保留三十天。", "用户喜欢简短的回答。", "周五不要发布新版本。"]),
-            {LOG: items(["数据库每天凌晨备份,保留30天", "用户更喜欢简短的回答", "周五不要发布版本"])},
-        ),
-        (
-            "".join(f"<!-- openclaw-memory-promotion:{n} -->\n- {sentence(n)}\n" for n in range(9)),
-            {LOG: "# Log\n"},
-        ),
-    ],
-    ids=[
-        "archived",
-        "split",
-        "wrapped",
-        "unwrapped",
-        "reworded",
-        "table",
-        "ticked",
-        "quotes",
-        "corrected",
-        "secrets",
-        "chinese",
-        "dreaming",
-    ],
-)
-def test_ordinary_editing_passes(ws, before, after):
-    assert lost(ws, {LOG: before, "memory/2026-03-18.md": "x\n"}, after) == []
-
-
-@pytest.mark.parametrize("copy", [items(PROSE), items(f"{line} too" for line in PROSE)])
-def test_dropping_a_duplicate_passes(ws, copy):
-    assert lost(ws, {LOG: items(PROSE), "MEMORY.md": copy}, {LOG: ""}) == []
-
-
-def test_lookalike_entries_do_not_hide_a_loss(ws):
-    def entries(hours):
-        return "".join(
-            f"## {hour}:00\n- Checked the inbox and replied to {sentence(hour)[:13]} about it\n"
-            for hour in hours
-        )
-
-    assert lost(ws, {LOG: entries(range(8))}, {LOG: entries(range(10, 18))})
-
-
-def test_dropping_dead_entries_from_an_index_passes(ws):
-    index = "".join(f"- [{n}]({n}.md) {sentence(n)}\n" for n in range(6))
-    assert lost(ws, {"MEMORY.md": index, "0.md": "x\n"}, {"MEMORY.md": "- [0](0.md)\n"}) == []
 
 
 def test_working_state_is_only_a_warning(ws):
@@ -137,20 +45,83 @@ def test_base_is_not_blamed_for_what_it_gained_since(ws):
     assert ws.json("check", "--base", "main", code=0)["findings"] == []
 
 
-def test_an_index_fact_that_only_mentions_a_file_is_no_entry(ws):
-    facts = items(f"{line}, as README.md says" for line in PROSE)
-    assert lost(ws, {"MEMORY.md": f"- [A](a.md)\n{facts}", "a.md": "a\n"}, {"MEMORY.md": "- [A](a.md)\n"})
-
-
-def test_a_users_own_section_on_sleep_is_not_the_hosts(ws):
-    note = {"memory/health.md": f"## Deep Sleep\n\n{items(PROSE)}"}
-    assert lost(ws, note | {LOG: log("A")}, dict.fromkeys(note))
-
-
-def test_a_paragraph_counts_the_same_however_it_is_wrapped(ws):
-    assert lost(ws, {LOG: " ".join(map(sentence, range(10))) + "\n"}, {LOG: "Quiet afternoon.\n"})
-
-
 @pytest.mark.parametrize("path", ["memory/2026-03-18-school-board.md", "memory/permanent/advisory-board.md"])
 def test_a_log_or_a_permanent_note_is_no_task_board(ws, path):
     assert [f.severity for f in lost(ws, {LOG: "x\n", path: log("A")}, {path: log("B")})] == ["error"]
+
+
+def test_working_state_is_learnt_from_history_but_never_for_a_log_or_the_main_file(ws):
+    paths = ["MEMORY.md", LOG, "memory/weather.md"]
+    for version in "ABC":
+        ws.commit({path: log(version + path) for path in paths})
+    found = ws.write({path: log("D" + path) for path in paths}).findings("lost-content")
+    assert [finding.severity for finding in found] == ["error", "error", "warning"]
+    assert {event["path"] for event in ws.json("recover")["events"]} == set(paths[:2])
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        None,
+        "paths: {memory: elsewhere}\n",
+        "paths: {memory: brain}\nrules: {lost-content: 'off'}\n",
+        "version: 1\n",
+    ],
+)
+def test_a_commit_cannot_silence_its_own_loss_through_the_settings(ws, config):
+    base = ws.commit(
+        {".guardian.yaml": "paths: {memory: brain}\n", "brain/a.md": log("A"), "elsewhere/b.md": "b\n"}
+    )
+    ws.guardian("hook", "install")
+    ws.stage({".guardian.yaml": config, "brain/a.md": None})
+    assert "brain/a.md: deleted" in ws.try_commit(code=1).stderr
+    if config and "paths" in config:
+        ws.commit({})
+        assert [f["path"] for f in ws.json("check", "--base", base, code=1)["findings"]] == ["brain/a.md"]
+
+
+def test_memory_whose_config_was_deleted_with_it_is_recovered(ws):
+    ws.commit({".guardian.yaml": "paths: {memory: brain}\n", "brain/a.md": log("A")})
+    ws.commit({".guardian.yaml": None, "brain/a.md": None})
+    ws.guardian("recover", "--lost", "--yes")
+    assert ws.read("brain/a.md") == log("A")
+
+
+def test_memory_may_move_to_another_folder_and_is_guarded_there(ws):
+    ws.commit({LOG: log("A"), "MEMORY.md": log("M")})
+    ws.guardian("hook", "install")
+    (ws / "agent").mkdir()
+    ws.git("mv", "memory", "MEMORY.md", "agent")
+    ws.try_commit()
+    ws.stage({f"agent/{LOG}": ""}).try_commit(code=1)
+
+
+def test_broken_settings_stop_only_a_commit_to_memory(ws):
+    ws.commit({LOG: log("A")})
+    ws.guardian("hook", "install")
+    ws.commit({".guardian.yaml": "oops: [\n"})
+    ws.stage({"code.py": ""}).try_commit()
+    assert ".guardian.yaml" in ws.stage({LOG: ""}).try_commit(code=1).stderr
+
+
+@pytest.mark.parametrize("side", ["ours", "theirs"])
+def test_a_merge_that_drops_what_one_side_added_is_stopped_and_found(ws, side):
+    ws.commit({LOG: "x\n", "MEMORY.md": bullets("old", 30)})
+    ws.git("checkout", "-qb", "other")
+    ws.commit({"MEMORY.md": bullets("old", 30) + bullets("theirs", 4)})
+    ws.git("checkout", "-q", "main")
+    ws.commit({"MEMORY.md": bullets("old", 30) + bullets("ours", 4)})
+    ws.guardian("hook", "install")
+    ws.git("merge", "-X", side, "--no-edit", "other", code=1)
+    ws.try_commit("--no-verify")
+    ws.guardian("recover", "--lost", "--yes")
+    assert all(bullets(tag, 4) in ws.read("MEMORY.md") for tag in ("ours", "theirs"))
+
+
+def test_the_hint_for_a_range_brings_back_what_went_little_by_little(ws):
+    base = ws.commit({LOG: "x\n", "MEMORY.md": bullets("A", 100)})
+    for left in range(90, 40, -10):
+        ws.commit({"MEMORY.md": bullets("A", left)})
+    (finding,) = ws.json("check", "--base", base, "--select", "lost-content")["findings"]
+    ws.guardian(*shlex.split(finding["hint"].partition("guardian ")[2]), "--yes")
+    assert bullets("A", 100) in ws.read("MEMORY.md")

@@ -1,5 +1,5 @@
 import pytest
-from support import LOG, bullets, log, sentence, token
+from support import LOG, TODAY, bullets, log, sentence, token
 
 
 def test_the_scan_changes_nothing_and_names_the_last_good_state(ws):
@@ -138,16 +138,108 @@ def test_lost_frontmatter_comes_back_with_the_text(ws):
     old = f"---\nname: deploy\n---\n\n{log('A')}"
     ws.commit({"MEMORY.md": "- [A](a.md)\n", "a.md": old})
     ws.write({"a.md": "- Now blue-green.\n"}).guardian("recover", "--lost", "--yes")
-    assert ws.read("a.md") == old.replace("# Log\n", "# Log\n\n- Now blue-green.\n")
+    assert ws.read("a.md").startswith(
+        "---\nname: deploy\n---\n\n# Log\n\n- Now blue-green.\n\n## Section A\n"
+    )
 
 
-def test_an_index_is_taken_past_its_cap_only_when_named(ws):
-    ws.commit({"MEMORY.md": log("A", each=150), "a.md": "a\n"})
-    ws.commit({"MEMORY.md": (short := log("B", each=100))})
-    assert "add its name" in ws.guardian("recover", "--lost", "--yes").stdout
-    assert ws.read("MEMORY.md") == short
-    ws.guardian("recover", "--lost", "--yes", "MEMORY.md")
-    assert "Section A" in ws.read("MEMORY.md")
+@pytest.mark.parametrize(("lines", "day", "cause"), [(150, TODAY, "cap"), (30, "2026-01-05", "long ago")])
+def test_text_that_would_pass_the_cap_or_went_long_ago_goes_beside_the_note(ws, lines, day, cause):
+    ws.commit({"MEMORY.md": log("A", each=lines), "a.md": "a\n"}, date="2026-01-01")
+    ws.commit({"MEMORY.md": log("B", each=100)}, date=day)
+    assert cause in ws.guardian("recover", "--lost", "--yes").stdout
+    assert ("Section A" in ws.read("MEMORY.md"), "(memory-restored.md)" in ws.read("MEMORY.md")) == (
+        False,
+        True,
+    )
+    assert all(text in ws.read("memory-restored.md") for text in (day, bullets("A", lines)))
+    assert "Nothing is missing" in ws.guardian("recover").stdout
+
+
+def test_a_list_comes_back_without_holes_and_marked_whatever_stands_in_a_log(ws):
+    rules = "".join(f"{n}. {sentence(n)}\n" for n in range(1, 5)) + "\n```\nkiln --start --quiet\n```\n"
+    ws.commit(
+        {
+            "MEMORY.md": f"# M\n\n## Rules\n\n{rules}",
+            LOG: f"- {sentence(2)}\n\n```\nkiln --start --quiet\n```\n",
+        }
+    )
+    ws.write({"MEMORY.md": "# M\n\n## Today\n\n- Rain\n"}).guardian("recover", "--lost", "--yes")
+    mark = f"*Restored: this was removed on {TODAY}.*"
+    assert ws.read("MEMORY.md") == f"# M\n\n## Rules\n\n{mark}\n\n{rules}\n## Today\n\n- Rain\n"
+
+
+def test_an_overwritten_log_gets_back_even_the_lines_that_the_new_entries_repeat(ws):
+    def entry(hour):
+        return (
+            f"\n## {hour}:00\n\n- Checked the inbox, and it was empty again\n{bullets(hour, 3)}- Status: "
+            "fine\n"
+        )
+
+    ws.commit({LOG: "# Day\n" + entry(8) + entry(9)})
+    ws.write({LOG: "# Day\n" + entry(10)}).guardian("recover", "--lost", "--yes")
+    assert ws.read(LOG) == "# Day\n" + entry(8) + entry(9) + entry(10)
+
+
+def test_an_instruction_file_comes_back_by_name_without_its_stub(ws):
+    ws.commit({LOG: log("A"), "SOUL.md": bullets("S", 12)})
+    ws.write({"SOUL.md": bullets("S", 7) + "[... the other notes stay as they were ...]\n"})
+    ws.guardian("recover", "--to", "HEAD", "--yes")
+    assert "other notes" in ws.read("SOUL.md")
+    ws.guardian("recover", "--lost", "--yes", "SOUL.md")
+    assert ws.read("SOUL.md") == bullets("S", 12)
+    ws.write({"SOUL.md": ""}).guardian("recover", "--to", "HEAD", "--yes", "SOUL.md")
+    assert ws.read("SOUL.md") == bullets("S", 12)
+
+
+def test_a_blanked_field_gets_its_value_again(ws):
+    note = f"---\nname: kiln\ndescription: Firing times\n---\n{bullets('A', 9)}"
+    ws.commit({LOG: "x\n", "memory/a.md": note})
+    ws.write({"memory/a.md": note.replace(" Firing times", "")}).guardian("recover", "--lost", "--yes")
+    assert ws.read("memory/a.md") == note
+
+
+def test_dates_name_states(ws):
+    for day, sections in (("2026-03-10", "A"), ("2026-03-12", "B"), ("2026-03-19", "C"), (TODAY, "D")):
+        ws.commit({LOG: log(sections)}, date=day)
+    assert [event["date"] for event in ws.json("recover", "--since", "yesterday")["events"]] == [
+        TODAY,
+        "2026-03-19",
+    ]
+    assert "sets aside 5 lines" in ws.guardian("recover").stdout
+    ws.guardian("recover", "--to", "2026-03-12", "--yes")
+    assert ws.read(LOG) == log("B")
+    assert "as old as 2026-01-01" in ws.guardian("recover", "--to", "2026-01-01", code=2).stderr
+
+
+def test_one_loss_is_picked_out_and_another_accepted_until_that_is_undone(ws):
+    ws.commit({LOG: log("A")})
+    first = ws.commit({LOG: log("B")})
+    ws.commit({LOG: log("C")})
+    ws.guardian("recover", "--lost", "--only", first[:8], "--yes")
+    assert (ws.read(LOG), "Still missing: 4 lines" in ws.guardian("status").stdout) == (log("A", "C"), True)
+    ws.guardian("recover", "--accept", "--yes")
+    assert (ws.read(LOG), ws.json("status")["missing"]) == (log("A", "C"), [])
+    ws.guardian("undo", "--yes")
+    assert "Still missing" in ws.guardian("recover").stdout
+
+
+def test_an_accepted_loss_passes_the_hook(ws):
+    ws.commit({LOG: log("A")})
+    ws.guardian("hook", "install")
+    ws.stage({LOG: log("B")}).guardian("recover", "--accept", "--yes")
+    ws.try_commit()
+    assert "Guardian-Allow: lost-content" in ws.git("log", "-1")
+
+
+def test_the_reflog_has_what_a_forced_update_took(ws):
+    ws.commit({LOG: log("A")})
+    ws.commit({LOG: log("A", "B")})
+    good = ws.commit({LOG: log("A", "B", "C")})
+    ws.git("reset", "-q", "--hard", "HEAD~2")
+    assert ws.json("recover")["last_good"] == good
+    ws.guardian("recover", "--lost", "--yes")
+    assert ws.read(LOG) == log(*"ABC")
 
 
 def test_a_mistyped_path_is_not_reported_as_whole(ws):

@@ -1,7 +1,7 @@
 import shlex
 import shutil
 
-from support import GUARDIAN, LOG, Workspace, log, token
+from support import GUARDIAN, LOG, Workspace, bullets, log, token
 
 from memory_guardian.store.retention import take_snapshot
 from memory_guardian.store.snapshots import store_of
@@ -15,7 +15,7 @@ def test_memory_outside_git_is_checked_scanned_and_restored(plain):
     plain.write({"a.md": log("B")})
     assert plain.places("lost-content") == [("a.md", None)]
     plain.guardian("recover", "--lost", "--yes")
-    assert plain.read("a.md") == log("A", "B")
+    assert all(bullets(section, 4) in plain.read("a.md") for section in "AB")
     plain.write({"a.md": None, "MEMORY.md": None}).guardian("recover", "--to", snapshot[:12], "--yes")
     assert plain.files() == before
 

@@ -1,40 +1,86 @@
-"""Which lines one state of memory holds, and which of its notes use each term."""
+"""Which lines one state of memory holds, and in how good a place."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from enum import IntEnum
+from operator import attrgetter
 
-from memory_guardian.memory.layout import Role
+from memory_guardian.memory.layout import Layout, Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
+from memory_guardian.text import words
+
+_FEWEST_TERMS = 4
+_MOST_TRIED = 5
+#: How many lines a rewrapped sentence may reach, either way.
+_WRAP_REACH = 6
+
+
+class Standing(IntEnum):
+    """How good a place a note is for text to be in."""
+
+    #: A program will write it over.
+    NONE = 0
+    #: Logs, the archive and working state: the text exists, but the agent will not come across it.
+    PASSING = 1
+    LASTING = 2
+
+
+def standing_of(note: Note, layout: Layout) -> Standing:
+    if note.role is Role.GENERATED:
+        return Standing.NONE
+    is_passing = note.role in (Role.SESSION, Role.ARCHIVE) or layout.is_working_state(note.path)
+    return Standing.PASSING if is_passing else Standing.LASTING
 
 
 class LineTable:
     """Asked about another state, it reads only the notes that differ, so one can serve a whole history."""
 
     def __init__(self) -> None:
+        self._lines = {Standing.PASSING: _Lines(), Standing.LASTING: _Lines()}
+
+    def absent(self, memory: Memory, plain_lines: Iterable[str], least: Standing) -> set[str]:
+        """The lines that no note of at least this standing holds word for word."""
+        missing = set(plain_lines)
+        for standing in (Standing.LASTING, Standing.PASSING):
+            if missing and standing >= least:
+                held = self._lines[standing].counts(memory.view(_by_standing)[standing])
+                missing = {plain for plain in missing if not held[plain]}
+        return missing
+
+    def unsaid(self, memory: Memory, plain_lines: Iterable[str], least: Standing) -> set[str]:
+        """Of those, the lines whose every term no lasting line has either. A mere look-alike is no copy."""
+        missing = self.absent(memory, plain_lines, least)
+        notes = memory.view(_by_standing)[Standing.LASTING]
+        holders = self._lines[Standing.LASTING].holders(notes) if missing else {}
+        return {plain for plain in missing if not _is_said(plain, holders)}
+
+
+class _Lines:
+    """The lines and terms of a set of notes, kept up to date as that set changes."""
+
+    def __init__(self) -> None:
         self._counted: set[Note] = set()
-        self._lines: Counter[str] = Counter()
+        self._counts: Counter[str] = Counter()
         self._filed: set[Note] = set()
         self._holders: defaultdict[str, set[Note]] = defaultdict(set)
 
-    def absent(self, memory: Memory, plain_lines: Iterable[str]) -> set[str]:
-        documents = memory.view(_documents)
-        if documents is not self._counted:
-            for note in self._counted - documents:
-                self._lines.subtract(note.plain_set)
-            for note in documents - self._counted:
-                self._lines.update(note.plain_set)
-            self._counted = documents
-        return {plain for plain in plain_lines if not self._lines[plain]}
+    def counts(self, notes: set[Note]) -> Counter[str]:
+        """How many of the notes hold each line."""
+        if notes is not self._counted:
+            for note in self._counted - notes:
+                self._counts.subtract(note.own_set)
+            for note in notes - self._counted:
+                self._counts.update(note.own_set)
+            self._counted = notes
+        return self._counts
 
-    def holders(self, memory: Memory) -> Mapping[str, set[Note]]:
-        notes = memory.view(_all_but_sessions)
+    def holders(self, notes: set[Note]) -> dict[str, set[Note]]:
+        """The notes that use each term."""
         if notes is not self._filed:
             for note in self._filed - notes:
                 for term in note.terms:
                     self._holders[term].remove(note)
-                    if not self._holders[term]:
-                        del self._holders[term]
             for note in notes - self._filed:
                 for term in note.terms:
                     self._holders[term].add(note)
@@ -42,10 +88,23 @@ class LineTable:
         return self._holders
 
 
-def _documents(memory: Memory) -> set[Note]:
-    return set(memory.documents.values())
+def _by_standing(memory: Memory) -> dict[Standing, set[Note]]:
+    found: dict[Standing, set[Note]] = {standing: set() for standing in Standing}
+    for note in memory.documents.values():
+        found[standing_of(note, memory.layout)].add(note)
+    return found
 
 
-def _all_but_sessions(memory: Memory) -> set[Note]:
-    """Logs are too much alike for a near match in one to mean anything."""
-    return {note for note in memory.notes.values() if note.role_by_path is not Role.SESSION}
+def _is_said(plain: str, holders: dict[str, set[Note]]) -> bool:
+    terms = words.terms(plain)
+    if len(terms) < _FEWEST_TERMS or not all(map(holders.get, terms)):
+        return False
+    rarest = min(terms, key=lambda term: (len(holders[term]), term))
+    able = sorted((note for note in holders[rarest] if terms <= note.terms), key=attrgetter("path"))
+    return any(
+        terms <= words.terms(note.plain_lines[index])
+        or plain in " ".join(note.plain_lines[max(0, index - _WRAP_REACH) : index + _WRAP_REACH + 1])
+        for note in able[:_MOST_TRIED]
+        for index in note.lines_by_term.get(rarest, [])[:_MOST_TRIED]
+        if index + 1 not in note.managed_lines
+    )

@@ -49,6 +49,7 @@ class Proposal:
             plans[0].summary,
             tuple(change for plan in plans for change in plan.changes),
             stage={path: file for plan in plans for path, file in plan.stage.items()},
+            accepts={path: lines for plan in plans for path, lines in plan.accepts.items()},
             private=tuple(path for plan in plans for path in plan.private),
             secrets=tuple(secret for plan in plans for secret in plan.secrets),
             remarks=tuple(dict.fromkeys(remark for part in self.parts for remark in part.plan.remarks)),

@@ -1,7 +1,7 @@
 """`check`: one verdict on every memory at a root, from which text, JSON, SARIF and the exit code all come."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memory_guardian import rules
@@ -17,9 +17,12 @@ from memory_guardian.memory.memory import Memory
 from memory_guardian.rules import Rule
 from memory_guardian.store.journal import unfinished_notice
 from memory_guardian.text import wording
+from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace import discovery
 from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.workspace import Workspace, spelled_out
+
+_LOSS = rules.RULES["lost-content"]
 
 
 @dataclass(frozen=True)
@@ -98,15 +101,36 @@ class CheckReport:
 def judge(workspaces: Sequence[Workspace], scope: Scope) -> Verdict:
     """The verdict on these memories. A fault in an instruction file, which they share, is reported once."""
     chosen = rules.choose(scope.select, scope.ignore)
-    if scope.staged and scope.quick and not scope.base:
-        workspaces = [workspace for workspace in workspaces if commit_context.touches_memory(workspace)]
-    judged, seen = [], set[tuple[str, str, int | None]]()
-    for workspace in workspaces:
-        memory, found = _findings(workspace, scope, chosen)
+    earlier = _as_set_before(workspaces, scope) if _LOSS in chosen else []
+    rest = [rule for rule in chosen if not earlier or rule is not _LOSS]
+    judged, seen = dict[str, Judged](), set[tuple[str, str, int | None]]()
+    for workspace, own in (*((one, rest) for one in workspaces), *((one, [_LOSS]) for one in earlier)):
+        if scope.staged and scope.quick and not scope.base and not commit_context.touches_memory(workspace):
+            continue
+        memory, found = _findings(workspace, scope, own)
         new = [finding for finding in found if (finding.rule, finding.path, finding.line) not in seen]
         seen.update((f.rule, f.path, f.line) for f in new if f.path in workspace.layout.instructions)
-        judged.append(Judged(workspace, memory, tuple(spelled_out(workspace, new))))
-    return Verdict(scope, tuple(judged))
+        so_far = judged.get(workspace.layout.folder) or Judged(workspace, memory, ())
+        judged[workspace.layout.folder] = replace(
+            so_far, findings=(*so_far.findings, *spelled_out(workspace, new))
+        )
+    return Verdict(scope, tuple(judged.values()))
+
+
+def _as_set_before(workspaces: Sequence[Workspace], scope: Scope) -> list[Workspace]:
+    """A change cannot silence its own loss: where it alters the settings, that is judged by the old ones."""
+    repo = workspaces[0].usable_repo if workspaces and (scope.only_new or scope.rev) else None
+    if repo is None or repo.head is None:
+        return []
+    if scope.staged and not scope.base and not any(is_markdown(d.path) for d in repo.staged_differences):
+        return []
+    tip = repo.require_commit(scope.rev) if scope.rev else None
+    base = (
+        repo.merge_base(repo.require_commit(scope.base), tip or repo.head)
+        if scope.base
+        else tip and f"{tip}^"
+    )
+    return discovery.as_set_before(workspaces[0], base or repo.head, tip)
 
 
 def check(place: Place, scope: Scope) -> Verdict:
@@ -198,7 +222,7 @@ def _findings(workspace: Workspace, scope: Scope, chosen: Sequence[Rule]) -> tup
 
 def _on_disk(workspace: Workspace, chosen: Sequence[Rule]) -> Memory:
     memory = workspace.on_disk()
-    if rules.RULES["lost-content"] in chosen or not memory.notes:
+    if _LOSS in chosen or not memory.notes:
         memory = with_baselines(workspace, memory)
     folder = workspace.config.paths.memory
     had_notes = any(baseline.memory.notes for baseline in memory.baselines)

@@ -4,14 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from memory_guardian import hosts
 from memory_guardian.api.check import Scope, Verdict, judge
 from memory_guardian.errors import GuardianError
 from memory_guardian.git.repo import Repo, open_repo
 from memory_guardian.guard import commit, commit_context, install
 from memory_guardian.guard.install import HookStatus
 from memory_guardian.hosts import HOSTS
+from memory_guardian.memory.config import CONFIG_FILE
 from memory_guardian.memory.findings import Finding, Severity
-from memory_guardian.workspace import discovery
+from memory_guardian.text.paths import is_markdown
+from memory_guardian.workspace import discovery, disk
 from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.workspace import Workspace
 
@@ -81,18 +84,40 @@ def record_allowed(place: Place, roots: Sequence[str], message: Path) -> None:
 
 
 def _guarded(place: Place, roots: Sequence[str]) -> Iterator[Workspace]:
-    """Each root is [LAYOUT:]DIR.
-
-    A hook may serve branches that have no memory, and has nothing to say there.
-    """
+    """Each root is [LAYOUT:]DIR. Broken settings stop only a commit that may concern memory."""
     for root in roots:
         layout, _, path = root.partition(":")
-        if layout in HOSTS and path:
-            yield discovery.as_layout(place, (place.folder / path).resolve(), layout, is_named=True)
-            continue
-        folder = (place.folder / root).resolve()
-        if found := discovery.workspace_at(place, folder) or discovery.workspace_at(place, folder, "HEAD"):
-            yield from found.with_siblings()
+        is_named = layout in HOSTS and bool(path)
+        folder = (place.folder / (path if is_named else root)).resolve()
+        try:
+            yield from (
+                [discovery.as_layout(place, folder, layout, is_named=True)]
+                if is_named
+                else _found(place, folder)
+            )
+        except GuardianError:
+            usual = hosts.detect(disk.listing(folder))
+            staged = _staged_paths(folder)
+            if any(
+                is_markdown(p) or p == CONFIG_FILE or any(one.watches(p) for one in usual) for p in staged
+            ):
+                raise
+
+
+def _found(place: Place, folder: Path) -> list[Workspace]:
+    """Memory may be gone, or have been moved one folder down. A branch that has none has nothing to guard."""
+    found = discovery.workspace_at(place, folder) or discovery.workspace_at(place, folder, "HEAD")
+    if found is None and folder.is_dir():
+        below = sorted(
+            {path.partition("/")[0] for path in _staged_paths(folder) if "/" in path and is_markdown(path)}
+        )
+        found = next(filter(None, (discovery.workspace_at(place, folder / name) for name in below)), None)
+    return found.with_siblings() if found else []
+
+
+def _staged_paths(folder: Path) -> list[str]:
+    repo = open_repo(folder)
+    return [difference.path for difference in repo.staged_differences] if repo else []
 
 
 def _repo_at(place: Place) -> Repo:

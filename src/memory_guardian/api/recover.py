@@ -9,9 +9,11 @@ from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.index import reindex
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.memory import Memory
-from memory_guardian.recovery.lost import plan_lost
+from memory_guardian.recovery.events import Search
+from memory_guardian.recovery.lost import plan_accept, plan_lost
 from memory_guardian.recovery.restore import plan_restore
-from memory_guardian.recovery.scan import Progress, Scan, scan
+from memory_guardian.recovery.scan import Scan, scan
+from memory_guardian.recovery.steps import Progress
 from memory_guardian.recovery.undo import last_standing, plan_undo
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.workspace.discovery import Place
@@ -30,13 +32,19 @@ class Scanned:
 
 
 def find_lost(
-    place: Place, typed: Sequence[str] = (), since: str | None = None, progress: Progress = iter
+    place: Place,
+    typed: Sequence[str] = (),
+    since: str | None = None,
+    only: str | None = None,
+    progress: Progress = iter,
 ) -> list[Scanned]:
     """What each memory at a place has lost, in the typed paths or anywhere."""
     found = []
     for workspace, paths in memories_holding(place, typed):
         now = workspace.on_disk()
-        found.append(Scanned(workspace, now, tuple(paths), scan(workspace, now, paths, since, progress)))
+        found.append(
+            Scanned(workspace, now, tuple(paths), scan(workspace, now, Search(paths, since, only), progress))
+        )
     return found
 
 
@@ -45,8 +53,10 @@ def as_one(found: Sequence[Scanned]) -> Scan:
     scans = [one.scan for one in found]
     damaged = (scan for scan in scans if any(event.still_missing for event in scan.events))
     events = [event for scan in scans for event in scan.events]
+    first = next(damaged, scans[0])
     return Scan(
-        last_good=next(damaged, scans[0]).last_good,
+        last_good=first.last_good,
+        sets_aside=first.sets_aside,
         events=tuple(sorted(events, key=lambda event: event.date, reverse=True) if scans[1:] else events),
         steps=sum(scan.steps for scan in scans),
         allowed=sum(scan.allowed for scan in scans),
@@ -57,11 +67,13 @@ def as_one(found: Sequence[Scanned]) -> Scan:
 
 def propose_lost(found: Sequence[Scanned], *, commit: bool = False) -> Proposal:
     """Merge back all that the scans found still missing."""
-    parts = (
-        part_for(one.workspace, one.now, plan_lost(one.workspace, one.now, one.scan, one.paths))
-        for one in found
-    )
+    parts = (part_for(one.workspace, one.now, plan_lost(one.workspace, one.now, one.scan)) for one in found)
     return propose(parts, commit=commit)
+
+
+def propose_accepting(found: Sequence[Scanned]) -> Proposal:
+    """Record that all that the scans found still missing was meant to go."""
+    return propose(part_for(one.workspace, one.now, plan_accept(one.scan)) for one in found)
 
 
 def propose_restore(

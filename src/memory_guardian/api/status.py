@@ -1,6 +1,7 @@
 """The status report: zones, growth, context budget, decay and migration triggers. It only observes."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
@@ -20,9 +21,13 @@ from memory_guardian.analysis.health.size import (
 )
 from memory_guardian.api.check import notices
 from memory_guardian.git import history
+from memory_guardian.memory.findings import INTERNAL
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
+from memory_guardian.recovery.events import Event, Search
+from memory_guardian.recovery.scan import scan
+from memory_guardian.text import wording
 from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace import chatgpt, usage
 from memory_guardian.workspace.discovery import Place, discover
@@ -34,6 +39,8 @@ _LAYERS = {
     "archive": (Role.ARCHIVE,),
 }
 _POINTS = 12
+#: `recover` reads all of history, which can take seconds.
+_RECENT_COMMITS = 100
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,9 @@ class StatusReport:
     decay: Decay
     migration: tuple[Trigger, ...]
     notices: tuple[str, ...] = ()
+    #: Losses in the last commits and snapshots whose text has not come back, and the command that shows them.
+    missing: tuple[Event, ...] = ()
+    recover_command: str = field(default="", repr=False, metadata=INTERNAL)
 
 
 def status_at(place: Place) -> StatusReport:
@@ -101,8 +111,21 @@ def status_at(place: Place) -> StatusReport:
         activity=measure_activity(memory, decay),
         decay=decay,
         migration=triggers(memory, len(chatgpt.exports(workspace, memory))),
-        notices=(*notices(workspace), *shallow),
+        notices=(*notices(workspace), *shallow, *_unreviewed(workspace, memory)),
+        missing=() if workspace.git_trouble else _missing(workspace, memory),
+        recover_command=workspace.command("recover"),
     )
+
+
+def _missing(workspace: Workspace, memory: Memory) -> tuple[Event, ...]:
+    events = scan(workspace, memory, Search(most_commits=_RECENT_COMMITS)).events
+    return tuple(event for event in events if event.missing_lines)
+
+
+def _unreviewed(workspace: Workspace, memory: Memory) -> Iterator[str]:
+    if waiting := memory.archived_unreviewed():
+        sessions = wording.count(len(waiting), "archived session")
+        yield f"{sessions} may hold facts worth keeping: {workspace.command('promote')}"
 
 
 def _past_sizes(workspace: Workspace, memory: Memory) -> list[Point]:

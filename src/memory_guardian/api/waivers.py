@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from memory_guardian.analysis.loss import content_lines, find_losses
+from memory_guardian.analysis.damage import find_losses
+from memory_guardian.analysis.fates import text_lines
 from memory_guardian.edits.plan import Plan, without_plain_moves
 from memory_guardian.edits.waiver import Waiver
 from memory_guardian.guard.transition import Transition, new_findings
@@ -19,11 +20,13 @@ def waiver_for(workspace: Workspace, now: Memory, plan: Plan) -> tuple[Waiver, l
     """The waiver, and the faults that the plan brings, which must be shown before asking."""
     after, repo = now.with_files(plan.results), workspace.repo
     lines = _given_up(now, after, plan)
+    for path, settled in plan.accepts.items():
+        lines.setdefault(path, set()).update(settled)
     brought = _damage(now, after)
     if repo and repo.head and plan.stage and plan.is_exact:
         # What is staged replaces HEAD's text, whatever was on the disk.
         head = workspace.at_commit(repo.head)
-        for loss in find_losses(head, head.with_files(plan.stage.items()), {}):
+        for loss in find_losses(Baseline(head, ""), head.with_files(plan.stage.items())):
             lines.setdefault(loss.note.path, set()).update(_plain(loss.note, loss.lines))
         known = {finding.fingerprint for finding in brought}
         brought += [f for f in _damage(head, after) if f.path in plan.stage and f.fingerprint not in known]
@@ -44,7 +47,9 @@ def _given_up(now: Memory, after: Memory, plan: Plan) -> dict[str, set[str]]:
     if not plan.gives_up:
         return {}
     paths = [change.path for change in without_plain_moves(plan.changes)]
-    lost = {loss.note.path: _plain(loss.note, loss.lines) for loss in find_losses(now, after, {}, paths)}
+    lost = {
+        loss.note.path: _plain(loss.note, loss.lines) for loss in find_losses(Baseline(now, ""), after, paths)
+    }
     kept = set().union(*(after.notes[path].plain_set for path in paths if path in after.notes))
     sources = {change.moved_from for change in plan.changes}
     for note in (
@@ -52,7 +57,7 @@ def _given_up(now: Memory, after: Memory, plan: Plan) -> dict[str, set[str]]:
         for path in paths
         if path in now.notes and path not in after.notes and path not in sources
     ):
-        lost[note.path] = _plain(note, content_lines(note)) - kept
+        lost[note.path] = _plain(note, text_lines(note)) - kept
     return lost
 
 

@@ -34,6 +34,10 @@ Folder = Annotated[
     Path | None,
     typer.Argument(metavar="[DIR]", help="The workspace, or any folder of notes.", show_default=False),
 ]
+Paths = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[PATH]...", help="Only these notes or folders.", show_default=False),
+]
 FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")
 ]

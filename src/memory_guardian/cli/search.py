@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from memory_guardian.api import search as searching
-from memory_guardian.cli.options import Format, FormatOption, Verbose, place_of
+from memory_guardian.cli.options import Format, FormatOption, Verbose, at_most_one, place_of
 from memory_guardian.render import terminal
 from memory_guardian.render.as_json import show_json
 from memory_guardian.render.search import result_lines
@@ -21,6 +21,9 @@ def search(
     semantic: Annotated[
         bool, typer.Option("--semantic", help="Also search by meaning. The first use builds a FAISS index.")
     ] = False,
+    lost: Annotated[
+        bool, typer.Option("--lost", help="Search the text that only commits and snapshots still hold.")
+    ] = False,
     limit: Annotated[
         int | None,
         typer.Option(min=1, max=10_000, metavar="N", help="This many whole results, whatever the budget."),
@@ -29,13 +32,21 @@ def search(
     verbose: Verbose = False,
 ) -> None:
     """Search all three layers, and a ChatGPT export."""
-    found = searching.search(
-        place_of(context),
-        " ".join(words),
-        limit or (_VERBOSE_RESULTS if verbose else None),
-        by_meaning=semantic,
-        progress=lambda batches: terminal.progress(batches, "Embedding batches of new blocks", at_least=4),
-        notify=lambda text: terminal.show([text], err=True),
+    at_most_one(lost=lost, semantic=semantic)
+    place, query, limit = place_of(context), " ".join(words), limit or (_VERBOSE_RESULTS if verbose else None)
+    found = (
+        searching.search_lost(place, query, limit, lambda steps: terminal.progress(steps, "Reading history"))
+        if lost
+        else searching.search(
+            place,
+            query,
+            limit,
+            by_meaning=semantic,
+            progress=lambda batches: terminal.progress(
+                batches, "Embedding batches of new blocks", at_least=4
+            ),
+            notify=lambda text: terminal.show([text], err=True),
+        )
     )
     if form is Format.JSON:
         show_json(found)

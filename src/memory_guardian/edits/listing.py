@@ -119,5 +119,7 @@ def name_in_main(draft: Draft, path: str, line: str) -> None:
     if main.lines[at : at + 1] == [""]:
         at += 1
     draft.edit(
-        main.path, [Edit(at, at, [line, ""] if at < len(main.lines) else [line])], "names the catalogue"
+        main.path,
+        [Edit(at, at, [line, ""] if at < len(main.lines) else [line])],
+        f"names {posixpath.basename(path)}",
     )

@@ -1,7 +1,7 @@
 """What a command intends to write. A plan is shown, confirmed, and only then applied."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from memory_guardian.errors import LossyPlanError
@@ -31,6 +31,8 @@ class Plan:
     changes: tuple[Change, ...] = ()
     #: The lines that the plan drops or rewrites on purpose, once for each copy. It may lose no other.
     gives_up: tuple[str, ...] = ()
+    #: By path, plain lines that went earlier, and whose loss is settled once the plan is confirmed.
+    accepts: Mapping[str, Collection[str]] = field(default_factory=dict)
     #: What git's index should hold for these paths afterwards.
     stage: Mapping[str, File | None] = field(default_factory=dict)
     #: Files that git must be seen to ignore before they are written, and that no preview shows.
@@ -47,7 +49,7 @@ class Plan:
 
     @property
     def is_empty(self) -> bool:
-        return not self.changes and not self.stage
+        return not self.changes and not self.stage and not self.accepts
 
     @property
     def results(self) -> list[tuple[str, File | None]]:

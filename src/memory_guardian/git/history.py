@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
+from itertools import pairwise
 
 from memory_guardian.errors import GitError
 from memory_guardian.git.repo import Difference, Entry, Repo
@@ -13,6 +14,8 @@ from memory_guardian.text.decoding import decode
 TRAILER = "Guardian-Allow"
 _RECENT_COMMITS = 5_000
 _RECENT_ADDITIONS = 40
+RECENT_VERSIONS = 9
+_RECENT_MOVES = 1_000
 _LOG = ("-c", "log.follow=false", "log", "--no-show-signature", "--no-color", "--encoding=UTF-8", "-z")
 
 
@@ -135,3 +138,38 @@ def arrivals(repo: Repo, paths: Sequence[str]) -> dict[str, tuple[date, str]]:
     """The day and commit in which each file was added, for the last commits that added any."""
     adding = commits(repo, ["HEAD"], paths, "--diff-filter=A", f"-{_RECENT_ADDITIONS}") if repo.head else []
     return {d.path: (commit.authored.date(), commit.id) for commit in adding for d in commit.differences}
+
+
+def versions(repo: Repo, commit: str, path: str) -> list[Entry]:
+    """The last few versions of a file up to a commit, newest first."""
+    log = commits(repo, [commit], [path], "--no-merges", f"-{RECENT_VERSIONS}")
+    return [difference.new for one in log for difference in one.differences if difference.new]
+
+
+def abandoned_tips(repo: Repo) -> list[tuple[str, str, date]]:
+    """Where the branch stood before each reset or forced update, newest first, with where it
+    went and when.
+    """
+    branch = repo.git.text("symbolic-ref", "-q", "HEAD", ok=(0, 1))
+    options = ("-g", f"-{_RECENT_MOVES}", "--date=short", "--format=%H %gd")
+    rows = (
+        [row.split() for row in repo.git.fields(*_LOG, *options, branch, "--", ok=(0, 128))] if branch else []
+    )
+    request = "".join(f"{name}\n" for name, _ in rows).encode() + b"^HEAD\n"
+    unreached = [
+        row.split() for row in repo.git.text("rev-list", "--parents", "--stdin", stdin=request).split("\n")
+    ]
+    tips = {row[0] for row in unreached if row} - {parent for row in unreached for parent in row[1:]}
+    moves = {
+        old: (old, new, date.fromisoformat(when[-11:-1]))
+        for (new, when), (old, _) in pairwise(rows)
+        if old in tips
+    }
+    return list(moves.values())
+
+
+def last_commit_until(repo: Repo, moment: datetime) -> tuple[str, datetime] | None:
+    """The newest commit on the main line that was written by then, with its time."""
+    rows = (row.split() for row in repo.git.fields(*_LOG, "--first-parent", "--format=%H %at", "HEAD", "--"))
+    written = ((name, datetime.fromtimestamp(int(time)).astimezone()) for name, time in rows)
+    return next((pair for pair in written if pair[1] <= moment), None)

@@ -6,7 +6,7 @@ import posixpath
 import re
 import stat
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -122,6 +122,12 @@ class Repo:
             "diff-index", *options, self.head or self.empty_tree, "--", *self.specs([""])
         )
         return list(self.differences(iter(fields)))
+
+    def markdown_differences(self, *sides: str) -> list[Difference]:
+        """In the whole repository, between the sides that `git diff` takes. Paths are from its top."""
+        options = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-relative", "--diff-filter=AM")
+        fields = self.git.fields("diff", *options, *sides, "--", ":(icase)*.md", ":(icase)*.txt")
+        return list(replace(self, prefix="").differences(iter(fields)))
 
     def differences(self, fields: Iterator[str]) -> Iterator[Difference]:
         """Parse `--raw -z` output."""

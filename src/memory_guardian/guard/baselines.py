@@ -1,10 +1,11 @@
 """Memory on the disk, with the earlier states that it may have lost text from."""
 
 from dataclasses import replace
+from functools import partial
 
 from memory_guardian.git import history, staging
 from memory_guardian.memory.memory import Baseline, Memory
-from memory_guardian.memory.tree import Tree
+from memory_guardian.memory.tree import History, Tree
 from memory_guardian.store import journal
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.workspace.workspace import Workspace
@@ -20,15 +21,17 @@ def _baselines(workspace: Workspace, memory: Memory) -> tuple[Baseline, ...]:
     repo, store = workspace.usable_repo, store_of(workspace)
     head = workspace.at_commit(repo.head) if repo and repo.head else None
     if repo and head and head.notes:
-        if not head.notes.keys() <= memory.notes.keys():  # a sparse checkout has lost nothing
-            sparse = staging.left_out_by_sparse_checkout(repo, workspace.scope, memory.notes)
+        if not head.documents.keys() <= memory.documents.keys():  # a sparse checkout has lost nothing
+            sparse = staging.left_out_by_sparse_checkout(repo, workspace.scope, memory.documents)
             head = head.with_files((path, None) for path in sparse)
         return (Baseline(head, "HEAD", journal.awaiting_commit(store).lines),)
     if repo and not memory.notes and (commit := _last_with_notes(workspace)):
         return (Baseline(workspace.at_commit(commit), commit[:12]),)
     if workspace.git_trouble or journal.unfinished(store):
         return ()
-    return tuple(Baseline(workspace.memory(Tree(files)), "") for files in journal.states_to_compare(store))
+    past, accepted = History(versions=partial(journal.versions, store)), journal.accepted(store).lines
+    states = (workspace.memory(Tree(files, history=past)) for files in journal.states_to_compare(store))
+    return tuple(Baseline(state, "", accepted) for state in states)
 
 
 def _last_with_notes(workspace: Workspace) -> str:

@@ -29,7 +29,7 @@ def staged_change(workspace: Workspace, base: str | None = None) -> Transition:
         bases.insert(0, (next(iter(repo.parents(head)), None), "HEAD~1"))
     baselines = [Baseline(workspace.at_commit(commit), name) for commit, name in bases]
     if head:
-        baselines += [_merged_side(workspace, head, other) for other in merged]
+        baselines[-1:] = _sides(workspace, baselines[-1], head, merged)
     # Commits that this one takes in, or takes the place of, bring their trailers with them.
     tips = [tip for tip in (head, *merged) if tip and tip != bases[0][0]]
     waiver = joined([journal.awaiting_commit(store_of(workspace)), _trailers(workspace, bases[0][0], tips)])
@@ -43,10 +43,7 @@ def committed_change(workspace: Workspace, rev: str, base: str | None = None) ->
     commit = repo.require_commit(rev)
     first, *merged = repo.parents(commit) or [""]
     start, name = _since(workspace, base, commit) if base else (first or None, first[:12])
-    baselines = [
-        Baseline(workspace.at_commit(start), name),
-        *(_merged_side(workspace, first, o) for o in merged if not base),
-    ]
+    baselines = _sides(workspace, Baseline(workspace.at_commit(start), name), first, () if base else merged)
     return Transition(workspace.at_commit(commit), tuple(baselines), _trailers(workspace, start, [commit]))
 
 
@@ -83,14 +80,21 @@ def _since(workspace: Workspace, base: str, tip: str) -> tuple[str | None, str]:
     return start, start[:12]
 
 
-def _merged_side(workspace: Workspace, head: str, other: str) -> Baseline:
-    """Of the other side of a merge, only what it wrote since the branches parted can be lost here."""
-    theirs = workspace.at_commit(other)
-    parted = workspace.at_commit(workspace.require_repo("A merge").merge_base(head, other))
-    changed = theirs.differs_from(parted)
-    older = frozenset().union(*(parted.notes[path].plain_set for path in changed if path in parted.notes))
-    untouched = [(path, None) for path in theirs.notes if path not in changed]
-    return Baseline(theirs.with_files(untouched), "", dict.fromkeys(changed, older))
+def _sides(workspace: Workspace, ours: Baseline, head: str, merged: Sequence[str]) -> list[Baseline]:
+    """Our side and each other side of a merge.
+
+    Of theirs, only what was written since they parted can be lost here.
+    """
+    sides = []
+    for other in merged:
+        theirs = workspace.at_commit(other)
+        parted = workspace.at_commit(workspace.require_repo("A merge").merge_base(head, other))
+        changed = theirs.differs_from(parted)
+        older = frozenset().union(*(parted.documents[p].plain_set for p in changed if p in parted.documents))
+        untouched = [(path, None) for path in theirs.documents if path not in changed]
+        sides.append(Baseline(theirs.with_files(untouched), "", dict.fromkeys(changed, older), parted))
+        ours = replace(ours, parted=parted)
+    return [ours, *sides]
 
 
 def _trailers(workspace: Workspace, start: str | None, tips: Sequence[str]) -> Waiver:
@@ -106,10 +110,11 @@ def _trailers(workspace: Workspace, start: str | None, tips: Sequence[str]) -> W
         changed = [
             path
             for path in after.differs_from(before)
-            if path in before.notes and "lost-content" in commit.allows
+            if path in before.documents and "lost-content" in commit.allows
         ]
         lines = {
-            p: before.notes[p].plain_set - (after.notes[p].plain_set if p in after.notes else set())
+            p: before.documents[p].plain_set
+            - (after.documents[p].plain_set if p in after.documents else set())
             for p in changed
         }
         allowed = [RULES[name] for name in commit.allows if name in RULES]

@@ -46,6 +46,7 @@ def _layout(ls: Listing, folder: str) -> Layout:
         main=main,
         dated_notes_are_sessions=True,
         instructions=(*_STARTUP_FILES, "TOOLS.md", "HEARTBEAT.md", "BOOT.md", "CLAUDE.md"),
+        passing_instructions=("BOOTSTRAP.md", "HEARTBEAT.md", "BOOT.md"),
         caps=tuple(map(_cap, (*_STARTUP_FILES, main))),
         total_chars=_TOTAL_CHARS,
         window_days=_DREAMING_DAYS,

@@ -18,7 +18,7 @@ _WORKING_STATE = (
     *("task.md", "tasks.md", "todo.md", "todos.md", "backlog.md", "kanban*.md", "now.md", "status.md"),
     *("board.md", "*[-_]board.md", "taskboard.md", "queue.md", "*[-_]queue.md", "*[-_]state.md"),
     *("active[-_]tasks.md", "current[-_]*.md", "working[-_]*.md", "activecontext.md", "active[-_]context.md"),
-    "scratch*.md",
+    *("scratch*.md", "active.md", "heartbeat*.md", "*pending*.md", "*handoff*.md", "inbox.md"),
 )
 _USUAL_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "GEMINI.md")
 
@@ -94,6 +94,8 @@ class Layout:
     #: At the root of a code project, subfolders are the project's and not memory.
     shares_root: bool = False
     instructions: tuple[str, ...] = _USUAL_INSTRUCTIONS
+    #: Instruction files that are meant to be emptied or removed.
+    passing_instructions: tuple[str, ...] = ()
     #: In the order in which they are loaded.
     caps: tuple[Cap, ...] = ()
     total_chars: int = 0
@@ -177,6 +179,10 @@ class Layout:
             if (in_logs or re.fullmatch(r"[\d_.-]+md", name)) and date_of_path(path)
             else Role.TOPIC
         )
+
+    def role_outside(self, path: str) -> Role:
+        """What a file that is not memory is taken for when text is moved to it."""
+        return Role.GENERATED if matches(path, self.generated) else Role.TOPIC
 
     def folder_for_parts(self, path: str) -> str:
         """Where text that leaves this file goes: beside it, unless it lies outside the folders of notes."""

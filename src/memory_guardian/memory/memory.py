@@ -28,6 +28,8 @@ class Baseline:
     rev: str
     #: Plain lines that were given up on purpose, by path.
     given_up: Mapping[str, Collection[str]] = field(default_factory=dict)
+    #: For one side of a merge: memory where the sides parted.
+    parted: "Memory | None" = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,11 @@ class Memory:
     def examined(self) -> list[Note]:
         """The notes that a rule should look at: all of them, or those in `focus`."""
         return [note for path, note in self.notes.items() if self.examines(path)]
+
+    @property
+    def examined_documents(self) -> list[Note]:
+        """Those notes, and the instruction files with them."""
+        return [note for path, note in self.documents.items() if self.examines(path)]
 
     @property
     def long_term(self) -> list[Note]:

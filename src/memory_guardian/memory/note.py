@@ -13,6 +13,7 @@ from memory_guardian.memory.tree import File
 from memory_guardian.text import frontmatter, markdown, markers, words
 from memory_guardian.text.dates import find_date
 from memory_guardian.text.decoding import STRAY_BYTE, Flaw, decode, readable, utf8
+from memory_guardian.text.hidden import may_hide, visible
 from memory_guardian.text.secrets import MASK, Secret, find_secrets, mask
 from memory_guardian.text.wording import shorten, without_list_mark
 
@@ -84,6 +85,13 @@ class Note:
     @cached_property
     def plain_set(self) -> frozenset[str]:
         return frozenset(self.plain_lines)
+
+    @cached_property
+    def own_set(self) -> frozenset[str]:
+        """The plain lines, without those that the host writes and will drop again."""
+        if not self.managed_lines:
+            return self.plain_set
+        return frozenset(plain for n, plain in enumerate(self.plain_lines, 1) if n not in self.managed_lines)
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -185,10 +193,14 @@ class Note:
 
     @cached_property
     def masked_lines(self) -> list[str]:
-        """The lines with every credential hidden. Masking the whole note catches keys that span lines."""
-        if not self.secrets:
+        """The lines as they may be shown: every credential masked, and no hidden text.
+
+        Masking the whole note catches keys that span lines.
+        """
+        if not self.secrets and not may_hide(self.text):
             return self.lines
-        return mask(self.text, self.secrets, lambda s: MASK + "\n" * s.value.count("\n")).split("\n")
+        masked = mask(self.text, self.secrets, lambda secret: MASK + "\n" * secret.value.count("\n"))
+        return visible(masked).split("\n")[: len(self.lines)]
 
     def masked(self, text: str) -> str:
         """Text taken from this note, with its credentials hidden even where they stand without a label."""

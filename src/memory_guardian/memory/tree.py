@@ -2,7 +2,7 @@
 
 import hashlib
 import stat
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -73,6 +73,8 @@ class History:
     departure: Callable[[str], Departure | None] = lambda _: None
     #: A note, given by its path, as it was just before a commit.
     before: Callable[[str, str], File | None] = lambda _path, _commit: None
+    #: The last few versions of a note, newest first.
+    versions: Callable[[str], Sequence[File]] = lambda _: ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +89,10 @@ class Tree:
     history: History = History()
     #: Markdown at the top of the workspace that is not memory, but that may tell the agent to read a note.
     neighbours: Callable[[], Mapping[str, File]] = dict
+    #: The commit that it is, if it is one.
+    commit: str = ""
+    #: The Markdown outside memory that differs from a commit's, as it was there and as it is here.
+    changed_outside: Callable[[str], Mapping[str, tuple[File | None, File]]] = lambda _: {}
 
 
 def file_of(data: bytes, mode: int = REGULAR) -> File:

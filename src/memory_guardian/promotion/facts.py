@@ -22,6 +22,7 @@ from memory_guardian.promotion.known_facts import KnownFacts, Match, is_newer
 from memory_guardian.promotion.review import Candidate, Review
 from memory_guardian.promotion.routing import TITLES
 from memory_guardian.text import markers, wording, words
+from memory_guardian.text.hidden import visible
 from memory_guardian.text.markdown import LIST_ITEM
 from memory_guardian.text.names import bare
 from memory_guardian.text.secrets import MASK
@@ -90,7 +91,8 @@ def _fact(
     folders = posixpath.dirname(note.path), posixpath.dirname(destination)
 
     def moved(text: str) -> str:
-        return "\n".join(rebased(line, *folders, draft.start.tree.exists) for line in text.split("\n"))
+        lines = visible(text).split("\n")
+        return "\n".join(rebased(line, *folders, draft.start.tree.exists) for line in lines)
 
     lead_in, kind = candidate.unit.lead_in, candidate.unit.block.kind
     lead_text = with_pointers(draft, note.text_of(lead_in.line, lead_in.end_line), note) if lead_in else ""
@@ -98,7 +100,7 @@ def _fact(
     return Fact(
         moved(candidate.text),
         "item" if LIST_ITEM.match(candidate.text) else kind if kind != "item" else "paragraph",
-        subject_among(candidate.unit.headings, routine),
+        visible(subject_among(candidate.unit.headings, routine)),
         moved(lead_text),
         _mark(note, candidate, review),
         tuple(moved(with_pointers(draft, line, note)) for line in definitions),

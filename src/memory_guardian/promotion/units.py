@@ -8,6 +8,7 @@ from functools import cache
 
 from memory_guardian.analysis.outline import introduces
 from memory_guardian.memory.note import Note
+from memory_guardian.text.hidden import visible
 from memory_guardian.text.markdown import Block
 
 
@@ -38,7 +39,16 @@ def units_of(note: Note, boilerplate: str = "") -> list[Unit]:
         is_machine = is_comment or block.line in note.managed_lines or bool(is_boilerplate(raw))
         headings, plain = titles(block.headings), " ".join(filter(None, note.plain_lines[span]))
         lead_text = "\n".join(note.masked_lines[lead_in.line - 1 : lead_in.end_line]) if lead_in else ""
-        unit = Unit(block, text, plain, headings, lead_in, lead_text, is_machine, has_secret=text != raw)
+        unit = Unit(
+            block,
+            text,
+            plain,
+            headings,
+            lead_in,
+            lead_text,
+            is_machine,
+            has_secret=text != visible(raw).rstrip(),
+        )
         units.setdefault((headings, lead_text, " ".join(raw.split())), unit)
     return list(units.values())
 

@@ -1,72 +1,128 @@
-"""Plan `recover --lost`: merge everything that is still missing back into the notes that it came from."""
+"""Plan `recover --lost` and `--accept`: bring back everything that is still missing, or let it go."""
 
-from collections import Counter
-from collections.abc import Collection
+import posixpath
 from dataclasses import replace
 
 from memory_guardian.analysis.caps import loads
+from memory_guardian.analysis.loss import Loss
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.merge import merged
+from memory_guardian.edits.listing import name_in_main
+from memory_guardian.edits.merge import merged, text_of, with_marks
 from memory_guardian.edits.plan import Plan, lines_of
+from memory_guardian.edits.relink import link_to, rebased
+from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import file_of
+from memory_guardian.recovery.events import RECENT_DAYS, Event
 from memory_guardian.recovery.scan import Scan
+from memory_guardian.recovery.wanted import leftovers, lines_to_restore
 from memory_guardian.text import wording
 from memory_guardian.workspace.workspace import Workspace
 
+_NOTHING_MISSING = (
+    "No loss is outstanding. Small edits and allowed losses do not count: `search --lost` finds those."
+)
 
-def plan_lost(workspace: Workspace, now: Memory, found: Scan, named: Collection[str]) -> Plan:
-    notes: dict[str, Note] = {}
-    lines: Counter[str] = Counter()
-    restored: set[str] = set()
-    remarks = []
-    for event in found.events:  # newest first, so that older text ends up above newer
-        loss, path = event.missing, event.current_path
-        missing = (
-            [number for number in loss.lines if loss.note.plain_lines[number - 1] not in restored]
-            if loss
-            else []
-        )
-        if loss is None or not missing:
+
+def plan_lost(workspace: Workspace, now: Memory, found: Scan) -> Plan:
+    """Merge the missing text into today's notes. All that was written since stays."""
+    draft, missing = Draft(now), _missing(found)
+    set_beside: dict[str, set[str]] = {}
+    for event, loss in missing:  # newest first, so that older text ends up above newer
+        current = draft.note(event.current_path)
+        if current.plain_set.issuperset(_plain(loss)):
             continue
-        data = merged(loss.note, missing, notes.get(path) or now.notes.get(path), found.given_up)
-        mode = (now.tree.files.get(path) or loss.note.file).mode
-        notes[path] = now.note_of(path, file_of(data, mode))
-        restored |= notes[path].plain_set
-        lines[path] += len(missing)
-        if any(secret.value not in notes[path].text for secret in loss.note.secrets):
-            remarks.append(f"{path} once held a credential. It does not come back.")
-    index = now.layout.index
-    if (
-        index in notes
-        and index not in named
-        and _is_cut(now.with_files([(index, notes[index].file)]))
-        and not _is_cut(now)
-    ):
-        del notes[index]  # it was most likely shortened on purpose, to fit
-        remarks.append(
-            f"{index} is left as it is: its {lines[index]:,} lost lines would pass the host's cap. "
-            f"To bring them back anyway, add its name to this command."
-        )
-    if not lines:
-        remarks.append(
-            "No loss is outstanding. Small edits and allowed losses do not count: --to REV restores those."
-        )
-    draft = Draft(now)
-    draft.remarks += remarks
-    for path, note in sorted(notes.items()):
-        current = now.notes.get(path)
-        if current and not current.text.strip():  # blank, or junk that cannot be read
-            draft.give_up(lines_of(current.file))
-        draft.put(path, note.file, f"{wording.count(lines[path], 'lost line')} back")
+        wanted = lines_to_restore(loss, current, found.given_up)
+        trial = draft.copy()
+        _merge_in(trial, event, loss, wanted)
+        if reason := _why_not_in_place(event, current, trial):
+            _put_beside(draft, event, loss.note, wanted, reason)
+            set_beside.setdefault(event.path, set()).update(_plain(loss))
+        else:
+            draft.adopt(trial)
+        if any(secret.value not in draft.note(event.current_path).text for secret in loss.note.secrets):
+            draft.remarks.append(f"{event.current_path} once held a credential. It does not come back.")
+    if not missing:
+        draft.remarks.append(_NOTHING_MISSING)
     plan = draft.plan("Bring back lost text")
     # Where the damage is already staged, the repair must be too, or the next commit would still carry it.
     repo = workspace.repo
     staged = {difference.path for difference in repo.staged_differences} if repo else set()
     stage = {change.path: change.after for change in plan.changes if change.path in staged}
-    return replace(plan, stage=stage)
+    return replace(plan, stage=stage, accepts=set_beside)
 
 
-def _is_cut(memory: Memory) -> bool:
-    return any(load.cut for load in loads(memory))
+def plan_accept(found: Scan) -> Plan:
+    """A plan that changes no note, and records that the missing text was meant to go."""
+    accepts: dict[str, set[str]] = {}
+    remarks = []
+    for event, loss in _missing(found):
+        accepts.setdefault(event.path, set()).update(_plain(loss))
+        lines = wording.count(len(loss.gone), "line")
+        remarks.append(f"  {event.path}: {lines}, lost on {event.date}: {wording.listed(event.topics, 3)}")
+    closing = "No note changes. They will no longer be listed, and `search --lost` still finds them."
+    return Plan(
+        "Accept these losses", accepts=accepts, remarks=(*remarks, closing if accepts else _NOTHING_MISSING)
+    )
+
+
+def _missing(found: Scan) -> list[tuple[Event, Loss]]:
+    return [(event, event.missing) for event in found.events if event.missing and event.missing.gone]
+
+
+def _plain(loss: Loss) -> set[str]:
+    return {loss.note.plain_lines[number - 1] for number in loss.gone}
+
+
+def _merge_in(draft: Draft, event: Event, loss: Loss, wanted: set[int]) -> None:
+    path = event.current_path
+    if spare := leftovers(loss, draft.note(path)):
+        draft.replace_lines(path, dict.fromkeys(spare, ()))
+    current = draft.note(path)
+    if not current.text.strip():  # blank, or junk that cannot be read
+        draft.give_up(lines_of(current.file))
+    mode = (draft.file(path) or loss.note.file).mode
+    draft.put(path, file_of(merged(loss.note, wanted, current), mode), "lost text back")
+    is_whole_again = not current.structure.blocks and not _is_old(event, draft)
+    if draft.note(path).is_long_term and not is_whole_again:
+        draft.write(path, with_marks(draft.note(path), current, event.date))
+
+
+def _is_old(event: Event, draft: Draft) -> bool:
+    return (draft.start.today - event.date).days > RECENT_DAYS
+
+
+def _why_not_in_place(event: Event, current: Note, trial: Draft) -> str:
+    """Old text must not pass for current rules, nor push those out of what the host loads."""
+    is_read_as_current = current.is_long_term or current.role is Role.INSTRUCTIONS
+    if not is_read_as_current or not current.structure.blocks or event.how == "stubbed":
+        return ""
+    if any(load.cut for load in loads(trial.memory) if load.path == current.path):
+        return "it would pass the host's cap"
+    return "it went long ago" if _is_old(event, trial) else ""
+
+
+def _put_beside(draft: Draft, event: Event, old: Note, wanted: set[int], reason: str) -> None:
+    path, layout = event.current_path, draft.start.layout
+    folder = layout.folder_for_parts(path)
+    beside = posixpath.join(folder, f"{draft.note(path).stem.lower()}-restored.md")
+    numbers = sorted(number for number in wanted if number > old.frontmatter_lines)
+    lines = [
+        rebased(line, posixpath.dirname(old.path), folder, draft.start.tree.exists)
+        for line in text_of(old, numbers)
+    ]
+    source = f"[{old.name}]({link_to(path, beside)})"
+    opening = [
+        f"# Removed from {old.name} on {event.date}",
+        "",
+        f"Where {source} says otherwise now, that holds.",
+        "",
+    ]
+    draft.append(beside, [*opening, *lines], "lost text back", gap=True)
+    pointer = f"[Earlier text of this note]({link_to(beside, path)}) — restored; it may be out of date"
+    if path == layout.main:
+        name_in_main(draft, beside, pointer)
+    elif pointer not in draft.note(path).lines:
+        draft.append(path, [pointer], "names the restored text", gap=True)
+    draft.remarks.append(f"What {path} lost on {event.date} goes to {beside}, since {reason}.")

@@ -13,6 +13,7 @@ from memory_guardian.git import staging
 from memory_guardian.git.repo import Entry
 from memory_guardian.git.staging import Staged
 from memory_guardian.memory.tree import File, file_of, same_bytes
+from memory_guardian.recovery.moments import state_named
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.text import wording
 from memory_guardian.text.paths import is_within
@@ -22,17 +23,21 @@ _Value = TypeVar("_Value")
 
 
 def plan_restore(workspace: Workspace, rev: str, paths: Sequence[str], *, mend_index: bool) -> Plan:
-    """The plan that makes these paths, or all of memory, what they were at `rev`, and stages the result."""
+    """The plan that makes these paths, or all of memory, what they were at `rev`, and stages the result.
+
+    An instruction file is restored only by its name.
+    """
     layout, repo = workspace.layout, workspace.repo
 
     def chosen(files: Mapping[str, _Value]) -> dict[str, _Value]:
         return {
             path: value
             for path, value in files.items()
-            if layout.holds(path) and (not paths or any(is_within(path, named) for named in paths))
+            if path in paths
+            or (layout.holds(path) and (not paths or any(is_within(path, named) for named in paths)))
         }
 
-    name, files, is_commit = _target(workspace, rev)
+    name, files, is_commit = _target(workspace, state_named(workspace, rev))
     target = chosen(files)
     for path in paths or [""]:
         if not any(is_within(held, path) for held in target):

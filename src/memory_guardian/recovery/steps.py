@@ -1,16 +1,18 @@
 """Memory's past as a list of steps, newest first: uncommitted work, commits and snapshots alike."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from datetime import date
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time
+from enum import Enum, auto
 from functools import partial
 from itertools import pairwise
 
 from memory_guardian.errors import GuardianError
 from memory_guardian.git import history, staging
 from memory_guardian.git.repo import SUBMODULE, Entry
-from memory_guardian.memory.memory import Memory
-from memory_guardian.memory.tree import File, Tree, same_bytes
+from memory_guardian.memory.memory import Baseline, Memory
+from memory_guardian.memory.tree import File, Tree, blob_id, same_bytes
+from memory_guardian.recovery.moments import moment_of
 from memory_guardian.store import journal
 from memory_guardian.store.snapshots import Snapshot, store_of
 from memory_guardian.text.paths import is_markdown
@@ -18,143 +20,244 @@ from memory_guardian.text.secrets import mask
 from memory_guardian.workspace.workspace import Workspace
 
 UNCOMMITTED = "uncommitted"
+Progress = Callable[[Sequence["Step"]], Iterable["Step"]]
+
+
+class Kind(Enum):
+    #: A commit, or what is not committed yet.
+    WORK = auto()
+    MERGE = auto()
+    #: What happened between two snapshots, which commits may also tell of.
+    SEEN = auto()
+    #: What a Guardian command did, which the user confirmed.
+    OPERATION = auto()
+    #: From a state that is no longer on the branch, or from one end of a range to the other.
+    LEAP = auto()
 
 
 @dataclass(frozen=True)
 class Step:
+    kind: Kind
     rev: str
     date: date
     subject: str
-    #: The state before it, as `recover --to` takes it.
+    #: The state before it, as `recover --to` takes it, and whether that is a commit.
     previous: str
+    follows_commit: bool
     #: Only the notes that differ, as they were and as they became.
     before: Mapping[str, File]
     after: Mapping[str, File]
     #: All of memory after the step. It is read only when the notes that differ do not explain a loss.
     whole: Callable[[], Tree]
     allows_loss: bool = False
-    #: For a merge: whether this line of this note was already dropped on the other side.
-    dropped_earlier: Callable[[str], frozenset[str]] = field(default=lambda _: frozenset())
+    #: What the notes as they were are judged as. For a merge, that takes the other side into account.
+    baseline: Callable[[Memory], Baseline] = lambda before: Baseline(before, "")
 
 
-def steps_of(workspace: Workspace, now: Memory, since: str | None) -> list[Step]:
+def steps_of(
+    workspace: Workspace, now: Memory, since: str | None, most_commits: int | None = None
+) -> list[Step]:
+    """All the steps, or those after `since`. These end with one leap from there to now, as a whole."""
     repo, store = workspace.repo, store_of(workspace)
     snapshots = journal.past_states(store)
-    first = store.find(since) if since else None
-    if first:
-        later = [snapshot for snapshot in snapshots if snapshot.number >= first.number]
-        return list(_between_snapshots(workspace, now, later, beside_git=False))
-    if repo is None and since:
-        raise GuardianError(f"'{since}' is not a snapshot.", "`guardian snapshot list` shows them.")
-    if repo is None or (repo.head is None and not since):
-        return list(_between_snapshots(workspace, now, snapshots, beside_git=False))
-    start = repo.require_commit(since) if since else None
-    if start:
-        made = int(repo.git.text("log", "-1", "--no-show-signature", "--format=%ct", start, "--"))
-        older = sum(snapshot.taken.timestamp() < made for snapshot in snapshots)
-        snapshots = snapshots[max(0, older - 1) :]
-    return [
+    moment = moment_of(workspace, since, time.min) if since else None
+    named = store.find(since) if since and not moment else None
+    if named or repo is None or (repo.head is None and (moment or not since)):
+        if since and not named and not moment:
+            listing = workspace.command("snapshot", "list")
+            raise GuardianError(
+                f"'{since}' is neither a snapshot nor a date.", f"`{listing}` shows the snapshots."
+            )
+        snapshots = snapshots[snapshots.index(named) :] if named in snapshots else _from(snapshots, moment)
+        steps = list(_between_snapshots(workspace, now, snapshots))
+        return [*steps, *(_leap_to_now(now, s.id, Tree(store.files(s.id))) for s in snapshots[:1] if since)]
+    if moment:
+        start = (history.last_commit_until(repo, moment) or ("",))[0]
+    else:
+        start = repo.require_commit(since) if since else ""
+        made = start and repo.git.text("log", "-1", "--no-show-signature", "--format=%ct", start, "--")
+        moment = datetime.fromtimestamp(int(made)).astimezone() if made else None
+    seen = _between_snapshots(workspace, now, _from(snapshots, moment))
+    limits = [*([f"^{start}"] if start else []), *([f"-{most_commits}"] if most_commits else [])]
+    steps = [
         *_uncommitted(workspace, now),
-        *_between_snapshots(workspace, now, snapshots, beside_git=True),
-        *_committed(workspace, ["HEAD", *([f"^{start}"] if start else [])]),
+        *(_beyond_git(workspace, step) for step in seen),
+        *_committed(workspace, ["HEAD", *limits]),
+        *(step for step in _abandoned(workspace) if not moment or step.date >= moment.date()),
     ]
+    return [*steps, _leap_to_now(now, start, workspace.at_commit(start).tree)] if start else steps
+
+
+def each_with_its_notes(
+    steps: Sequence[Step], now: Memory, progress: Progress = iter
+) -> Iterator[tuple[Step, Memory, Memory]]:
+    """Each step, with the notes that it changed as they were and as they became.
+
+    Versions are dropped once they are passed, so that a long history fits in memory.
+    """
+    reader = replace(now, parsed={})
+    reviewed = {path: file for path, file in now.tree.files.items() if path == now.layout.reviewed_file}
+    versions: dict[str, list[File]] = {}
+    for step in (step for step in steps if step.kind in (Kind.WORK, Kind.SEEN)):
+        for path, file in step.before.items():
+            versions.setdefault(path, []).append(file)
+    past = replace(now.tree.history, versions=lambda path: versions.get(path, [])[: history.RECENT_VERSIONS])
+    for step in progress(steps):
+        before = Tree(step.before, history=past, commit=step.previous if step.follows_commit else "")
+        yield step, reader.at(before), reader.at(Tree({**step.after, **reviewed}))
+        for path, file in step.after.items():
+            reader.parsed.pop((path, file.blob or file), None)
+            file.forget()
+
+
+def renames_in(step: Step) -> dict[str, str]:
+    """The new path of each file that the step moved with its very bytes."""
+    gone = {file.blob: path for path, file in step.before.items() if path not in step.after}
+    if not gone:
+        return {}
+    length = len(next(iter(gone)))
+    new = {path: file for path, file in step.after.items() if path not in step.before}
+    blobs = {
+        path: file.blob or blob_id(file.data, length)
+        for path, file in new.items()
+        if file.blob or file.is_readable
+    }
+    return {gone[blob]: path for path, blob in blobs.items() if blob in gone}
+
+
+def _from(snapshots: list[Snapshot], moment: datetime | None) -> list[Snapshot]:
+    """The snapshots since then, and the one just before."""
+    older = sum(snapshot.taken < moment for snapshot in snapshots) if moment else 0
+    return snapshots[max(0, older - 1) :]
+
+
+def _leap_to_now(now: Memory, start: str, then: Tree) -> Step:
+    before, after = _differing(then.files, now.tree.files)
+    subject = f"little by little, since {start[:12]}"
+    return Step(
+        Kind.LEAP, UNCOMMITTED, now.today, subject, start, bool(then.commit), before, after, lambda: now.tree
+    )
 
 
 def _uncommitted(workspace: Workspace, now: Memory) -> Iterator[Step]:
     repo = workspace.require_repo("Reading history")
-    sparse = [(path, None) for path in staging.left_out_by_sparse_checkout(repo, workspace.scope, now.notes)]
+    sparse = [
+        (path, None) for path in staging.left_out_by_sparse_checkout(repo, workspace.scope, now.documents)
+    ]
     head, staged = workspace.at_commit(repo.head).with_files(sparse), workspace.staged().with_files(sparse)
     only_staged = {
-        path: staged.tree.files[path] for path in staged.differs_from(head) if path in staged.notes
+        path: staged.tree.files[path] for path in staged.differs_from(head) if path in staged.documents
     }
-    for subject, files in (("not committed yet", head.tree.files), ("staged, then overwritten", only_staged)):
-        before, after = _differing(files, now.tree.files)
-        yield Step(UNCOMMITTED, workspace.today, subject, repo.head or "", before, after, lambda: now.tree)
+    for kind, subject, files in (
+        (Kind.WORK, "not committed yet", head.tree.files),
+        (Kind.LEAP, "staged, then overwritten", only_staged),
+    ):
+        before, after = _differing(files, now.tree.files) if files or kind is Kind.WORK else ({}, {})
+        yield Step(
+            kind, UNCOMMITTED, now.today, subject, repo.head or "", True, before, after, lambda: now.tree
+        )
 
 
 def _committed(workspace: Workspace, revisions: list[str]) -> Iterator[Step]:
     repo = workspace.require_repo("Reading history")
 
     def files(entries: Iterator[tuple[str, Entry | None]]) -> dict[str, File]:
-        notes = (
-            (p, e)
-            for p, e in entries
-            if e and e.mode != SUBMODULE and is_markdown(p) and workspace.layout.watches(p)
-        )
-        return {path: workspace.file_in_git(path, entry) for path, entry in notes}
-
-    def tree_of(commit: str) -> Tree:
-        return workspace.at_commit(commit).tree
+        return {
+            path: workspace.file_in_git(path, entry)
+            for path, entry in entries
+            if entry and entry.mode != SUBMODULE and is_markdown(path) and workspace.layout.watches(path)
+        }
 
     # With -m, a merge is listed once for each parent that it differs from.
-    found = history.commits(repo, revisions, workspace.scope, "--full-history", "--topo-order", "-m")
-    for commit in found:
+    for commit in history.commits(repo, revisions, workspace.scope, "--full-history", "--topo-order", "-m"):
         before = files((d.source or d.path, d.old) for d in commit.differences)
-        after = files((d.path, d.new) for d in commit.differences)
-        parent = next(iter(commit.parents), "")
-        if len(commit.parents) > 1 and before:
-            path, file = next(iter(before.items()))
-            holds = (p for p in commit.parents if repo.git.blob_name(f"{p}:{repo.full(path)}") == file.blob)
-            parent = next(holds, parent)
-        yield Step(
+        step = Step(
+            Kind.MERGE if commit.parents[1:] else Kind.WORK,
             commit.id,
             commit.authored.date(),
             mask(commit.subject),
-            parent,
+            next(iter(commit.parents), ""),
+            True,
             before,
-            after,
-            partial(tree_of, commit.id),
+            files((d.path, d.new) for d in commit.differences),
+            partial(_tree_of, workspace, commit.id),
             "lost-content" in commit.allows,
-            partial(_dropped_on_other_side, workspace, commit.parents, parent),
         )
+        if step.kind is Kind.MERGE and before:
+            path, file = next(iter(before.items()))
+            holding = (p for p in commit.parents if repo.git.blob_name(f"{p}:{repo.full(path)}") == file.blob)
+            parent = next(holding, step.previous)
+            other = next(other for other in commit.parents if other != parent)
+            step = replace(step, previous=parent, baseline=partial(_one_side, workspace, parent, other))
+        yield step
 
 
-def _dropped_on_other_side(
-    workspace: Workspace, parents: tuple[str, ...], parent: str, path: str
-) -> frozenset[str]:
-    """Such lines are the loss of that side's own commit, and not of the merge."""
+def _one_side(workspace: Workspace, parent: str, other: str, before: Memory) -> Baseline:
+    """Lines that the other side had dropped are the loss of that side's own commit, and not of the merge."""
     repo = workspace.require_repo("Reading history")
 
-    def plain_set(commit: str | None) -> frozenset[str]:
-        entry = repo.entries(commit, [path]).get(path) if commit else None
-        return (
-            workspace.memory(Tree({})).note_of(path, workspace.file_in_git(path, entry)).plain_set
-            if entry
-            else frozenset()
-        )
+    def notes_at(commit: str | None) -> Memory:
+        entries = repo.entries(commit, list(before.documents)) if commit else {}
+        return before.at(Tree({path: workspace.file_in_git(path, entry) for path, entry in entries.items()}))
 
-    return frozenset().union(
-        *(plain_set(repo.merge_base(parent, o)) - plain_set(o) for o in parents if o != parent)
-    )
+    parted, theirs = notes_at(repo.merge_base(parent, other)), notes_at(other).documents
+    dropped = {
+        path: note.plain_set - theirs[path].plain_set if path in theirs else note.plain_set
+        for path, note in parted.documents.items()
+    }
+    return Baseline(before, "", dropped, parted)
 
 
-def _between_snapshots(
-    workspace: Workspace, now: Memory, snapshots: list[Snapshot], *, beside_git: bool
-) -> Iterator[Step]:
-    store, repo = store_of(workspace), workspace.repo
-    operations = {operation.before: operation for operation in journal.operations(store)}
-    states = [(snapshot, store.files(snapshot.id)) for snapshot in snapshots]
-    for (earlier, old), (later, new) in reversed(list(pairwise([*states, (None, dict(now.tree.files))]))):
-        if earlier is None or (
-            later and earlier.id in operations and operations[earlier.id].after == later.id
-        ):
-            continue  # what an operation did, the user confirmed
-        before, after = _differing(old, new)
-        if repo and beside_git and before:
-            # A version that git holds is judged in git's history. Here it may only be another branch's.
-            committed = history.known_versions(repo, before)
-            before = {path: file for path, file in before.items() if path not in committed}
-        when = later.taken.date() if later else workspace.today
-        subject = f"after snapshot {earlier.short}"
+def _abandoned(workspace: Workspace) -> Iterator[Step]:
+    """What a reset or a forced update took off the branch, and only the reflog still knows."""
+    for old, new, day in history.abandoned_tips(workspace.require_repo("Reading history")):
+        before, after = _differing(_tree_of(workspace, old).files, _tree_of(workspace, new).files)
+        subject = "the branch was reset or replaced (from the reflog)"
+        yield Step(Kind.LEAP, new, day, subject, old, True, before, after, partial(_tree_of, workspace, new))
+
+
+def _tree_of(workspace: Workspace, commit: str) -> Tree:
+    return workspace.at_commit(commit).tree
+
+
+def _between_snapshots(workspace: Workspace, now: Memory, snapshots: list[Snapshot]) -> Iterator[Step]:
+    store = store_of(workspace)
+    operations = {(operation.before, operation.after) for operation in journal.operations(store)}
+    states = [*map(store.files, (snapshot.id for snapshot in snapshots)), dict(now.tree.files)]
+    ends = zip(snapshots, [*snapshots[1:], None], strict=False)
+    for (earlier, later), (old, new) in reversed(list(zip(ends, pairwise(states), strict=True))):
+        is_operation = later is not None and (earlier.id, later.id) in operations
         yield Step(
-            later.id if later else UNCOMMITTED, when, subject, earlier.id, before, after, partial(Tree, new)
+            Kind.OPERATION if is_operation else Kind.SEEN,
+            later.id if later else UNCOMMITTED,
+            min(later.taken.date(), now.today) if later else now.today,
+            earlier.summary if is_operation else f"after snapshot {earlier.short}",
+            earlier.id,
+            False,
+            *_differing(old, new),
+            partial(Tree, new),
         )
+
+
+def _beyond_git(workspace: Workspace, step: Step) -> Step:
+    """A version that git holds is judged in git's history.
+
+    Among snapshots it may only be another branch's.
+    """
+    at_risk = {p: file for p, file in step.before.items() if not _only_grew(file, step.after.get(p))}
+    committed = (
+        history.known_versions(workspace.require_repo("Reading history"), at_risk) if at_risk else set()
+    )
+    return replace(step, before={path: file for path, file in step.before.items() if path not in committed})
+
+
+def _only_grew(old: File, new: File | None) -> bool:
+    return new is not None and new.is_readable and new.data.startswith(old.data)
 
 
 def _differing(old: Mapping[str, File], new: Mapping[str, File]) -> tuple[dict[str, File], dict[str, File]]:
     paths = [
         path for path in {*old, *new} if is_markdown(path) and not same_bytes(old.get(path), new.get(path))
     ]
-    return {path: old[path] for path in paths if path in old}, {
-        path: new[path] for path in paths if path in new
-    }
+    before, after = ({path: files[path] for path in paths if path in files} for files in (old, new))
+    return before, after

@@ -3,7 +3,9 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from memory_guardian.recovery.scan import Event, Scan
+from memory_guardian.memory.findings import as_argument
+from memory_guardian.recovery.events import Event
+from memory_guardian.recovery.scan import Scan
 from memory_guardian.recovery.steps import UNCOMMITTED
 from memory_guardian.render import terminal
 from memory_guardian.render.terminal import Line, Piece, Styled
@@ -14,13 +16,16 @@ _MOST_EVENTS = 6
 _MOST_SNAPSHOTS = 20
 
 
-def scan_lines(scan: Scan, command: str, paths: Sequence[str], *, verbose: bool) -> Iterator[Line]:
+def scan_lines(
+    scan: Scan, command: str, paths: Sequence[str], narrowing: Sequence[str], *, verbose: bool
+) -> Iterator[Line]:
+    """The losses and the ways back. The printed commands keep the `paths` and options that were given."""
     missing = [event for event in scan.events if event.still_missing]
     found = f"{len(scan.events):,} lost or corrupted text" if scan.events else "none lost text"
     yield f"Looked at {wording.count(scan.steps, 'change')} to memory: {found}."
     unlisted = (
         (scan.allowed, "allowed loss", "allowed losses"),
-        (scan.routine, "rewrite of working state", "rewrites of working state"),
+        (scan.routine, "routine rewrite", "routine rewrites"),
     )
     if counts := [wording.count(*facts) for facts in unlisted if facts[0]]:
         yield Styled(f"Not listed: {', '.join(counts)}.", "dim")
@@ -40,7 +45,7 @@ def scan_lines(scan: Scan, command: str, paths: Sequence[str], *, verbose: bool)
     if not missing:
         yield [Styled("Nothing is missing.", "green"), Styled(" Small edits are not counted.", "dim")]
         return
-    named = "".join(f" {shlex.quote(path)}" for path in paths)
+    named = "".join(f" {shlex.quote(as_argument(path))}" for path in paths)
     lines = sum(event.missing_lines for event in missing)
     notes = wording.count(len({event.current_path for event in missing}), "note")
     yield Styled(
@@ -48,10 +53,17 @@ def scan_lines(scan: Scan, command: str, paths: Sequence[str], *, verbose: bool)
         "bold",
     )
     if lines:
-        yield "Bring it back, and keep all that was written since (add a PATH for one note):"
-        yield f"  {command} recover --lost{named}"
+        narrowed = "".join(f" {shlex.quote(word)}" for word in narrowing) + named
+        yield "Bring it back and keep all later writing (add a PATH or --only REV to pick):"
+        yield f"  {command} recover --lost{narrowed}"
+        yield "Or accept that it is gone:"
+        yield f"  {command} recover --accept{narrowed}"
     if scan.last_good:
-        yield f"{'Or go' if lines else 'Go'} back to the last good state, and set aside later writing:"
+        later = wording.count(scan.sets_aside, "line")
+        yield (
+            f"{'Or go' if lines else 'Go'} back to the last good state, "
+            f"which sets aside {later} written since:"
+        )
         yield f"  {command} recover --to {scan.last_good[:12]}{named}"
 
 

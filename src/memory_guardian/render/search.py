@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from memory_guardian.api.search import LostResult
 from memory_guardian.render.terminal import Line, Styled
 from memory_guardian.search.ranking import Result
 from memory_guardian.text import wording
@@ -15,3 +16,5 @@ def result_lines(results: Iterable[Result]) -> Iterator[Line]:
             Styled(f"  {result.date or ''}  {result.heading}", "dim"),
         ]
         yield from (f"  {line}" for line in result.text.split("\n"))
+        if isinstance(result, LostResult):
+            yield Styled(f"  Removed on {result.date}. To bring it back: {result.recover}", "yellow")

@@ -17,6 +17,10 @@ _FLAGGED = 3
 def status_lines(report: StatusReport, *, verbose: bool) -> Iterator[Line]:
     yield heading(report.layout, report.root, report.folder)
     yield from report.notices
+    if report.missing:
+        lines = wording.count(sum(event.missing_lines for event in report.missing), "line")
+        notes = wording.listed(dict.fromkeys(event.current_path for event in report.missing), 3)
+        yield [Styled(f"Still missing: {lines}", "red"), f" of {notes}. See: {report.recover_command}"]
     for section in (_size(report), _budget(report), _decay(report, verbose), _migration(report)):
         yield ""
         yield from section

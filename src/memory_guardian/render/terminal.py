@@ -10,7 +10,9 @@ from typing import TextIO, TypeAlias, TypeVar
 from memory_guardian.text.secrets import mask
 
 _Item = TypeVar("_Item")
-_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
+)
 _SHORTEST_SECRET = 12
 _CODES = {
     "bold": "1",
@@ -57,9 +59,7 @@ def write(text: str, stream: TextIO | None = None) -> None:
 
 def table(rows: Sequence[Sequence[Piece]], align: str, indent: int = 2) -> list[Line]:
     """Columns padded to line up. `align` has an l or an r for each."""
-    from rich.cells import cell_len
-
-    sizes = [[cell_len(_paint(cell, colour=False)) for cell in row] for row in rows]
+    sizes = [[width_of(cell) for cell in row] for row in rows]
     widths = [max(column) for column in zip(*sizes, strict=True)]
     lines: list[Line] = []
     for row, own in zip(rows, sizes, strict=True):
@@ -69,6 +69,13 @@ def table(rows: Sequence[Sequence[Piece]], align: str, indent: int = 2) -> list[
             line += [padding, cell, "  "] if side == "r" else [cell, padding + "  "]
         lines.append(line)
     return lines
+
+
+def width_of(line: Line) -> int:
+    """How many cells a line takes."""
+    from rich.cells import cell_len
+
+    return sum(cell_len(_paint(piece, colour=False)) for piece in _pieces(line))
 
 
 def fit(text: str, width: int) -> str:

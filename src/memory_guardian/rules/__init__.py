@@ -52,6 +52,8 @@ RULES = {
         Rule("secret", is_damage=True, is_quick=True),
         Rule("conflict-marker", is_damage=True, is_quick=True),
         Rule("unreadable", is_damage=True, is_quick=True),
+        Rule("garbled", is_damage=True, is_quick=True),
+        Rule("hidden-text", is_damage=True, is_quick=True),
         Rule("dead-link", is_damage=True, is_quick=True),
         Rule("not-loaded", is_damage=True, is_quick=True),
         Rule("stale-path", is_damage=False, is_quick=False),
@@ -74,7 +76,8 @@ RULES = {
 DAMAGE = tuple(rule for rule in RULES.values() if rule.is_damage)
 #: Text is made sound before it moves, and notes are listed once they have all found their place.
 _FIX_ORDER = (
-    *("conflict-marker", "secret", "frontmatter", "bulky-entry", "duplicate", "stale-path", "dead-link"),
+    *("garbled", "hidden-text", "conflict-marker", "secret"),
+    *("frontmatter", "bulky-entry", "duplicate", "stale-path", "dead-link"),
     *("stale-session", "memory-size", "session-count", "session-disk", "session-folder"),
     *("not-loaded", "file-too-long", "orphan", "unindexed"),
 )
@@ -144,6 +147,8 @@ def mend(
 
 def _is_silenced(memory: Memory, finding: Finding) -> bool:
     patterns = memory.config.ignore.get(finding.rule, ())
+    if finding.rule == "lost-content":  # the rule itself heeds a comment, if it stood there before the loss
+        return matches(finding.path, patterns)
     # Either of two statements can speak for the pair.
     twins = finding.related if finding.rule in ("duplicate", "contradiction") else ()
     for place in (Location(finding.path, finding.line), *twins):

@@ -1,44 +1,54 @@
-"""Text that the last commit had survives nowhere in memory.
+"""Text that the last commit had is no longer where it would be found.
 
-Agents overwrite a log when they mean to append to it, and the file may even grow. So content is compared,
-not size: a line is lost when no note holds it, archive included, even reworded or reformatted. Corrections,
-ticked tasks, moves, splits and the removal of a duplicate or a secret all pass.
+Agents overwrite a note when they mean to add to it, and the file may even grow. So text is compared, not
+size.
 
-It fires when a note loses `loss.lines` (20) lines of content, or at least `loss.min_lines` (3) and more than
-`loss.share` (half) of it, or is emptied or deleted. Toward those 3, a long line counts once for every 16
-words. A session that `guardian promote` has reviewed may go. In working-state files (`paths.working_state`)
-and generated ones it is a warning. Outside git, memory is compared with its last snapshot, and a loss that
-the agent hook saw is still reported for the next few sessions.
+1. Text survives in a place as good as the one that it left, or wherever this same change moved it. A log or
+   the archive is no such place for a long-term note's text, and a generated file is none for any.
+   Corrections, ticked tasks, splits and the removal of a duplicate or a secret all pass.
+2. Words are weighed: a long line counts once for every 16 words, and so does the part that is cut off one.
+   Headings and frontmatter are text too.
+3. A note is damaged when it is emptied or deleted, loses `loss.lines` (20) lines, or loses `loss.min_lines`
+   (3) that are more than `loss.share` (half) of it. In a merge, that is also half of what either side added.
+   Smaller losses count where one change adds them up to five times `loss.lines`.
+4. A dated log only grows, so `loss.min_lines` are enough there. One that `guardian promote` has reviewed may
+   go, and so may a one-fact note together with its line in the index.
+5. A stub that stands for omitted text, such as "(rest unchanged)", makes any loss an accident.
+6. An instruction file may be rewritten, but not emptied, deleted or stubbed.
+7. It is only a warning where a short note is replaced, a field is blanked, or part of a long-term note is
+   revised into as much text on the same subjects. So it is in working state, which is known by its name, by
+   `paths.working_state`, or because most of its commits have rewritten it.
+8. A commit cannot silence its own loss. The settings and comments that count are those from before it.
 
-Fix: run the `guardian recover --lost` command in the finding. If the loss is meant, commit with
-`GUARDIAN_ALLOW=lost-content git commit` or, outside git, run `guardian snapshot`.
+Outside git, memory is compared with its last snapshot.
+
+Fix: run the `guardian recover --lost` command in the finding. If the loss is meant, run it with `--accept` in
+place of `--lost`, or commit with `GUARDIAN_ALLOW=lost-content git commit`.
 """
 
 from collections.abc import Iterator
 
-from memory_guardian.analysis.loss import find_losses
+from memory_guardian.analysis.damage import find_losses
+from memory_guardian.analysis.loss import Loss
 from memory_guardian.memory.findings import Finding, Severity, as_argument, guardian
-from memory_guardian.memory.layout import Role
-from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.text import wording
 
 
 def find(memory: Memory) -> Iterator[Finding]:
-    reported = set()
-    for baseline in memory.baselines:
-        for loss in find_losses(baseline.memory, memory, baseline.given_up):
-            path = loss.note.path
-            if path in reported:
-                continue
-            reported.add(path)
-            is_routine = loss.note.role is Role.GENERATED or memory.layout.is_working_state(path)
-            since = ["--since", baseline.rev] if baseline.rev else []
-            yield Finding(
-                "lost-content",
-                Severity.WARNING if is_routine else Severity.ERROR,
-                path,
-                f"{loss.how}, {len(loss.lines):,} of {wording.count(loss.total, 'line')} gone: "
-                f"{wording.listed(loss.topics, 6)}",
-                "Bring it back",
-                remedy=guardian("recover", "--lost", *since, as_argument(path)),
-            )
+    losses = [(loss, baseline) for baseline in memory.baselines for loss in find_losses(baseline, memory)]
+    # A note that lost text against several baselines is reported once, for the first serious loss.
+    worst: dict[str, tuple[Loss, Baseline]] = {}
+    for loss, baseline in sorted(losses, key=lambda pair: pair[0].is_slight):
+        worst.setdefault(loss.note.path, (loss, baseline))
+    for path, (loss, baseline) in sorted(worst.items()):
+        since = ["--since", baseline.rev] if baseline.rev else []
+        yield Finding(
+            "lost-content",
+            Severity.WARNING if loss.is_slight else Severity.ERROR,
+            path,
+            f"{loss.how}, {len(loss.gone):,} of {wording.count(len(loss.text), 'line')} gone: "
+            f"{wording.listed(loss.topics, 6)}",
+            "Bring it back",
+            remedy=guardian("recover", "--lost", *since, as_argument(path)),
+        )

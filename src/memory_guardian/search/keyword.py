@@ -97,6 +97,14 @@ def ranked(database: sqlite3.Connection, query: str, most: int) -> list[tuple[in
     return sorted(((number, with_neighbours(number)) for number in own), key=lambda pair: -pair[1])[:most]
 
 
+def ranked_among(found: Sequence[Passage], query: str, most: int) -> list[tuple[int, float]]:
+    """The same for passages that are in no index, by their positions."""
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.executescript(_SCHEMA)
+        _insert(database, b"", found, is_dated=False)
+        return [(number - 1, score) for number, score in ranked(database, query, most)]
+
+
 def hits(database: sqlite3.Connection, ids: Iterable[int]) -> Iterator[Hit]:
     """The passages with these ids."""
     sql = """SELECT path, line, end_line, heading, text, date, used

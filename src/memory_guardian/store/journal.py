@@ -18,6 +18,7 @@ from memory_guardian.workspace.workspace import Workspace
 #: Ends the summary of an automatic snapshot that was taken just after text was lost.
 AFTER_A_LOSS = ", with text lost"
 _MOST_OPEN_LOSSES = 5
+_RECENT_STATES = 20
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,12 @@ def states_to_compare(store: Store) -> Iterator[dict[str, File]]:
             for path, file in store.files(earlier.id).items()
             if not same_bytes(file, after.get(path))
         }
+
+
+def versions(store: Store, path: str) -> list[File]:
+    """The versions of a note in the last snapshots, newest first."""
+    files = (store.files(state.id).get(path) for state in reversed(past_states(store)[-_RECENT_STATES:]))
+    return list({file.blob: file for file in files if file}.values())
 
 
 def late_writes(store: Store, operation: Operation) -> Iterator[tuple[str, Path]]:

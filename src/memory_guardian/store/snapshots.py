@@ -168,7 +168,7 @@ def current_files(workspace: Workspace) -> tuple[dict[str, File], dict[str, File
     on_disk = {path: file for path, file in files_on_disk(workspace).items() if file.is_readable}
     differences = repo.staged_differences if repo else []
     staged = {
-        d.path: workspace.file_in_git(d.path, d.new) for d in differences if d.new and layout.holds(d.path)
+        d.path: workspace.file_in_git(d.path, d.new) for d in differences if d.new and layout.watches(d.path)
     }
     return on_disk, {
         path: file for path, file in staged.items() if not stat.S_ISDIR(file.mode) and file.is_readable
@@ -176,8 +176,8 @@ def current_files(workspace: Workspace) -> tuple[dict[str, File], dict[str, File
 
 
 def files_on_disk(workspace: Workspace) -> dict[str, File]:
-    walk = disk.walk(workspace.root, workspace.layout, workspace.config, follow_links=False)
-    return {path: file for path, file in walk.files.items() if workspace.layout.holds(path)}
+    """Memory and the instruction files, with links as links."""
+    return disk.walk(workspace.root, workspace.layout, workspace.config, follow_links=False).files
 
 
 def _data(data: bytes) -> bytes:

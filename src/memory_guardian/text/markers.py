@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from datetime import date
 
 from memory_guardian.text.markdown import Block
 
@@ -16,6 +17,7 @@ PROMOTED_START = "<!-- guardian:promoted v1 -->"
 PROMOTED_END = "<!-- guardian:end -->"
 #: Opens a note that was split off another, and links back to it.
 PART_OF = re.compile(r"Part of \[[^\]\n]*\]\(([^)\n]+)\)\.")
+_RESTORED = re.compile(r"(?m)^\*Restored: [\w ]{1,30} removed on [\d-]{10}\.\*$")
 CONFLICT = re.compile(r"(?:<{7}|>{7})(?: |$)|={7}$")
 
 _IGNORE = re.compile(
@@ -57,7 +59,8 @@ def source_mark(log: str, day: str, remark: str = "") -> str:
 
 
 def without_sources(text: str) -> str:
-    """The text as it was before it was promoted, so that it compares equal to its log."""
+    """The text as it was before it was promoted or restored, so that it compares equal to its origin."""
+    text = _RESTORED.sub("", text) if "*Restored: " in text else text
     return SOURCE.sub("", text) if "(from " in text else text
 
 
@@ -87,3 +90,9 @@ def conflicts(lines: Sequence[str], in_code: Container[int]) -> Iterator[tuple[i
             opened = 0
     if opened:
         yield opened, opened
+
+
+def restored_mark(day: date, lines: int = 0) -> str:
+    """The line above text that `recover` brought back: a whole section, or so many lines of one."""
+    what = "this was" if not lines else "1 line here was" if lines == 1 else f"{lines} lines here were"
+    return f"*Restored: {what} removed on {day}.*"

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
@@ -12,12 +12,12 @@ from pathlib import Path
 
 from memory_guardian import hosts
 from memory_guardian.edits.draft import Draft
-from memory_guardian.errors import GitError, GuardianError, NoMemoryError
+from memory_guardian.errors import GitError, GuardianError, NoMemoryError, UnreadableError
 from memory_guardian.git.repo import Repo, find_top, open_repo
 from memory_guardian.hosts import aget, notes
 from memory_guardian.hosts.host import Listing
 from memory_guardian.memory.config import CONFIG_FILE, parse_config
-from memory_guardian.memory.layout import PROJECT_FILES
+from memory_guardian.memory.layout import PROJECT_FILES, Layout
 from memory_guardian.memory.settings import Config
 from memory_guardian.rules import RULES
 from memory_guardian.text import wording
@@ -30,7 +30,12 @@ from memory_guardian.workspace.workspace import Site, Workspace
 LAYOUT_RECORD = "layout"
 _TRIED = "MEMORY.md, memory/, sessions/, permanent/, .claude/memory/, .serena/memories/ and memory-bank/"
 _NOT_NOTES = (*PROJECT_FILES, "agents", "claude")
-_DELETED_MEMORY = (":(glob,icase)**/MEMORY.md", ":(glob)**/memor*/**/*.md", ":(glob)**/sessions/*.md")
+_DELETED_MEMORY = (
+    ":(glob,icase)**/MEMORY.md",
+    ":(glob)**/memor*/**/*.md",
+    ":(glob)**/sessions/*.md",
+    f":(glob)**/{CONFIG_FILE}",
+)
 _MOST_SUBFOLDERS = 200
 _DEEPEST_MEMORY_FOLDER = 4
 _VAULT_SAMPLE = 30
@@ -89,9 +94,49 @@ def workspace_at(place: Place, root: Path, rev: str | None = None) -> Workspace 
     if layouts and not rev and layouts[0].is_marked_by_index and not layouts[0].folder:
         # A lone MEMORY.md may be all that is left of another layout.
         layouts = layouts_for(config, _with_commit(root, "HEAD"))
-    if not layouts:
+    if rev and not layouts and (committed := _parsed(root, _committed_config(_repo_if_usable(root), rev))):
+        config, layouts = committed, layouts_for(committed, _with_commit(root, rev))
+    return _among(place, root, config, layouts)
+
+
+def as_set_before(workspace: Workspace, base: str, tip: str | None) -> list[Workspace]:
+    """The memories at this root by the settings of `base`, where those of `tip`, or on the disk, are others.
+
+    Empty where they are the same. Settings that git does not track are the user's own, and always hold.
+    """
+    root, repo = workspace.root, workspace.repo
+    on_disk = disk.read_exact(root / CONFIG_FILE)
+    before = _committed_config(repo, base)
+    after = _committed_config(repo, tip) if tip else on_disk and on_disk.data
+    if before == after or (before is None and not tip and repo and not repo.listed([CONFIG_FILE])):
+        return []
+    config = Config() if before is None else _parsed(root, before)
+    if config is None or config == workspace.config:
+        return []
+    place = Place(root, workspace.today, workspace.site.caller)
+    if workspace.is_named:
+        return [replace(workspace, site=replace(workspace.site, config=config))]
+    found = _among(place, root, config, layouts_for(config, _with_commit(root, base)))
+    return found.with_siblings() if found else []
+
+
+def _committed_config(repo: Repo | None, rev: str) -> bytes | None:
+    with suppress(UnreadableError):
+        return repo.git.blob(f"{rev}:{repo.full(CONFIG_FILE)}") if repo else None
+    return None
+
+
+def _parsed(root: Path, data: bytes | None) -> Config | None:
+    """Old settings that do not parse cannot be mended any more, and so do not count."""
+    with suppress(GuardianError):
+        return None if data is None else parse_config(data, str(root / CONFIG_FILE), hosts.HOSTS, RULES)
+    return None
+
+
+def _among(place: Place, root: Path, config: Config, found: Sequence[Layout]) -> Workspace | None:
+    if not found:
         return None
-    layouts = [configured(layout, root, config) for layout in layouts]
+    layouts = [configured(layout, root, config) for layout in found]
     inside = (one for one in layouts if one.folder and place.folder.is_relative_to(root / one.folder))
     chosen = next(inside, layouts[0])
     others = tuple(layout for layout in layouts if layout is not chosen)

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import shlex
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cache, cached_property, partial
@@ -186,13 +186,14 @@ class Workspace:
         def ignored() -> Collection[str]:
             return self._ignored_files(walk.files)
 
-        return self.memory(
-            Tree(walk.files, walk.folders, outside, self._exists, ignored, self._history(), self._neighbours)
+        tree = Tree(
+            walk.files, walk.folders, outside, self._exists, ignored, self.history(), self._neighbours
         )
+        return self.memory(replace(tree, changed_outside=partial(self._changed_outside, ())))
 
     def at_commit(self, commit: str | None) -> Memory:
         """Memory in a commit. None is the state before the first one."""
-        return self._in_git(commit, {})
+        return self._in_git(commit, None)
 
     def staged(self) -> Memory:
         """Memory as git's index has it."""
@@ -205,11 +206,11 @@ class Workspace:
         """A blob as a file, fetched when it is first read."""
         return File(partial(self._read_blob, path, entry.blob), entry.mode, entry.blob)
 
-    def _in_git(self, commit: str | None, staged: Mapping[str, Entry | None]) -> Memory:
+    def _in_git(self, commit: str | None, staged: Mapping[str, Entry | None] | None) -> Memory:
         repo = self.require_repo("Reading history")
 
         def entries(paths: list[str]) -> dict[str, Entry]:
-            merged = {**(repo.entries(commit, paths) if commit else {}), **staged}
+            merged = {**(repo.entries(commit, paths) if commit else {}), **(staged or {})}
             return {path: entry for path, entry in merged.items() if entry}
 
         @cache
@@ -234,9 +235,43 @@ class Workspace:
             for path, entry in entries(self.scope).items()
             if entry.mode != SUBMODULE and self.layout.watches(path)
         }
-        return self.memory(Tree(files, _folders_of(files), outside, exists, history=self._history()))
+        side = (commit or repo.empty_tree) if staged is None else "--cached"
+        return self.memory(
+            Tree(
+                files,
+                _folders_of(files),
+                outside,
+                exists,
+                history=self.history(commit),
+                commit=(commit or "") if staged is None else "",
+                changed_outside=partial(self._changed_outside, (side,)),
+            )
+        )
 
-    def _history(self) -> History:
+    def _changed_outside(self, side: Sequence[str], base: str) -> dict[str, tuple[File | None, File]]:
+        """`side` is a commit, git's index or, if it is empty, the disk. Paths are from the top."""
+        repo = self.usable_repo
+        if repo is None or not base:
+            return {}
+
+        def version(entry: Entry | None) -> File | None:
+            return entry and File(partial(repo.git.blob, entry.blob, self.config.limits.file_bytes))
+
+        found = {d.path: (version(d.old), version(d.new)) for d in repo.markdown_differences(base, *side)}
+        if not side:
+            untracked = repo.git.fields("ls-files", "-zo", "--exclude-standard", "--", ":(icase)*.md")
+            olds = dict.fromkeys(untracked) | {path: old for path, (old, _) in found.items()}
+            found = {p: (old, disk.lazy_file(repo.git.folder / p, self.config)) for p, old in olds.items()}
+        return {
+            path: (old, new)
+            for path, (old, new) in found.items()
+            if new
+            and not (path.startswith(repo.prefix) and self.layout.watches(path.removeprefix(repo.prefix)))
+        }
+
+    def history(self, commit: str | None = "HEAD") -> History:
+        """What git remembers of memory. A note's versions are those up to this commit."""
+
         @cache
         def authored() -> Mapping[str, datetime]:
             return history.author_dates(self.usable_repo, self.scope) if self.usable_repo else {}
@@ -254,7 +289,13 @@ class Workspace:
             file = File(partial(self._read_blob, path, f"{commit}^:{repo.full(path)}"))
             return file if "\n" not in path and file.is_readable else None
 
-        return History(authored, arrivals, last_version, self._departure, before)
+        @cache
+        def versions(path: str) -> list[File]:
+            repo = self.usable_repo
+            entries = history.versions(repo, commit, path) if repo and repo.head and commit else []
+            return [self.file_in_git(path, entry) for entry in entries]
+
+        return History(authored, arrivals, last_version, self._departure, before, versions)
 
     def _departure(self, path: str) -> Departure | None:
         """The path may be written from the workspace root or from the top, and its new place is written

@@ -1,0 +1,41 @@
+"""A note's sections, each with a key by which it is known again in another version of the note."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from memory_guardian.memory.note import Note
+
+#: The headings down to a section, each with its count among those of the same name.
+_Key = tuple[tuple[str, int], ...]
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading and its own text, up to the next heading."""
+
+    key: _Key
+    #: The heading's line, or 0, and the lines under it.
+    heading: int
+    body: range
+
+
+def sections_of(note: Note) -> list[Section]:
+    """In order. The first has the empty key, and is that of the title or of the text before any heading."""
+    headings, blocks = note.structure.headings, note.structure.blocks
+    has_title = (
+        bool(headings) and headings[0].level == 1 and (not blocks or headings[0].line < blocks[0].line)
+    )
+    starts: list[tuple[_Key, int]] = [((), headings[0].line if has_title else 0)]
+    path: list[tuple[int, _Key]] = []
+    seen: Counter[tuple[_Key, str]] = Counter()
+    for heading in headings[1:] if has_title else headings:
+        path = [(level, key) for level, key in path if level < heading.level]
+        parent, name = path[-1][1] if path else (), note.plain_lines[heading.line - 1]
+        seen[parent, name] += 1
+        path.append((heading.level, (*parent, (name, seen[parent, name]))))
+        starts.append((path[-1][1], heading.line))
+    stops = [line for _, line in starts[1:]] + [len(note.lines) + 1]
+    return [
+        Section(key, line, range(max(line, note.frontmatter_lines) + 1, stop))
+        for (key, line), stop in zip(starts, stops, strict=True)
+    ]

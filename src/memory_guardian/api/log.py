@@ -1,0 +1,53 @@
+"""`log`: what changed in memory, from commits and snapshots."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from memory_guardian.api.places import memories_holding
+from memory_guardian.git import history
+from memory_guardian.memory.findings import INTERNAL
+from memory_guardian.recovery.events import Search
+from memory_guardian.recovery.log import NoteChange, changes_in
+from memory_guardian.recovery.steps import steps_of
+from memory_guardian.store.snapshots import store_of
+from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.workspace import Workspace
+
+_WEEK = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Log:
+    #: Newest first.
+    changes: tuple[NoteChange, ...]
+    since: str
+    #: How a Guardian command for these memories starts.
+    command: str = field(default="", repr=False, metadata=INTERNAL)
+
+
+def log(place: Place, typed: Sequence[str] = (), since: str | None = None) -> Log:
+    """The changes to the typed paths, or to any note.
+
+    Without `since`, those of the last week that had any.
+    """
+    chosen = memories_holding(place, typed)
+    since = since or max(_last_week(workspace, paths) for workspace, paths in chosen)
+    changes: dict[tuple[str, str, int], NoteChange] = {}  # memories at one root share their instruction files
+    for workspace, paths in chosen:
+        now = workspace.on_disk()
+        is_in_git = bool(workspace.repo and workspace.repo.head) and not store_of(workspace).find(since)
+        found = changes_in(steps_of(workspace, now, since), now, Search(paths), is_in_git=is_in_git)
+        changes |= {(change.rev, change.path, change.lost): change for change in found}
+    newest_first = sorted(changes.values(), key=lambda change: change.date, reverse=True)
+    return Log(tuple(newest_first), since, chosen[0][0].command(alone=len(chosen) == 1))
+
+
+def _last_week(workspace: Workspace, paths: Sequence[str]) -> str:
+    repo = workspace.repo
+    commits = history.commits(repo, ["HEAD"], paths or workspace.scope, "-1") if repo and repo.head else []
+    days = [commit.authored.date() for commit in commits] or [
+        s.taken.date() for s in store_of(workspace).snapshots()
+    ]
+    latest = max(days, default=workspace.today)
+    return str((workspace.today if latest >= workspace.today - _WEEK else latest) - _WEEK)

@@ -1,0 +1,95 @@
+"""What comes back to a damaged note, and which leftovers of the damage make way for it."""
+
+from collections.abc import Collection, Sequence
+
+from memory_guardian.analysis.loss import Loss
+from memory_guardian.analysis.sections import sections_of
+from memory_guardian.memory.note import Note
+from memory_guardian.text import words
+from memory_guardian.text.markdown import Block
+from memory_guardian.text.markers import CONFLICT
+from memory_guardian.text.omissions import field_of, is_stub
+
+#: A line this long is a statement of its own. A shorter one, such as "Status: done", may rightly recur.
+_STATEMENT_WORDS = 6
+#: From this length, a line that is the start of a lost one is that line cut short.
+_CUT_LINE = 60
+
+
+def lines_to_restore(loss: Loss, current: Note, given_up: Collection[str]) -> set[int]:
+    """All that the note lost, whatever other notes hold, with the headings and fences that it needs.
+
+    What the same change corrected, or moved away with the rest of its section, was not lost.
+    """
+    old, present = loss.note, current.plain_set
+    # In a log that was overwritten, what resembles an old line is a new entry and no correction of it.
+    is_replaced_log = not old.is_long_term and len(loss.gone) * 2 > len(loss.text) - len(loss.corrected)
+    corrected = () if is_replaced_log else loss.corrected
+    twins = {section.key for section in sections_of(current)}
+    blocks = {number: block for block in old.structure.blocks for number in block.numbers}
+    wanted = {number for number in loss.gone if number <= old.frontmatter_lines}
+    for section in sections_of(old):
+        own = [number for number in section.body if _may_come_back(loss, number, present, given_up)]
+        absent = [n for n in own if n not in corrected and not _is_present(old, n, present)]
+        has_twin = section.key in twins
+        if sum(number in loss.moved for number in absent) * 2 > len(absent):
+            back = [number for number in absent if number in loss.gone]
+        elif not has_twin and (
+            len(absent) * 2 >= len(own) or (is_replaced_log and section.heading in loss.gone)
+        ):
+            back = own
+        else:
+            back = absent
+        wanted.update(back)
+        for block in {blocks[number] for number in back if number in blocks}:
+            wanted.update(_frame(old, block, wanted, present if has_twin else ()))
+            wanted.update(heading.line for heading in block.headings)
+        if section.heading in loss.gone:
+            wanted.add(section.heading)
+    return {number for number in wanted if not CONFLICT.match(old.lines[number - 1]) or not old.conflicts}
+
+
+def leftovers(loss: Loss, current: Note) -> list[int]:
+    """The lines that the damage left in place of what comes back: stubs, empty fields, and
+    lines cut short.
+    """
+    if loss.left is None:
+        return []
+    written = set(loss.left.lines).difference(loss.note.lines)
+    gone = [loss.note.lines[number - 1] for number in loss.gone]
+    emptied = {(field[0], False) for line in gone if (field := field_of(line)) and field[1]}
+    long = [line for line in gone if len(line) > _CUT_LINE]
+
+    def is_leftover(line: str) -> bool:
+        is_cut = len(line) > _CUT_LINE and any(whole.startswith(line) for whole in long)
+        return is_cut or is_stub(line) or (loss.how == "blanked" and field_of(line) in emptied)
+
+    return [number for number, line in enumerate(current.lines, 1) if line in written and is_leftover(line)]
+
+
+def _may_come_back(loss: Loss, number: int, present: Collection[str], given_up: Collection[str]) -> bool:
+    """Not what the host writes by itself, nor what outlived the damage and was removed later."""
+    plain = loss.note.plain_lines[number - 1]
+    was_removed_later = loss.left is not None and plain in loss.left.plain_set and plain not in present
+    is_meant = (was_removed_later or plain in given_up) and words.word_count(plain) >= _STATEMENT_WORDS
+    return bool(plain) and number not in loss.note.managed_lines and (number in loss.gone or not is_meant)
+
+
+def _is_present(old: Note, number: int, present: Collection[str]) -> bool:
+    if old.plain_lines[number - 1] in present:
+        return True
+    return old.masked_lines is not old.lines and words.plain(old.masked_lines[number - 1]) in present
+
+
+def _frame(old: Note, block: Block, wanted: Collection[int], present: Collection[str]) -> Sequence[int]:
+    """What else of a block its lines need: all of a fence, an item's first line, a table's header."""
+    staying = [
+        n
+        for n in block.numbers
+        if n not in wanted and old.plain_lines[n - 1] and old.plain_lines[n - 1] in present
+    ]
+    if block.kind == "code":
+        return () if len(staying) * 2 > len(block.numbers) else block.numbers
+    if staying or block.kind not in ("item", "table"):
+        return ()
+    return block.numbers[: 2 if block.kind == "table" else 1]

@@ -1,0 +1,43 @@
+"""A note holds text that the agent reads and a person cannot see.
+
+That is how an instruction is slipped into memory from a web page or a mail. It finds Unicode tag characters,
+whose text the message spells out, direction overrides, and runs of zero-width characters. Joined emoji, flags
+and scripts that need a joiner pass. `promote` never carries hidden text along.
+
+Fix: `guardian fix` takes the hidden characters out. The snapshot that it takes first still has them.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from memory_guardian.edits.draft import Draft
+from memory_guardian.memory.findings import Finding, Severity, by_path
+from memory_guardian.memory.memory import Memory
+from memory_guardian.text.hidden import hidden_in, may_hide, visible
+from memory_guardian.text.splice import raw_lines
+from memory_guardian.text.wording import shorten
+
+FIX = "take hidden characters out"
+
+
+def find(memory: Memory) -> Iterator[Finding]:
+    for note in memory.examined_documents:
+        for number, line in enumerate(note.lines, 1) if may_hide(note.text) else ():
+            if found := list(hidden_in(line)):
+                spelled = shorten(note.masked("".join(text for _, text in found)), 200)
+                yield Finding(
+                    "hidden-text",
+                    Severity.ERROR,
+                    note.path,
+                    f'hides "{spelled}" with {found[0][0]}' if spelled.strip() else f"holds {found[0][0]}",
+                    "Take it out",
+                    number,
+                    identity="-",
+                    fixable=not note.why_unreadable,
+                )
+
+
+def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    for path, own in by_path(findings).items():
+        lines = raw_lines(draft.note(path).file.data)
+        shown = {number: [visible(lines[number - 1])] for finding in own for number in finding.lines}
+        draft.replace_lines(path, shown, "hidden characters out")
