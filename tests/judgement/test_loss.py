@@ -16,6 +16,12 @@ KILN = [
     "The studio insurance policy covers 12 students during evening classes",
     "The electricity contract allows 32 amperes after ten in the evening",
 ]
+REVISED = [
+    "Asked the maker about the kiln controller, and cooling is now left to its own default programme",
+    "Feldspar comes from a new glaze supplier, who sends whatever we order by post",
+    "Evening classes have ended, so the studio insurance was cancelled at the end of spring",
+    "The electricity contract has a flat rate these days, with no limit worth noting",
+]
 
 
 def items(lines, mark="- "):
@@ -188,9 +194,10 @@ def test_the_same_lines_about_something_else_on_another_day_are_no_move():
 
 
 def test_an_entry_of_a_log_may_be_brought_up_to_date_but_not_replaced_by_another():
-    day = log(*"ABCDE")
-    assert lost({LOG: day}, {LOG: day.replace(bullets("E", 4), bullets("done", 4))}) == []
-    assert lost({LOG: day}, {LOG: log(*"ABCD") + "\n## Evening\n\n" + bullets("F", 4)}) == [LOG]
+    day = log(*"ABCDEFGHIJ")
+    assert losses({LOG: day + items(KILN)}, {LOG: day + items(REVISED)}) == {LOG: "revised"}
+    assert losses({LOG: day + items(KILN)}, {LOG: day + bullets("other", 6)}) == {LOG: "overwritten"}
+    assert losses({LOG: items(KILN)}, {LOG: items(REVISED)}) == {LOG: "overwritten"}
 
 
 def test_a_one_fact_note_may_be_corrected_or_forgotten_but_its_replacement_is_reported():
@@ -273,14 +280,8 @@ def test_words_are_weighed_and_so_is_the_whole_change():
 
 
 def test_a_revision_is_told_from_an_overwrite():
-    revised = [
-        "Asked the maker about the kiln controller, and cooling is now left to its own default programme",
-        "Feldspar comes from a new glaze supplier, who sends whatever we order by post",
-        "Evening classes have ended, so the studio insurance was cancelled at the end of spring",
-        "The electricity contract has a flat rate these days, with no limit worth noting",
-    ]
     kept = bullets("A", 3)
-    assert losses({NOTE: kept + items(KILN)}, {NOTE: kept + items(revised)}) == {NOTE: "revised"}
+    assert losses({NOTE: kept + items(KILN)}, {NOTE: kept + items(REVISED)}) == {NOTE: "revised"}
     assert losses({NOTE: kept + items(KILN)}, {NOTE: kept + bullets("B", 7)}) == {NOTE: "overwritten"}
 
 
@@ -294,3 +295,7 @@ def test_only_a_comment_from_before_silences_a_loss():
 
 def test_a_garbled_note_has_lost_nothing():
     assert lost({NOTE: log("A", "B")}, {NOTE: log("A", "B").replace("\n", "\\n")}) == []
+
+
+def test_lines_that_a_wrong_encoding_has_eaten_into_are_lost():
+    assert lost({LOG: items(KILN)}, {LOG: items(line[:-4] + "\ufffd?" for line in KILN)}) == [LOG]

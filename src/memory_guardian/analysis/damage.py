@@ -4,7 +4,6 @@ The cheap tests come first. The rest of memory, the files outside it and a note'
 note that would otherwise be reported.
 """
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -25,19 +24,22 @@ from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.text import words
-from memory_guardian.text.markdown import Heading
+from memory_guardian.text.decoding import LOST_CHARACTER
 from memory_guardian.text.omissions import is_stub
 
 #: A change may lose this many times `loss.lines` in all.
 _WHOLE_CHANGE = 5
-#: A dated log may lose fewer words than this, and its entries may be updated up to this share of it.
-_LOG_WORDS, _LOG_SHARE = 20, 0.25
+#: A dated log may lose fewer words than this.
+_LOG_WORDS = 20
 #: Working state has lost this share of its lines at most of its changes, and at so many at least.
 _REWRITE_SHARE, _FEWEST_REWRITES = 0.3, 2
-#: A revision drops at most this share of a note's words, and uses at least this share of their terms again.
-_MOST_REVISED, _SAME_SUBJECTS = 0.8, 0.25
-#: It may leave the note shorter by this share of the words that it drops.
-_MOST_SHRUNK = 0.25
+#: A revision uses this share of the dropped terms again, and brings this share of new ones.
+_SAME_SUBJECTS, _NEW_WORDING = 0.3, 0.1
+#: It leaves a note half as long at least. In a log or the main file it is of a part, and leaves them as long.
+_HALF_AS_LONG, _AS_LONG = 0.5, 0.9
+_LOG_PART, _MAIN_PART = 0.15, 0.5
+#: A note that keeps all its headings, and has so many, is a form that was filled in anew.
+_FEWEST_HEADINGS = 3
 
 
 def find_losses(
@@ -119,61 +121,44 @@ def _how(loss: Loss, baseline: Baseline, after: Memory) -> str:
         if _is_most_of_some(loss, added, after):
             return "overwritten"
         if is_many or _is_most_of_some(loss, loss.text, after):
-            return "revised" if _is_revised(loss, new) else "overwritten"
+            return "revised" if _is_revised(loss, new, after.layout.main) else "overwritten"
         if is_all_gone:
             return "replaced"
     return "blanked" if not loss.gone.keys().isdisjoint(blanked_lines(loss)) else ""
 
 
 def _is_strict(loss: Loss, after: Memory) -> bool:
-    """A dated log only grows, so a few lines are already damage, unless an entry was brought up to date."""
-    if loss.note.role is not Role.SESSION or after.layout.is_working_state(loss.note.path):
-        return False
-    gone = (
-        loss.gone if _is_most(loss, loss.text, _LOG_SHARE) else loss.only({*loss.gone} - _updated(loss)).gone
+    """A dated log only grows, so a few lines are already damage."""
+    is_log = loss.note.role is Role.SESSION and not after.layout.is_working_state(loss.note.path)
+    return (
+        is_log and sum(loss.gone.values()) >= _LOG_WORDS and _weight(loss.gone) >= after.config.loss.min_lines
     )
-    return sum(gone.values()) >= _LOG_WORDS and _weight(gone) >= after.config.loss.min_lines
 
 
-def _updated(loss: Loss) -> set[int]:
-    """The old lines of each section that is still there, and that the change has written in."""
-    old, new = loss.note, loss.left
-
-    def is_renamed(heading: Heading) -> bool:
-        """A like heading with another time of day is another entry's."""
-        times = re.findall(r"\d:\d\d", heading.title)
-        return heading.line in loss.corrected and new is not None and all(time in new.text for time in times)
-
-    written_in = {
-        new.plain_lines[block.headings[-1].line - 1]
-        for block in (new.structure.blocks if new else ())
-        if new
-        and block.headings
-        and not old.plain_set.issuperset(new.plain_lines[block.line - 1 : block.end_line])
-    }
-    return {
-        number
-        for block in old.structure.blocks
-        for heading in block.headings[-1:]
-        if heading.level > 1 and (is_renamed(heading) or old.plain_lines[heading.line - 1] in written_in)
-        for number in block.numbers
-    }
-
-
-def _is_revised(loss: Loss, new: Note) -> bool:
-    """Whether part of a long-term note, under the same title, gave way to about as much new
-    text on the same subjects.
-    """
+def _is_revised(loss: Loss, new: Note, main: str) -> bool:
+    """Whether the text gave way to new text on the same subjects. An overwrite brings other subjects."""
     old = loss.note
-    if not old.is_long_term or old.title != new.title or _is_most(loss, loss.text, _MOST_REVISED):
-        return False
-    fresh = " ".join(new.plain_set - old.plain_set)
     subjects = words.terms(" ".join(old.plain_lines[number - 1] for number in loss.gone))
-    is_on_them = len(subjects & words.terms(fresh)) >= len(subjects) * _SAME_SUBJECTS
-    size_before, size_after = (
-        words.word_count(" ".join(filter(None, note.plain_lines))) for note in (old, new)
-    )
-    return is_on_them and size_before - size_after <= sum(loss.gone.values()) * _MOST_SHRUNK
+    fresh = words.terms(" ".join(new.plain_set - old.plain_set))
+    if len(fresh - old.terms) < len(subjects) * _NEW_WORDING:
+        return False  # only cut down
+    if LOST_CHARACTER.search(new.text) and not LOST_CHARACTER.search(old.text):
+        return False
+    size = _size(new) / _size(old)
+    if not old.is_long_term or old.path == main:
+        is_a_part = not _is_most(loss, loss.text, _MAIN_PART if old.is_long_term else _LOG_PART)
+        return is_a_part and size >= _AS_LONG and len(subjects & new.terms) >= len(subjects) * _SAME_SUBJECTS
+    outline = {old.plain_lines[heading.line - 1] for heading in old.structure.headings if heading.level > 1}
+    has_outline = len(outline) >= _FEWEST_HEADINGS
+    if has_outline and outline.isdisjoint(new.plain_set) and old.title != new.title:
+        return False  # another document
+    is_refilled = has_outline and outline <= new.plain_set
+    needed = _SAME_SUBJECTS / 2 if is_refilled else _SAME_SUBJECTS
+    return size >= _HALF_AS_LONG and len(subjects & fresh) >= len(subjects) * needed
+
+
+def _size(note: Note) -> int:
+    return words.word_count(" ".join(filter(None, note.plain_lines)))
 
 
 def _is_most(loss: Loss, numbers: Sequence[int], share: float) -> bool:

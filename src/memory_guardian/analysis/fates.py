@@ -15,6 +15,7 @@ from typing import NamedTuple
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.note import Note
 from memory_guardian.text import words
+from memory_guardian.text.decoding import LOST_CHARACTER
 from memory_guardian.text.secrets import MASK
 
 #: A paragraph on one line is worth as much as if it had been wrapped at so many words.
@@ -102,11 +103,17 @@ class Written:
 
     @cached_property
     def _lines(self) -> list[_Line]:
+        """Without those that a wrong encoding has eaten into: they are ruins of old lines, not
+        corrections.
+        """
         return [
             _Line(_terms(plain), words.word_count(plain), new, heading)
             for old, new in self._versions
-            for plain, heading in zip(new.plain_lines, _headings(new), strict=True)
-            if plain and plain in self._verbatim and plain not in _own_set(old)
+            for line, plain, heading in zip(new.lines, new.plain_lines, _headings(new), strict=False)
+            if plain
+            and plain in self._verbatim
+            and plain not in _own_set(old)
+            and not LOST_CHARACTER.search(line)
         ]
 
     @cached_property

@@ -126,7 +126,16 @@ class Repo:
     def markdown_differences(self, *sides: str) -> list[Difference]:
         """In the whole repository, between the sides that `git diff` takes. Paths are from its top."""
         options = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-relative", "--diff-filter=AM")
-        fields = self.git.fields("diff", *options, *sides, "--", ":(icase)*.md", ":(icase)*.txt")
+        fields = self.git.fields(
+            "-c",
+            "diff.autoRefreshIndex=false",
+            "diff",
+            *options,
+            *sides,
+            "--",
+            ":(icase)*.md",
+            ":(icase)*.txt",
+        )
         return list(replace(self, prefix="").differences(iter(fields)))
 
     def differences(self, fields: Iterator[str]) -> Iterator[Difference]:

@@ -25,7 +25,7 @@ def scan_lines(
     yield f"Looked at {wording.count(scan.steps, 'change')} to memory: {found}."
     unlisted = (
         (scan.allowed, "allowed loss", "allowed losses"),
-        (scan.routine, "routine rewrite", "routine rewrites"),
+        (scan.routine, "revision or routine rewrite", "revisions and routine rewrites"),
     )
     if counts := [wording.count(*facts) for facts in unlisted if facts[0]]:
         yield Styled(f"Not listed: {', '.join(counts)}.", "dim")
@@ -43,7 +43,10 @@ def scan_lines(
         yield Styled(f"and {len(scan.events) - len(shown):,} more (--verbose lists them)", "dim")
     yield ""
     if not missing:
-        yield [Styled("Nothing is missing.", "green"), Styled(" Small edits are not counted.", "dim")]
+        yield [
+            Styled("Nothing is missing.", "green"),
+            Styled(" For small edits and revisions: guardian log", "dim"),
+        ]
         return
     named = "".join(f" {shlex.quote(as_argument(path))}" for path in paths)
     lines = sum(event.missing_lines for event in missing)

@@ -15,9 +15,9 @@ size.
    go, and so may a one-fact note together with its line in the index.
 5. A stub that stands for omitted text, such as "(rest unchanged)", makes any loss an accident.
 6. An instruction file may be rewritten, but not emptied, deleted or stubbed.
-7. It is only a warning where a short note is replaced, a field is blanked, or part of a long-term note is
-   revised into as much text on the same subjects. So it is in working state, which is known by its name, by
-   `paths.working_state`, or because most of its commits have rewritten it.
+7. It is only a warning where a short note is replaced, a field is blanked, or text is revised into new text
+   on the same subjects, which in a log or the main file may only be a part. So it is in working state, known
+   by its name, by `paths.working_state`, or because most of its commits have rewritten it.
 8. A commit cannot silence its own loss. The settings and comments that count are those from before it.
 
 Outside git, memory is compared with its last snapshot.

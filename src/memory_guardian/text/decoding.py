@@ -9,6 +9,8 @@ from dataclasses import dataclass
 import webencodings
 
 STRAY_BYTE = re.compile("[\udc80-\udcff]")
+#: What a wrong encoding leaves of a character.
+LOST_CHARACTER = re.compile("[\ufffd\udc80-\udcff]")
 _CONTROL_BYTES = bytes([*range(1, 7), *range(14, 27), *range(28, 32)])
 _MOST_CONTROL_SHARE = 0.02
 
