@@ -1,68 +1,52 @@
-"""Replay the memory history of public workspaces, and count the commits that `lost-content` would stop.
+"""Replay public histories through `lost-content`, commit by commit, as the hook would have judged them.
 
-    python benchmarks/losses.py CLONES [--list]
+    python benchmarks/losses.py CLONES
 
-CLONES holds a clone of each repository in data/workspaces.tsv, named OWNER+NAME. `guardian recover` applies
-the rule to every commit that changed memory. data/loss-labels.tsv says what each stopped commit turned out to
-be, and is model-labelled.
+data/loss-labels.tsv says what each commit that was stopped, warned of or removed many lines turned out to be.
+It is model-labelled, by a model that was not told the verdicts.
 """
 
 import argparse
-import csv
-import json
-import subprocess
-import tempfile
 from collections import Counter, defaultdict
+from datetime import date
 from pathlib import Path
 
-from speed import GUARDIAN, output
+from clones import checked_out, rows_of
 
-DATA = Path(__file__).parent / "data"
-LABELS = ("accident", "deliberate", "false alarm", "unread")
+from memory_guardian.api.check import Scope, judge
+from memory_guardian.api.places import memories_at
+from memory_guardian.workspace.discovery import Place
 
-
-def rows_of(name):
-    with (DATA / name).open(encoding="utf-8") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
-
-
-def replay(clone, commit, folder):
-    """The number of commits that changed memory, and the notes that lost text in each."""
-    with tempfile.TemporaryDirectory() as scratch:
-        for command in (
-            ["clone", "--shared", "--no-checkout", clone.resolve(), "."],
-            ["sparse-checkout", "set", "--no-cone", "*.md", ".aget/"],
-            ["checkout", commit],
-        ):
-            subprocess.run(["git", *command], cwd=scratch, capture_output=True, check=True)
-        scan = json.loads(output([GUARDIAN, "-C", folder, "recover", "--format", "json"], scratch))
-    stopped = defaultdict(list)
-    for event in scan["events"]:
-        if event["lost_lines"]:
-            stopped[event["rev"]].append(f"{event['path']} ({event['lost_lines']})")
-    return scan["steps"], stopped
+MOST_COMMITS = 400
+COLUMNS = ("histories", "commits", "accident", "accident, passed", "deliberate", "harmless", "unlabelled")
 
 
-def print_row(name, counts):
-    print(f"| {name} | " + " | ".join(f"{counts[key]:,}" for key in ("commits", "stopped", *LABELS)) + " |")
+def verdicts(folder):
+    """Each commit that changed memory, and whether it is stopped."""
+    memories = memories_at(Place(folder, date.today(), folder))
+    repo = memories[0].repo
+    paths = {path for memory in memories for path in (memory.layout.main, *memory.layout.places) if path}
+    for commit in repo.git.text(
+        "rev-list", "--no-merges", f"-{MOST_COMMITS}", "HEAD", "--", *repo.specs(paths)
+    ).split():
+        yield commit, bool(judge(memories, Scope(["lost-content"], rev=commit)).failing())
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path)
-    parser.add_argument("--list", action="store_true", help="also print each stopped commit")
-    options = parser.parse_args()
-    labels, total = {row["commit"]: row["label"] for row in rows_of("loss-labels.tsv")}, Counter()
-    print("| Workspace | commits | stopped | " + " | ".join(LABELS) + " |")
-    for row in rows_of("workspaces.tsv"):
-        commits, stopped = replay(options.clones / row["repo"].replace("/", "+"), row["commit"], row["dir"])
-        counts = Counter(labels.get(commit, "unread") for commit in stopped)
-        counts.update(commits=commits, stopped=len(stopped))
-        total.update(counts)
-        print_row(row["repo"], counts)
-        for commit, notes in stopped.items() if options.list else ():
-            print(f"  {commit}  {', '.join(notes)}")
-    print_row("all", total)
+    clones = parser.parse_args().clones
+    labels, counts = {row["commit"]: row["label"] for row in rows_of("loss-labels.tsv")}, defaultdict(Counter)
+    for row in rows_of("histories.tsv"):
+        own = counts[row["use"]]
+        own["histories"] += 1
+        with checked_out(clones, row) as folder:
+            for commit, is_stopped in verdicts(folder):
+                label = labels.get(commit, "unlabelled")
+                own.update(["commits", label if is_stopped else f"{label}, passed"])
+    print("| Use | " + " | ".join(COLUMNS) + " |")
+    for use, own in counts.items():
+        print(f"| {use} | " + " | ".join(f"{own[column]:,}" for column in COLUMNS) + " |")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import string
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from memory_guardian import hosts, rules
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.plan import require_declared
 from memory_guardian.memory.config import parse_config
+from memory_guardian.memory.known_secrets import KnownSecrets
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.tree import Tree, file_of
 from memory_guardian.rules import RULES
@@ -48,6 +50,10 @@ class Workspace:
 
     def read(self, path):
         return (self.root / path).read_bytes().decode()
+
+    def read_unnumbered(self, path):
+        """Without the random number in each credential's name."""
+        return re.sub(r"CREDENTIAL_\d+", "CREDENTIAL_", self.read(path))
 
     def run(self, command, stdin="", cwd="", env=None, code=0):
         """`code` is the exit code to insist on. The result's `said` is both outputs."""
@@ -95,11 +101,13 @@ class Workspace:
         return [(finding.path, finding.line) for finding in self.findings(*rules)]
 
     def files(self):
-        """Every byte and mode outside .git."""
+        """Every byte and mode outside .git, but for the random number in a credential's name."""
         paths = (path for path in self.root.rglob("*") if ".git" not in path.relative_to(self.root).parts)
         return {
             str(path.relative_to(self.root)): (
-                os.readlink(path) if path.is_symlink() else path.read_bytes(),
+                os.readlink(path)
+                if path.is_symlink()
+                else re.sub(rb"CREDENTIAL_\d{9}", b"CREDENTIAL_", path.read_bytes()),
                 path.lstat().st_mode,
             )
             for path in paths
@@ -134,6 +142,30 @@ def token(prefix="ghp_", length=36, alphabet=string.ascii_letters + string.digit
     return prefix + "".join(random.Random(f"{prefix}{seed}").choices(alphabet, k=length))
 
 
+_LETTERS, _BECH32 = string.ascii_letters + string.digits, "qpzry9x8gf2tvdw0s3jn54khce6mua7l"
+_ALPHABETS = {
+    "alnum": _LETTERS,
+    "url": _LETTERS + "_-",
+    "b64": _LETTERS + "+/",
+    "digit": string.digits,
+    "hex": "0123456789abcdef",
+    "HEX": "0123456789ABCDEF",
+    "bech32": _BECH32,
+    "BECH32": _BECH32.upper(),
+    "lower": string.ascii_lowercase + string.digits,
+    "upper": string.ascii_uppercase + string.digits,
+    "base32": string.ascii_uppercase + "234567",
+}
+
+
+def made_up(sample, chance):
+    """A sample from the table of providers, with random characters for each {alphabet:length}."""
+    sample = sample.replace("{uuid}", "{hex:8}-{hex:4}-4{hex:3}-a{hex:3}-{hex:12}")
+    return re.sub(
+        r"\{(\w+):(\d+)\}", lambda part: "".join(chance.choices(_ALPHABETS[part[1]], k=int(part[2]))), sample
+    )
+
+
 FIRST, SECOND = (f"memory/sessions/session_2026-01-0{day}_work.md" for day in (1, 2))
 DECISIONS, LESSONS = "memory/permanent/business-strategy.md", "memory/permanent/lessons.md"
 DECISION = "We decided to invoice monthly instead of per booking"
@@ -149,12 +181,14 @@ def memory_of(files, layout="claude-code", config=""):
     tree = replace(
         tree, folders={folder for path in files for folder in folders_above(path)}, exists=files.__contains__
     )
-    return Memory(
+    memory = Memory(
         tree,
         hosts.named(layout, lambda _: ()),
         parse_config(config.encode(), "config", hosts.HOSTS, RULES),
         date.fromisoformat(TODAY),
+        known_secrets=KnownSecrets(notes=lambda: memory.documents.values()),
     )
+    return memory
 
 
 def found(files, *rule_ids, layout="claude-code"):

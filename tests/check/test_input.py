@@ -85,7 +85,7 @@ def test_conflict_markers_count_outside_fences(plain):
         ("paths:\n  archive: ../out", 2, "inside"),
         ("zones:\n  yellow: 9000", 2, "zones.orange"),
         ("layout: notes\nlayout: cline", 2, "twice"),
-        ("limits:\n\tfile_lines: 3", 2, "character"),
+        ("limits:\n\tfile_lines: 3", 2, "a tab"),
         ("- a list", 1, "key: value"),
     ],
 )

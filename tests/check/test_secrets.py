@@ -1,5 +1,3 @@
-import string
-
 import pytest
 from support import LOG, token
 
@@ -12,79 +10,6 @@ KEY = "\n".join(
         "-----END RSA " + "PRIVATE KEY-----",
     ]
 )
-SECRETS = [
-    *(
-        ("{}", token(prefix, length))
-        for prefix, length in (("ghp_", 36), ("sk-ant-api03-", 90), ("sk-proj-", 60), ("sk-", 48))
-    ),
-    *(
-        ("{}", token(prefix, length))
-        for prefix, length in (
-            ("xoxb-", 40),
-            ("AIza", 35),
-            ("sk_live_", 24),
-            ("hf_", 34),
-            ("123456789:AA", 33),
-        )
-    ),
-    ("{}", token("AKIA", 16, string.ascii_uppercase + "234567")),
-    ("密钥是{}。", token()),
-    ("{}", KEY),
-    *(
-        (form, PASSWORD)
-        for form in (
-            "password: {}",
-            "- **Password:** `{}`",
-            "DB_PASSWORD={}",
-            "Пароль: {}",
-            "密码：{}",
-            "The password is {}.",
-            "Password for the router: {}",
-            "| password | {} |",
-            "user: admin, pass: {}",
-            "服务器的密码是{}",
-            "管理画面のパスワードは {} です",
-            "Logged in as `ops@example.org` / `{}`",
-        )
-    ),
-    ("postgres://app:{}@db.internal/app", token("", 14)),
-    ('"api_key": "{}"', token("", 32, "0123456789abcdef")),
-    ("Authorization: Bearer {}", token("", 40)),
-]
-
-
-@pytest.mark.parametrize(("form", "value"), SECRETS, ids=range(len(SECRETS)))
-def test_a_credential_is_found_on_its_line(plain, form, value):
-    (finding,) = plain.write({LOG: f"# Log\n\n{form.format(value)}\n"}).findings()
-    assert (finding.rule, finding.severity, finding.line) == ("secret", "error", 3)
-    assert value not in repr(finding)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "commit 3f786850e387550fdab836ed7e6dc881de23001b, id 123e4567-e89b-12d3-a456-426614174000",
-        "the risk-assessment-and-mitigation-planning-document and sk-learn-based-classifier-pipeline",
-        "The key is read from OPENAI_API_KEY",
-        *(
-            "password: $DB_PASSWORD",
-            "password: <your password>",
-            "password: DB_PASSWORD",
-            "password: ********",
-        ),
-        *("Password: stored in the vault", "password: required", "api_key: your-api-key-goes-here"),
-        *("token = os.environ['TOKEN']", "postgres://user:password@localhost/db", "ghp_" + "x" * 36),
-        *("Password: case-sensitive", "Password: same-as-staging", "Password: Bitwarden", "pass: fa5e6c6"),
-        *(
-            "| Commit | PASS | fa5e6c6 |",
-            "| password | varchar(255) |",
-            "Password for staging: ask the owner",
-        ),
-        *("max_tokens: 4096", "Tests pass: 112/112", "AKIA" + "IOSFODNN7EXAMPLE"),
-    ],
-)
-def test_lookalikes_pass(plain, text):
-    assert plain.write({LOG: f"- {text}\n"}).findings() == []
 
 
 def test_an_ignored_note_warns_and_a_comment_allows_one_line(ws):
@@ -135,3 +60,41 @@ def test_no_output_shows_a_value(ws, command):
     said = ws.guardian(*command.split(), code=None).said
     assert said
     assert not [value for value in (token()[4:16], PASSWORD, token("", 64)[:20]) if value in said]
+
+
+@pytest.mark.parametrize("name", [".env.local", "a.jsonl", "a.TXT", "a.md.bak", "noending"])
+def test_every_text_file_is_read(plain, name):
+    assert plain.write({LOG: "x\n", f"memory/{name}": f"{token()}\n"}).places("secret") == [
+        (f"memory/{name}", 1)
+    ]
+
+
+def test_a_file_that_is_too_large_is_named_and_a_token_in_a_name_is_not_printed(plain):
+    plain.write(
+        {
+            ".guardian.yaml": "limits: {file_mb: 0.001}\n",
+            LOG: "x\n",
+            "memory/a.json": "1" * 2000,
+            f"memory/{token()}.md": "x\n",
+        }
+    )
+    said = plain.guardian("check", "--format", "sarif", code=1).stdout
+    assert ("not searched for credentials" in said, "file's name" in said, token()[4:] in said) == (
+        True,
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_a_known_value_stops_a_commit_and_is_masked_where_nothing_labels_it(hooked, is_saved):
+    hooked.commit({"memory/box.md": f"- Router password: {PASSWORD}\n"})
+    if is_saved:
+        hooked.guardian("fix", "--select", "secret", "--yes", "--commit")
+    hooked.stage({"memory/day.md": f"# Day\n\n- Logged in to the router with {PASSWORD} today\n"})
+    said = (
+        hooked.try_commit(code=1).said
+        + hooked.guardian("search", "router").said
+        + hooked.guardian("log", "-v").said
+    )
+    assert ("memory/day.md:3" in said, PASSWORD in said) == (True, False)

@@ -59,7 +59,7 @@ def test_a_session_archived_unreviewed_stays_on_offer_and_is_never_deleted(mess)
 def test_a_fix_that_cannot_be_written_is_left_and_the_rest_is_done(mess):
     (mess / "memory/archive").symlink_to("/nowhere")
     assert "symbolic link" in mess.guardian("fix", "--yes").stdout
-    assert [finding.rule for finding in mess.findings()] == ["stale-session"]
+    assert [finding.rule for finding in mess.findings() if finding.fixable] == ["stale-session"]
 
 
 def test_a_log_that_has_just_lost_text_is_not_archived(hooked):

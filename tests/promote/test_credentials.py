@@ -1,7 +1,9 @@
 import json
 
 import pytest
-from support import FIRST, SECOND, token
+from support import FIRST, SECOND, Workspace, token
+
+from memory_guardian.text.credentials_file import values_in
 
 NOTE, VALUES = "memory/permanent/credentials.md", "memory/permanent/credentials.env"
 STAGING, PRODUCTION = token("", 14, seed=1) + "7", token("", 14, seed=2) + "7"
@@ -17,10 +19,29 @@ def test_a_very_long_value_is_saved_and_hidden_whole(stale, form):
     assert value[-20:] not in said + stale.read(NOTE) + stale.read(FIRST.replace("sessions", "archive"))
 
 
-def test_a_clone_does_not_give_out_a_pointers_number_again(stale):
-    stale.write({FIRST: f"- Staging password: {STAGING}\n"}).guardian("promote", FIRST, "--yes", "--delete")
-    stale.write({VALUES: None, SECOND: f"- Production password: {PRODUCTION}\n"}).guardian("promote", "--yes")
-    assert f"CREDENTIAL_2='{PRODUCTION}'" in stale.read(VALUES)
+def test_two_machines_give_out_different_names_even_for_one_value(stale):
+    names = set()
+    for _ in range(2):
+        stale.write({FIRST: f"- Staging password: {STAGING}\n"}).guardian(
+            "promote", FIRST, "--yes", "--delete"
+        )
+        names |= set(values_in((stale / VALUES).read_bytes()))
+        stale.write({VALUES: None, NOTE: None})
+    assert len(names) == 2
+
+
+def test_a_value_that_went_with_a_worktree_is_stranded_and_comes_back(stale, tmp_path):
+    stale.commit({FIRST: "x\n"})
+    stale.git("worktree", "add", "-q", tmp_path / "side", "-b", "side")
+    Workspace(tmp_path / "side").write({FIRST: f"- Password: {STAGING}\n"}).guardian(
+        "promote", "-y", "--archive", "--commit"
+    )
+    stale.git("merge", "-q", "side")
+    stale.git("worktree", "remove", "--force", tmp_path / "side")
+    (finding,) = stale.findings("stranded")
+    assert "Nothing is missing" not in stale.guardian("recover").stdout
+    stale.guardian(*finding.hint.partition("guardian ")[2].split(), "--yes")
+    assert (STAGING in stale.read(VALUES), stale.findings("stranded", "secret")) == (True, [])
 
 
 @pytest.mark.parametrize(
@@ -31,8 +52,9 @@ def test_an_edit_never_points_to_the_wrong_credential(stale, text):
     document = stale.json("promote", FIRST)
     document["sessions"][0]["candidates"][0]["text"] = text
     stale.guardian("promote", "--apply", "-", "--yes", stdin=json.dumps(document))
-    assert "password: [CREDENTIAL_2 in" in stale.read(NOTE)
-    assert "New password: [CREDENTIAL_1" not in stale.read(NOTE)
+    names = {value: name for name, value in values_in((stale / VALUES).read_bytes()).items()}
+    assert f"password: [{names[PRODUCTION]} in" in stale.read(NOTE)
+    assert f"New password: [{names[STAGING]}" not in stale.read(NOTE)
 
 
 def test_a_value_repeated_in_a_description_reaches_neither_the_index_nor_a_search(plain):

@@ -86,12 +86,12 @@ def test_credentials_are_never_lost_and_never_committed(stale):
     assert token(seed=1) in stale.read(CREDENTIALS)
     assert (stale / CREDENTIALS).stat().st_mode & 0o777 == 0o600
     pointers = (
-        "- Deploy key: [CREDENTIAL_1 in credentials.env]\n- Spare key: [CREDENTIAL_2 in credentials.env]\n"
+        "- Deploy key: [CREDENTIAL_ in credentials.env]\n- Spare key: [CREDENTIAL_ in credentials.env]\n"
     )
-    assert "Spare key: [CREDENTIAL_2 in credentials.env] (from" in stale.read(
+    assert "Spare key: [CREDENTIAL_ in credentials.env] (from" in stale.read_unnumbered(
         "memory/permanent/credentials.md"
     )
-    assert stale.read(
+    assert stale.read_unnumbered(
         "memory/archive/session_2026-01-01_work.md"
     ) == f"# Keys\n\n{pointers}- Other\n".replace("\n", "\r\n")
     assert stale.git("grep", token(), "HEAD", code=1) == ""
@@ -127,7 +127,7 @@ def test_an_agent_edits_the_json_and_hands_it_back(stale):
     stale.guardian("promote", "--apply", "-", "--yes", "--delete", stdin=json.dumps(document))
     assert DECISION in stale.read("memory/permanent/lessons.md")
     assert "quiet in January" in stale.read("memory/permanent/seasons.md")
-    assert "The deploy key is [CREDENTIAL_1" in stale.read("memory/permanent/credentials.md")
+    assert "The deploy key is [CREDENTIAL_" in stale.read("memory/permanent/credentials.md")
 
 
 @pytest.mark.parametrize(

@@ -191,3 +191,12 @@ def test_apply_matches_the_preview_and_undo_restores_every_byte(ws, seed):
         if "Done." in done:
             ws.guardian("undo", "--yes")
         assert ws.state() == before
+
+
+def test_an_undo_that_was_killed_is_finished_and_goes_no_further_back(busy):
+    busy.guardian(*COMMANDS["recover"])
+    between = busy.files()
+    busy.write({OLD: f"- {FACT}\n"}).guardian("promote", OLD, "--yes")
+    for copy, _ in at_each_step(busy, "kill", ["undo", "--yes"]):
+        copy.guardian("undo", "--yes")
+        assert copy.write({OLD: None}).files() == between

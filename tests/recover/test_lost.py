@@ -245,3 +245,10 @@ def test_the_reflog_has_what_a_forced_update_took(ws):
 def test_a_mistyped_path_is_not_reported_as_whole(ws):
     ws.commit({LOG: log("A")})
     assert "never had" in ws.guardian("recover", "memory/nosuch.md", code=2).stderr
+
+
+def test_a_secret_that_the_agent_wrote_since_is_not_committed_with_the_repair(ws):
+    ws.commit({LOG: log("A")})
+    before = ws.write({LOG: f"- Key {token()}\n"}).state()
+    assert "would hold a credential" in ws.guardian("recover", "--lost", "--yes", "--commit", code=2).stderr
+    assert ws.state() == before

@@ -59,7 +59,7 @@ def text_lines(note: Note) -> list[int]:
     managed, lines = note.managed_lines, note.lines
     labels = {
         number
-        for number, line in enumerate(note.masked_lines if note.secrets else (), 1)
+        for number, line in enumerate(note.masked_lines if note.own_secrets else (), 1)
         if line != lines[number - 1] and words.word_count(words.plain(line.replace(MASK, ""))) < _LABEL_WORDS
     }
     return [

@@ -1,7 +1,7 @@
 """The one way from a plan to the disk: propose it, which refuses what is unsafe, and then apply it."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from memory_guardian.analysis.links import Links
@@ -11,10 +11,12 @@ from memory_guardian.edits.waiver import Waiver, joined
 from memory_guardian.errors import GitError, GuardianError
 from memory_guardian.git import staging
 from memory_guardian.guard import commit_context
-from memory_guardian.memory.findings import Finding
-from memory_guardian.memory.memory import Memory
+from memory_guardian.guard.transition import Transition, new_findings
+from memory_guardian.memory.findings import Finding, Severity
+from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.tree import File
 from memory_guardian.recovery.undo import Undo
+from memory_guardian.rules import RULES
 from memory_guardian.store import writing
 from memory_guardian.store.journal import unfinished_notice
 from memory_guardian.store.preconditions import require_safe
@@ -154,6 +156,23 @@ def _staged_for_commit(part: Part) -> Part:
     chosen = listed | touched | dict(plan.stage)
     left_out = repo.ignored_among(chosen.keys() - plan.stage.keys()) | {*plan.ignored, *plan.private}
     stage = {path: file for path, file in chosen.items() if path not in left_out}
+    if not plan.is_from_history:
+        _require_no_new_secret(workspace, stage)
     also = sorted(stage.keys() - dict(plan.results).keys() - plan.stage.keys())
     remarks = [f"The commit also takes what the index lists: {wording.listed(also, 8)}"] if also else []
     return replace(part, plan=replace(plan, stage=stage, remarks=(*plan.remarks, *remarks)))
+
+
+def _require_no_new_secret(workspace: Workspace, stage: Mapping[str, File | None]) -> None:
+    """A note is committed whole, with whatever the agent has written in it, and there may be no
+    hook to look.
+    """
+    head = workspace.at_commit(workspace.require_repo("--commit").head)
+    change = Transition(head.with_files(stage.items()), (Baseline(head, ""),), Waiver())
+    for finding in new_findings(change, [RULES["secret"]], quick=True):
+        if finding.severity is Severity.ERROR:
+            raise GuardianError(
+                f"The commit would hold a credential, at {wording.place(finding.path, finding.line)}.",
+                "Nothing was written. Leave out --commit, or first run: "
+                f"{workspace.command('fix', '--select', 'secret')}",
+            )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
 from memory_guardian import rules
@@ -16,6 +17,7 @@ from memory_guardian.memory.findings import INTERNAL, Finding, Severity
 from memory_guardian.memory.memory import Memory
 from memory_guardian.rules import Rule
 from memory_guardian.store.journal import unfinished_notice
+from memory_guardian.store.snapshots import former_credentials
 from memory_guardian.text import wording
 from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace import discovery
@@ -196,6 +198,7 @@ def notices(workspace: Workspace, *, others: bool = True) -> Iterator[str]:
     if workspace.git_trouble:
         yield f"History was not read, because {workspace.git_trouble}"
     yield from unfinished_notice(workspace)
+    yield from workspace.submodule_notices()
 
 
 def _status(findings: Iterable[Finding]) -> str:
@@ -221,7 +224,7 @@ def _findings(workspace: Workspace, scope: Scope, chosen: Sequence[Rule]) -> tup
 
 
 def _on_disk(workspace: Workspace, chosen: Sequence[Rule]) -> Memory:
-    memory = workspace.on_disk()
+    memory = replace(workspace.on_disk(), former_credentials=cache(partial(former_credentials, workspace)))
     if _LOSS in chosen or not memory.notes:
         memory = with_baselines(workspace, memory)
     folder = workspace.config.paths.memory

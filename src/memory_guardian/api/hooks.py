@@ -7,7 +7,7 @@ from pathlib import Path
 from memory_guardian import hosts
 from memory_guardian.api.check import Scope, Verdict, judge
 from memory_guardian.errors import GuardianError
-from memory_guardian.git.repo import Repo, open_repo
+from memory_guardian.git.repo import SUBMODULE, Repo, open_repo
 from memory_guardian.guard import commit, commit_context, install
 from memory_guardian.guard.install import HookStatus
 from memory_guardian.hosts import HOSTS
@@ -75,6 +75,15 @@ def refusal_of(verdict: Verdict, fail_on: Severity = Severity.ERROR) -> Refusal 
     is_merging = bool(commit_context.merged_commits(workspaces[0].require_repo("--staged")))
     untracked = (path for workspace in workspaces for path in commit_context.untracked_notes(workspace))
     return Refusal(tuple(failing), is_merging, tuple(untracked))
+
+
+def unseen_changes(verdict: Verdict) -> Iterator[str]:
+    """What to say if the commit moves a submodule of memory on, since the hook cannot look inside."""
+    for workspace in (judged.workspace for judged in verdict.memories):
+        if any(
+            d.new and d.new.mode == SUBMODULE for d in workspace.require_repo("A commit").staged_differences
+        ):
+            yield from (f"guardian: {notice}" for notice in workspace.submodule_notices())
 
 
 def record_allowed(place: Place, roots: Sequence[str], message: Path) -> None:

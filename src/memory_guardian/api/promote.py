@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 from memory_guardian.api.changes import Proposal, part_for, propose
 from memory_guardian.api.places import memories_holding
-from memory_guardian.edits.vault import knowing_credentials
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
@@ -45,7 +44,7 @@ class Backlog:
 def backlog_at(place: Place, typed: Sequence[str] = (), *, removes: bool = False) -> Backlog:
     """The sessions that wait, or the typed ones. A session that is not sound text is named, and stays."""
     workspace, paths = memories_holding(place, typed)[0]
-    memory = knowing_credentials(workspace.on_disk())
+    memory = workspace.on_disk()
     sessions = sessions_to_review(memory, paths)
     saved = progress.load(workspace)
     sound = [note for note in sessions if not note.flaw]
@@ -158,9 +157,7 @@ def read_again(backlog: Backlog) -> Backlog:
     is_unchanged = now.tree.files.keys() == backlog.memory.tree.files.keys() and not now.differs_from(
         backlog.memory
     )
-    return replace(
-        backlog, workspace=workspace, memory=backlog.memory if is_unchanged else knowing_credentials(now)
-    )
+    return replace(backlog, workspace=workspace, memory=backlog.memory if is_unchanged else now)
 
 
 def propose_promotion(

@@ -58,6 +58,7 @@ def as_one(found: Sequence[Scanned]) -> Scan:
         last_good=first.last_good,
         sets_aside=first.sets_aside,
         events=tuple(sorted(events, key=lambda event: event.date, reverse=True) if scans[1:] else events),
+        stranded=tuple(name for scan in scans for name in scan.stranded),
         steps=sum(scan.steps for scan in scans),
         allowed=sum(scan.allowed for scan in scans),
         routine=sum(scan.routine for scan in scans),

@@ -17,7 +17,7 @@ def run_git_hook(hook: str, roots: str, message_file: str = "") -> int:
     if hook in ("pre-commit", "pre-merge-commit"):
         verdict = hooks.judge_commit(place, roots.split("\t"))
         refused = hooks.refusal_of(verdict)
-        terminal.show(commit_lines(verdict, refused, verbose=False))
+        terminal.show([*commit_lines(verdict, refused, verbose=False), *hooks.unseen_changes(verdict)])
         return FINDINGS if refused else FINE
     if hook != "commit-msg" or not message_file:
         raise GuardianError(

@@ -146,7 +146,7 @@ class Draft:
             tuple(change for change in self._changes.values() if not _is_idle(change)),
             tuple(self._given_up),
             private=(self.start.layout.credentials_file,),
-            secrets=self.start.known_secrets,
+            secrets=(self.start.known_secrets,),
             ignored=tuple(self._ignored),
             remarks=tuple(dict.fromkeys(self.remarks)),
         )

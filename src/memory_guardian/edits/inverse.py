@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from memory_guardian.edits.plan import Change
 from memory_guardian.errors import GuardianError
-from memory_guardian.memory.tree import File
+from memory_guardian.memory.tree import File, file_of
+
+_KEEPS = "keeps what was appended since"
 
 
 def inverse(change: Change, current: File | None) -> Change | None:
@@ -17,12 +19,21 @@ def inverse(change: Change, current: File | None) -> Change | None:
         if before and current and after and current.mode != after.mode and not before.is_link:
             before = replace(before, mode=current.mode)  # a chmod since is the user's own
         return Change(change.path, current, before)
+    if (
+        current
+        and not before
+        and after
+        and after.data
+        and not current.is_link
+        and current.data.startswith(after.data)
+    ):
+        return Change(change.path, current, file_of(current.data[len(after.data) :], current.mode), _KEEPS)
     if current and before and after and not current.is_link:
         if current.data.startswith(after.data) and after.data:
             since = current.data[len(after.data) :]
             gap = b"\n" if after.data.endswith(b"\n") and before.data[-1:] not in b"\n\0" else b""
             kept = File(lambda: before.data + gap + since, before.mode)
-            return Change(change.path, current, kept, "keeps what was appended since")
+            return Change(change.path, current, kept, _KEEPS)
         if is_append(change) and after.data.startswith(current.data) and current.data.startswith(before.data):
             return Change(change.path, current, before)  # an append that a kill cut short
     raise GuardianError(f"{change.path} was written to since, and undoing would drop that.")

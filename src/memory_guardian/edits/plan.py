@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from memory_guardian.errors import LossyPlanError
+from memory_guardian.memory.known_secrets import KnownSecrets
 from memory_guardian.memory.tree import File
 from memory_guardian.text import wording
-from memory_guardian.text.secrets import Secret
 from memory_guardian.text.splice import raw_lines
 
 
@@ -38,7 +38,7 @@ class Plan:
     #: Files that git must be seen to ignore before they are written, and that no preview shows.
     private: tuple[str, ...] = ()
     #: Credentials that the preview must hide even where nothing labels them.
-    secrets: tuple[Secret, ...] = field(default=(), repr=False)
+    secrets: tuple[KnownSecrets, ...] = field(default=(), repr=False)
     #: Files that the plan itself makes git ignore, so that --commit leaves them out.
     ignored: tuple[str, ...] = ()
     #: True when the staged files replace HEAD's on purpose, and when they come from a commit.

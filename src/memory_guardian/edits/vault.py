@@ -1,47 +1,38 @@
-"""The git-ignored file that holds credentials' values, and the pointers that stand in for them."""
+"""Move credentials' values to the git-ignored file, and leave pointers."""
 
-import json
 import posixpath
-import re
 from collections.abc import Sequence
-from dataclasses import replace
+from random import SystemRandom
 
 from memory_guardian.edits.draft import Draft
-from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
-from memory_guardian.memory.tree import PRIVATE, File, file_of
-from memory_guardian.text import wording
-from memory_guardian.text.decoding import decode
-from memory_guardian.text.secrets import Secret, mask
-from memory_guardian.text.splice import append
+from memory_guardian.memory.tree import PRIVATE, file_of
+from memory_guardian.text import credentials_file, wording
+from memory_guardian.text.secrets import mask
+from memory_guardian.text.secrets.values import Secret
 
-_HEADER = "# Credentials saved by `guardian promote`, format 1. Git ignores this file: back it up yourself."
-POINTER = re.compile(r"\[CREDENTIAL_\d{1,9} in [^\]\n]{1,80}\]")
-_ENTRY = re.compile(r"^CREDENTIAL_(\d{1,9})=(?:'([^']*)'|(\".*\"))$", re.MULTILINE)
-
-
-def saved_values(file: File | None) -> dict[str, str]:
-    """The name of each value in a credentials file."""
-    text = decode(file.data)[0] if file else ""
-    return {_value(match): f"CREDENTIAL_{match[1]}" for match in _ENTRY.finditer(text)}
+#: A name is a random number of nine digits, so that two machines never give out the same one.
+_NUMBERS = range(100_000_000, 1_000_000_000)
 
 
 def pointer_to(draft: Draft, secret: Secret, source: str) -> str:
     """The pointer that stands for this credential, whose value is saved unless it is there already."""
     path = draft.start.layout.credentials_file
-    file = draft.file(path)
-    name = saved_values(file).get(secret.value)
+    saved = credentials_file.values_in(draft.note(path).file.data)
+    name = next((name for name, value in saved.items() if value == secret.value), None)
     if name is None:
-        texts = (draft.note(path).text, *(note.text for note in draft.start.notes.values()))
-        last = max((int(n) for t in texts for n in re.findall(r"CREDENTIAL_(\d{1,9})", t)), default=0)
-        name = f"CREDENTIAL_{last + 1}"
-        quoted = json.dumps(secret.value, ensure_ascii=False) if "'" in secret.value else f"'{secret.value}'"
-        entry = ["", f"# {secret.kind}, from {' '.join(source.split())}", *f"{name}={quoted}".split("\n")]
-        # The ignore rule first, so that the values are never on the disk without it.
-        draft.ignore(path, f"keeps {posixpath.basename(path)} out of git")
-        data = append(file.data, entry) if file else append(b"", [_HEADER, *entry])
-        draft.put(path, file_of(data, PRIVATE), "mode 600, ignored by git")
+        name = f"CREDENTIAL_{SystemRandom().choice(_NUMBERS)}"
+        save(draft, name, secret.value, f"{secret.kind}, from {mask(source)}")
     return f"[{name} in {posixpath.basename(path)}]"
+
+
+def save(draft: Draft, name: str, value: str, comment: str) -> None:
+    """Add a value to the credentials file."""
+    path = draft.start.layout.credentials_file
+    # The ignore rule first, so that the values are never on the disk without it.
+    draft.ignore(path, f"keeps {posixpath.basename(path)} out of git")
+    data = credentials_file.with_entry(draft.note(path).file.data, name, value, comment)
+    draft.put(path, file_of(data, PRIVATE), "mode 600, ignored by git")
 
 
 def with_pointers(draft: Draft, text: str, note: Note) -> str:
@@ -72,22 +63,3 @@ def move_out(draft: Draft, path: str, secrets: Sequence[Secret]) -> None:
         new[first] = ["".join(pieces) + note.text[done:].partition("\n")[0]]
     if new:
         draft.replace_lines(path, new, f"{wording.count(len(secrets), 'credential')} moved out")
-
-
-def knowing_credentials(memory: Memory) -> Memory:
-    """Memory in which a value that one session labels, or that is already saved, is hidden in every note."""
-    known = {
-        value: Secret(0, 0, "credential", value)
-        for value in saved_values(memory.tree.files.get(memory.layout.credentials_file))
-    }
-    known |= {secret.value: secret for note in memory.sessions for secret in note.secrets}
-    # A password that is a plain word is far more often that word.
-    telling = tuple(secret for value, secret in known.items() if len(value) >= 8 and not value.isalpha())
-    return replace(memory, known_secrets=telling, parsed={}) if telling else memory
-
-
-def _value(entry: re.Match[str]) -> str:
-    try:
-        return entry[2] if entry[3] is None else str(json.loads(entry[3]))
-    except ValueError:
-        return entry[3]

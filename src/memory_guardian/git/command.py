@@ -1,11 +1,12 @@
 """Run git through GitPython, in bytes. Its index and object classes misread hooks' and newer repositories."""
 
 import os
+import re
 import subprocess
 import weakref
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from memory_guardian.errors import GitError, UnreadableError
 # A private repository must not inherit a hook's GIT_INDEX_FILE, nor the user's hooks and filters.
 # Git reads the literal /dev/null as "no file" on every system, while some builds for Windows reject "nul".
 _NO_SETTINGS = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
+OLDEST_GIT = (2, 32)
 _INSTALL = "Install git, or put it on PATH."
 
 
@@ -60,6 +62,21 @@ class Git:
         reader.stdout.read(1)
         return data
 
+    def attributes(self, path: str, names: tuple[str, ...]) -> list[str]:
+        """The values of these attributes for a path. One process answers all such questions."""
+        if names not in self._attribute_readers:
+            self._attribute_readers[names] = self._start(("check-attr", "-z", "--stdin", *names))
+            weakref.finalize(self, _end, self._attribute_readers[names])
+        reader, answer = self._attribute_readers[names], b""
+        reader.stdin.write(os.fsencode(path) + b"\0")
+        reader.stdin.flush()
+        while answer.count(b"\0") < 3 * len(names):  # the path, the name and the value of each
+            if not (more := reader.stdout.read1()):
+                del self._attribute_readers[names]
+                raise UnreadableError("has attributes that git cannot tell")
+            answer += more
+        return os.fsdecode(answer).split("\0")[2::3]
+
     def blob_name(self, spec: str) -> str:
         """The id of the object that `spec` names, or the empty string."""
         return self.text("rev-parse", "-q", "--verify", spec, ok=(0, 1, 128))
@@ -72,6 +89,10 @@ class Git:
         }
 
     @cached_property
+    def _attribute_readers(self) -> dict[tuple[str, ...], Any]:
+        return {}
+
+    @cached_property
     def _reader(self) -> Any:
         """One process for all blobs, which ends when this object does."""
         process = self._start(("cat-file", "--batch"))
@@ -79,6 +100,7 @@ class Git:
         return process
 
     def _start(self, args: Sequence[str]) -> Any:
+        _require_recent_git(os.environ.get("PATH"))
         options = ["--git-dir=.", "-c", "core.fsync=committed"] if self.bare else []
         start = _start_private if self.isolated else _start_in_repository
         return start(["git", *options, *args], self.folder)
@@ -87,6 +109,16 @@ class Git:
 def nul_separated(paths: Collection[str]) -> bytes:
     """Paths as the input of a command that was given `-z`."""
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+@lru_cache(maxsize=1)
+def _require_recent_git(_search_path: str | None) -> None:
+    """An older git lacks options that are needed here, and would fail with some other complaint."""
+    said = _start_private(["git", "version"], Path("/")).communicate()[0].decode(errors="replace")
+    found = re.search(r"(\d+)\.(\d+)", said)
+    if found and (int(found[1]), int(found[2])) < OLDEST_GIT:
+        needed = ".".join(map(str, OLDEST_GIT))
+        raise GitError(f"git {found[0]} is too old: Guardian needs {needed} or newer.", "Upgrade git.")
 
 
 def _start_private(command: Sequence[str], folder: Path) -> Any:
@@ -112,7 +144,13 @@ def _start_in_repository(command: Sequence[str], folder: Path) -> Any:
         raise GitError("git was not found.", _INSTALL) from None
     try:
         runner: Any = git.Git(folder)
-        handle = runner.execute(command, istream=subprocess.PIPE, as_process=True)
+        # In some environments git would otherwise keep an answer to itself until it ends.
+        handle = runner.execute(
+            command,
+            env={"GIT_FLUSH": "1"} if "check-attr" in command else None,
+            istream=subprocess.PIPE,
+            as_process=True,
+        )
     except git.GitCommandNotFound:
         raise GitError("git could not be started.", _INSTALL) from None
     process, handle.proc = handle.proc, None  # or the handle would end the process when it is collected

@@ -189,7 +189,9 @@ class Repo:
     def require_no_git_operation(self) -> None:
         """Refuse during a merge or a rebase: its --abort would undo a write, or take it for a resolution."""
         for marker, action in _UNFINISHED.items():
-            if (self.git_dir / marker).exists():
+            # In a reftable repository, some of these are refs and not files.
+            is_ref = marker.isupper() and (self.git_dir / "reftable").is_dir() and self.git.blob_name(marker)
+            if is_ref or (self.git_dir / marker).exists():
                 raise GuardianError(
                     f"A {action} is in progress.", f"Finish it, or run `git {action} --abort`, first."
                 )

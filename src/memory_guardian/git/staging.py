@@ -35,12 +35,6 @@ def read_index(repo: Repo, scope: list[str]) -> dict[str, Staged]:
     return found
 
 
-def left_out_by_sparse_checkout(repo: Repo, scope: list[str], on_disk: Collection[str]) -> list[str]:
-    """The tracked paths that are rightly missing from the disk."""
-    index = read_index(repo, scope)
-    return [path for path, entry in index.items() if entry.flag == "skip-worktree" and path not in on_disk]
-
-
 def entries_for(
     repo: Repo, files: Mapping[str, File | None], index: Mapping[str, Staged]
 ) -> dict[str, Staged | None]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from memory_guardian.git import history, staging
+from memory_guardian.git import history
 from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.tree import History, Tree
 from memory_guardian.store import journal
@@ -22,8 +22,7 @@ def _baselines(workspace: Workspace, memory: Memory) -> tuple[Baseline, ...]:
     head = workspace.at_commit(repo.head) if repo and repo.head else None
     if repo and head and head.notes:
         if not head.documents.keys() <= memory.documents.keys():  # a sparse checkout has lost nothing
-            sparse = staging.left_out_by_sparse_checkout(repo, workspace.scope, memory.documents)
-            head = head.with_files((path, None) for path in sparse)
+            head = head.with_files((path, None) for path in workspace.out_of_sight.sparse)
         return (Baseline(head, "HEAD", journal.awaiting_commit(store).lines),)
     if repo and not memory.notes and (commit := _last_with_notes(workspace)):
         return (Baseline(workspace.at_commit(commit), commit[:12]),)

@@ -134,5 +134,7 @@ def add_trailers(workspace: Workspace, message: Path) -> None:
     if not commit_context.touches_memory(workspace):
         return
     for rule in sorted(trailers_due(staged_change(workspace))):
-        options = ("--in-place", "--if-exists=addIfDifferent", f"--trailer={history.TRAILER}: {rule}")
-        repo.git.run("interpret-trailers", *options, str(message))
+        # Spelled out, since the user's own settings for trailers could drop it or change its form.
+        options = ("--in-place", "--no-divider", "--if-exists=addIfDifferent", "--if-missing=add")
+        trailer = f"--trailer={history.TRAILER}: {rule}"
+        repo.git.run("-c", "trailer.separators=:", "interpret-trailers", *options, trailer, str(message))

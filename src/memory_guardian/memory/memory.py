@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TypeVar, cast
 
 from memory_guardian.memory import reviewed
+from memory_guardian.memory.known_secrets import NONE_KNOWN, KnownSecrets
 from memory_guardian.memory.layout import Layout, Role
 from memory_guardian.memory.misdated import misdated
 from memory_guardian.memory.note import Note
@@ -14,7 +15,6 @@ from memory_guardian.memory.settings import Config
 from memory_guardian.memory.tree import File, Tree, same_bytes
 from memory_guardian.text.dates import date_of_path, find_date
 from memory_guardian.text.paths import folders_above, is_markdown
-from memory_guardian.text.secrets import Secret
 
 _View = TypeVar("_View")
 
@@ -42,7 +42,9 @@ class Memory:
     #: When set, rules that look at one note at a time look only at these.
     focus: Collection[str] | None = None
     has_semantic_index: Callable[[], bool] = lambda: False
-    known_secrets: tuple[Secret, ...] = field(default=(), repr=False)
+    known_secrets: KnownSecrets = field(default=NONE_KNOWN, repr=False)
+    #: For memory on the disk: the credentials that snapshots hold, by name. No commit has any.
+    former_credentials: Callable[[], Mapping[str, str]] | None = field(default=None, repr=False)
     #: Notes by path and blob, shared between the states of one workspace so that each is parsed once.
     parsed: dict[tuple[str, str | File], Note] = field(default_factory=dict, repr=False)
 

@@ -8,13 +8,15 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from memory_guardian.errors import UnreadableError
+from memory_guardian.memory.known_secrets import NONE_KNOWN, KnownSecrets
 from memory_guardian.memory.layout import HostLines, Role, no_host_lines
 from memory_guardian.memory.tree import File
 from memory_guardian.text import frontmatter, markdown, markers, words
 from memory_guardian.text.dates import find_date
 from memory_guardian.text.decoding import STRAY_BYTE, Flaw, decode, readable, utf8
 from memory_guardian.text.hidden import may_hide, visible
-from memory_guardian.text.secrets import MASK, Secret, find_secrets, mask
+from memory_guardian.text.secrets import MASK, find_secrets, mask, with_repeats
+from memory_guardian.text.secrets.values import Secret
 from memory_guardian.text.wording import shorten, without_list_mark
 
 _SAYS_GENERATED = re.compile(r"(?im)^\W{0,8}(?:this file is )?auto-?generated\b|<!--[^>\n]{0,60}do not edit")
@@ -26,7 +28,7 @@ class Note:
     file: File
     role_by_path: Role = Role.TOPIC
     #: Credentials from elsewhere, which are credentials here too even where nothing labels them.
-    known: tuple[Secret, ...] = ()
+    known: KnownSecrets = NONE_KNOWN
     host_lines: HostLines = no_host_lines
 
     @cached_property
@@ -188,8 +190,14 @@ class Note:
         return list(markers.conflicts(self.lines, self.code_lines)) if marked else []
 
     @cached_property
+    def own_secrets(self) -> list[Secret]:
+        """The credentials that its own text gives away."""
+        return find_secrets(self.text)
+
+    @cached_property
     def secrets(self) -> list[Secret]:
-        return find_secrets(self.text, self.known)
+        """Those, and each repeat of one that is known from elsewhere."""
+        return with_repeats(self.text, self.own_secrets, self.known.all)
 
     @cached_property
     def masked_lines(self) -> list[str]:
@@ -204,7 +212,7 @@ class Note:
 
     def masked(self, text: str) -> str:
         """Text taken from this note, with its credentials hidden even where they stand without a label."""
-        return mask(text, self.secrets)
+        return mask(text, (*self.secrets, *self.known.all))
 
     @cached_property
     def _silenced(self) -> dict[int, set[str]]:

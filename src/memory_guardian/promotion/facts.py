@@ -15,13 +15,14 @@ from memory_guardian.edits.listing import can_list, list_notes
 from memory_guardian.edits.parts import link_definitions
 from memory_guardian.edits.relink import rebased
 from memory_guardian.edits.subjects import Fact, routine_subjects, subject_among
-from memory_guardian.edits.vault import POINTER, with_pointers
+from memory_guardian.edits.vault import with_pointers
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.promotion.known_facts import KnownFacts, Match, is_newer
 from memory_guardian.promotion.review import Candidate, Review
 from memory_guardian.promotion.routing import TITLES
 from memory_guardian.text import markers, wording, words
+from memory_guardian.text.credentials_file import POINTER
 from memory_guardian.text.hidden import visible
 from memory_guardian.text.markdown import LIST_ITEM
 from memory_guardian.text.names import bare

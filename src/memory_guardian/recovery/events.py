@@ -22,6 +22,7 @@ from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import same_bytes
 from memory_guardian.recovery.steps import Kind, Step, renames_in
 from memory_guardian.text.paths import is_within
+from memory_guardian.text.secrets import mask
 
 #: Text that went longer ago than this may well be out of date.
 RECENT_DAYS = 30
@@ -135,7 +136,7 @@ class Walk:
             missing = missing.only({n for n in missing.gone if old.plain_lines[n - 1] not in settled})
             self._listed |= lines
             if missing.gone or step.kind is not Kind.LEAP:
-                self.events.append(_loss_event(step, loss, missing, home))
+                self.events.append(_loss_event(step, loss, missing, self._now, home))
 
     def _is_as_it_was_left(self, step: Step, path: str) -> bool:
         """An instruction file that was written again since, or went long ago, is as its owner wants it."""
@@ -144,11 +145,11 @@ class Walk:
         return same_bytes(step.after.get(path), file) and (is_recent or file is not None)
 
 
-def _loss_event(step: Step, loss: Loss, missing: Loss, home: str) -> Event:
+def _loss_event(step: Step, loss: Loss, missing: Loss, now: Memory, home: str) -> Event:
     return Event(
         rev=step.rev,
         date=step.date,
-        subject=step.subject,
+        subject=mask(step.subject, now.known_secrets.among(step.subject)),
         path=loss.note.path,
         lost_lines=len(loss.gone),
         still_missing=bool(missing.gone),
@@ -165,7 +166,7 @@ def _corruption_event(step: Step, path: str, now: Memory, home: str) -> Event:
     return Event(
         rev=step.rev,
         date=step.date,
-        subject=step.subject,
+        subject=mask(step.subject, now.known_secrets.among(step.subject)),
         path=path,
         lost_lines=0,
         still_missing=_is_corrupt(now.notes.get(home)),

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from memory_guardian.analysis.caps import loads
 from memory_guardian.analysis.loss import Loss
+from memory_guardian.edits import vault
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.listing import name_in_main
 from memory_guardian.edits.merge import merged, text_of, with_marks
@@ -17,6 +18,7 @@ from memory_guardian.memory.tree import file_of
 from memory_guardian.recovery.events import RECENT_DAYS, Event
 from memory_guardian.recovery.scan import Scan
 from memory_guardian.recovery.wanted import leftovers, lines_to_restore
+from memory_guardian.store.snapshots import former_credentials
 from memory_guardian.text import wording
 from memory_guardian.workspace.workspace import Workspace
 
@@ -43,7 +45,10 @@ def plan_lost(workspace: Workspace, now: Memory, found: Scan) -> Plan:
             draft.adopt(trial)
         if any(secret.value not in draft.note(event.current_path).text for secret in loss.note.secrets):
             draft.remarks.append(f"{event.current_path} once held a credential. It does not come back.")
-    if not missing:
+    former = former_credentials(workspace) if found.stranded else {}
+    for name in found.stranded:
+        vault.save(draft, name, former[name], "from a snapshot")
+    if not missing and not found.stranded:
         draft.remarks.append(_NOTHING_MISSING)
     plan = draft.plan("Bring back lost text")
     # Where the damage is already staged, the repair must be too, or the next commit would still carry it.

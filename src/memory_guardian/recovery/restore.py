@@ -1,7 +1,9 @@
 """Plan `recover --to`: make memory, or some of it, exactly what it was in a commit or a snapshot."""
 
+import os
 import stat
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -48,15 +50,21 @@ def plan_restore(workspace: Workspace, rev: str, paths: Sequence[str], *, mend_i
     if layout.credentials_file in on_disk:  # it only ever grows, so today's holds all that an older one did
         target.pop(layout.credentials_file, None)
     index = chosen(staging.read_index(repo, workspace.scope)) if repo else {}
-    for path, file in sorted((_as_checked_out(workspace, target, on_disk) if is_commit else target).items()):
+    spellings = spellings_on_disk(target, on_disk, lambda path: os.path.lexists(workspace.root / path))
+    for wanted, file in sorted(
+        (_as_checked_out(workspace, target, on_disk) if is_commit else target).items()
+    ):
+        path = spellings.get(wanted, wanted)
+        if path in workspace.out_of_sight.sparse:
+            continue  # it is restored in git's index alone
         if not same_bytes(on_disk.get(path), file) or on_disk[path].mode != file.mode:
             draft.set_aside(path, file)
     added_since = sorted(index.keys() - target.keys() - {layout.credentials_file})
-    for path in added_since:
+    for path in sorted({*added_since} - {*spellings.values()}):
         draft.set_aside(path, None, "added since")
     stage = dict.fromkeys(added_since) | _to_stage(workspace, target, index, is_commit)
 
-    staying = sorted(on_disk.keys() - target.keys() - index.keys())
+    staying = sorted(on_disk.keys() - target.keys() - index.keys() - {*spellings.values()})
     if staying:
         draft.remarks.append(f"Untracked or ignored, and left as they are: {wording.listed(staying, 20)}")
     if mend_index and layout.index and (not paths or layout.index in draft.start.notes):
@@ -67,6 +75,22 @@ def plan_restore(workspace: Workspace, rev: str, paths: Sequence[str], *, mend_i
             stage[layout.index] = draft.file(layout.index)
     plan = draft.plan(f"Restore {wording.listed(paths) or 'memory'} to {name}")
     return replace(plan, stage=stage, is_exact=True, is_from_history=is_commit)
+
+
+def spellings_on_disk(
+    wanted: Collection[str], on_disk: Collection[str], exists: Callable[[str], bool]
+) -> dict[str, str]:
+    """Where the file system ignores case or Unicode form: the name that each wanted file goes by there."""
+
+    def folded(path: str) -> str:
+        return unicodedata.normalize("NFC", path).casefold()
+
+    others = {folded(path): path for path in on_disk if path not in wanted}
+    return {
+        path: others[folded(path)]
+        for path in wanted
+        if path not in on_disk and folded(path) in others and exists(path)
+    }
 
 
 def _to_stage(

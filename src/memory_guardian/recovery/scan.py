@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from memory_guardian.analysis.pointers import without_values
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.findings import INTERNAL
 from memory_guardian.memory.memory import Memory
@@ -11,7 +12,7 @@ from memory_guardian.recovery.events import Event, Search, Walk
 from memory_guardian.recovery.steps import Kind, Progress, Step, each_with_its_notes, steps_of
 from memory_guardian.store import journal
 from memory_guardian.store.journal import unfinished_notice
-from memory_guardian.store.snapshots import store_of
+from memory_guardian.store.snapshots import former_credentials, store_of
 from memory_guardian.text.paths import is_within
 from memory_guardian.workspace.workspace import Workspace
 
@@ -32,6 +33,8 @@ class Scan:
     notices: tuple[str, ...]
     #: How many of today's lines going back to `last_good` would set aside.
     sets_aside: int = 0
+    #: The credentials whose value is gone from the disk, and still in a snapshot.
+    stranded: tuple[str, ...] = ()
     given_up: frozenset[str] = field(default=frozenset(), repr=False, metadata=INTERNAL)
 
 
@@ -54,6 +57,7 @@ def scan(workspace: Workspace, now: Memory, search: Search, progress: Progress =
         walk.routine,
         tuple(_notices(workspace)),
         _written_since(workspace, now, last_good, search) if last_good else 0,
+        _stranded(workspace, now) if search.covers(now.layout.credentials_file) and not search.only else (),
         frozenset(walk.given_up),
     )
 
@@ -67,12 +71,21 @@ def _require_known(workspace: Workspace, now: Memory, steps: Sequence[Step], sea
             f"No change to memory is named '{only}'.", f"`{workspace.command('recover')}` lists them."
         )
     if search.paths and not search.since:
-        ever = {*now.tree.files, *(path for step in steps for path in (*step.before, *step.after))}
+        ever = {
+            now.layout.credentials_file,
+            *now.tree.files,
+            *(path for step in steps for path in (*step.before, *step.after)),
+        }
         for path in search.paths:
             if not any(is_within(known, path) for known in ever):
                 raise GuardianError(
                     f"Memory has no {path}, and never had.", "Leave the path out to see every loss."
                 )
+
+
+def _stranded(workspace: Workspace, now: Memory) -> tuple[str, ...]:
+    names = without_values(now)
+    return tuple(sorted(names.keys() & former_credentials(workspace))) if names else ()
 
 
 def _latest_state(workspace: Workspace) -> str | None:
@@ -94,6 +107,7 @@ def _written_since(workspace: Workspace, now: Memory, state: str, search: Search
 def _notices(workspace: Workspace) -> Iterator[str]:
     store, repo = store_of(workspace), workspace.repo
     yield from unfinished_notice(workspace)
+    yield from workspace.submodule_notices()
     if repo and repo.is_shallow:
         yield "This is a shallow clone, so older losses cannot be seen. Run: git fetch --unshallow"
     if not (repo and repo.head) and not store.snapshots():

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import pairwise
 
 from memory_guardian.errors import GuardianError
-from memory_guardian.git import history, staging
+from memory_guardian.git import history
 from memory_guardian.git.repo import SUBMODULE, Entry
 from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.tree import File, Tree, blob_id, same_bytes
@@ -16,7 +16,6 @@ from memory_guardian.recovery.moments import moment_of
 from memory_guardian.store import journal
 from memory_guardian.store.snapshots import Snapshot, store_of
 from memory_guardian.text.paths import is_markdown
-from memory_guardian.text.secrets import mask
 from memory_guardian.workspace.workspace import Workspace
 
 UNCOMMITTED = "uncommitted"
@@ -141,9 +140,7 @@ def _leap_to_now(now: Memory, start: str, then: Tree) -> Step:
 
 def _uncommitted(workspace: Workspace, now: Memory) -> Iterator[Step]:
     repo = workspace.require_repo("Reading history")
-    sparse = [
-        (path, None) for path in staging.left_out_by_sparse_checkout(repo, workspace.scope, now.documents)
-    ]
+    sparse = [(path, None) for path in workspace.out_of_sight.sparse]
     head, staged = workspace.at_commit(repo.head).with_files(sparse), workspace.staged().with_files(sparse)
     only_staged = {
         path: staged.tree.files[path] for path in staged.differs_from(head) if path in staged.documents
@@ -175,7 +172,7 @@ def _committed(workspace: Workspace, revisions: list[str]) -> Iterator[Step]:
             Kind.MERGE if commit.parents[1:] else Kind.WORK,
             commit.id,
             commit.authored.date(),
-            mask(commit.subject),
+            commit.subject,
             next(iter(commit.parents), ""),
             True,
             before,

@@ -1,14 +1,14 @@
 """Plan `undo`: the last operation backwards. Run again, it goes one operation further back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.inverse import inverse
 from memory_guardian.edits.plan import Change, Plan
 from memory_guardian.errors import GuardianError
 from memory_guardian.git import staging
-from memory_guardian.git.repo import Repo
+from memory_guardian.git.paths import holds
 from memory_guardian.git.staging import Staged
 from memory_guardian.memory.tree import File, Tree
 from memory_guardian.store import journal
@@ -30,8 +30,16 @@ class Undo:
 
 def last_standing(workspace: Workspace) -> Operation | None:
     """The newest operation on this memory that has not been undone."""
-    operations = reversed(journal.operations(store_of(workspace)))
-    return next((op for op in operations if op.state != "undone" and op.undoes is None), None)
+    store = store_of(workspace)
+    killed = journal.unfinished(store)
+    resumed = (
+        killed.undoes if killed else None
+    )  # an undo that was killed is finished, and goes no further back
+    operations = reversed(journal.operations(store))
+    return next(
+        (op for op in operations if op.number == resumed or (op.state != "undone" and op.undoes is None)),
+        None,
+    )
 
 
 def plan_undo(workspace: Workspace, operation: Operation) -> Undo:
@@ -54,30 +62,41 @@ def plan_undo(workspace: Workspace, operation: Operation) -> Undo:
     draft.remarks += (
         f"Later writing to {path} is in {copy}" for path, copy in journal.late_writes(store, operation)
     )
-    index: dict[str, Staged | None] = {}
-    if repo:
-        now = staging.read_index(repo, workspace.scope)
-        wanted = _added_since(repo, operation, after) | dict(operation.staged_before)
-        index = {path: entry for path, entry in wanted.items() if now.get(path) != entry}
+    index, stage = _index_afterwards(workspace, operation, after, changes)
     if index:
         draft.remarks.append("What was staged before is staged again.")
     return Undo(
-        draft.plan(f"Undo '{operation.summary}'"),
+        replace(draft.plan(f"Undo '{operation.summary}'"), stage=stage),
         operation,
         index,
         bool(repo and repo.head and repo.head != operation.head),
     )
 
 
-def _added_since(repo: Repo, operation: Operation, after: Mapping[str, File]) -> dict[str, Staged | None]:
-    """Results that the user has staged, with HEAD's entries. Left staged, they would still be committed."""
-    return {
-        difference.path: difference.old and Staged(difference.old.mode, difference.old.blob)
-        for difference in repo.staged_differences
-        if difference.path in operation.paths
-        and (difference.new and difference.new.blob)
-        == (after[difference.path].blob if difference.path in after else None)
-    }
+def _index_afterwards(
+    workspace: Workspace, operation: Operation, results: Mapping[str, File], changes: Sequence[Change]
+) -> tuple[dict[str, Staged | None], dict[str, File | None]]:
+    """The earlier entries to put back, and the files to stage anew.
+
+    An entry goes back only while it holds just what the operation made. One that has later writing in it gets
+    the undo's own result, which keeps that writing, or else is left alone.
+    """
+    repo = workspace.repo
+    if repo is None:
+        return {}, {}
+    now = staging.read_index(repo, workspace.scope)
+    # Results that the user has staged would still be committed, so they go back to HEAD's.
+    added = {d.path: d.old and Staged(*d.old) for d in repo.staged_differences if d.path in operation.paths}
+    by_path, index, stage = {change.path: change for change in changes}, {}, {}
+    for path, earlier in (added | dict(operation.staged_before)).items():
+        blob, change = now[path].blob if path in now else "", by_path.get(path)
+        if now.get(path) == earlier:
+            continue
+        if holds(repo, path, blob, results.get(path)):
+            index[path] = earlier
+        elif change and holds(repo, path, blob, change.before):
+            stage[path] = change.after
+    return index, stage
 
 
 def _add_to(draft: Draft, changes: Sequence[Change]) -> None:

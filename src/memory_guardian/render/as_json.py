@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import PurePath
 
 from memory_guardian.render import terminal
+from memory_guardian.text.secrets import without_tokens
 
 SCHEMA = 1
 
@@ -17,10 +18,11 @@ def show_json(value: object, **more: object) -> None:
 
 
 def write_json(document: object) -> None:
-    """Print JSON in which nothing can steer a terminal."""
+    """Print JSON in which nothing can steer a terminal, and no token stands, not even in a file's name."""
     text = json.dumps(document, indent=2, ensure_ascii=not terminal.has_unicode(), default=_plain)
     terminal.write(
-        re.sub("[\x7f-\x9f\u2028-\u202e\ud800-\udfff]", lambda m: f"\\u{ord(m[0]):04x}", text) + "\n"
+        re.sub("[\x7f-\x9f\u2028-\u202e\ud800-\udfff]", lambda m: f"\\u{ord(m[0]):04x}", without_tokens(text))
+        + "\n"
     )
 
 

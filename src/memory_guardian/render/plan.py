@@ -10,6 +10,7 @@ from typing import NamedTuple
 from memory_guardian.api.changes import Outcome
 from memory_guardian.edits.plan import Change, Plan
 from memory_guardian.memory.findings import Finding
+from memory_guardian.memory.known_secrets import KnownSecrets
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import File
 from memory_guardian.render import terminal
@@ -54,8 +55,9 @@ def diff(plan: Plan, *, verbose: bool) -> Iterator[Line]:
     """Each file that changes, with its lines. Credentials are masked, and their own file is only named."""
     changes = _with_moves_joined(plan.changes)
     shown = changes if verbose else changes[:_MOST_FILES]
+    known = KnownSecrets(lambda: [secret.value for one in plan.secrets for secret in one.all])
     texts = {
-        c.path: (_lines(c.before, plan), _lines(c.after, plan))
+        c.path: (_lines(c.before, known), _lines(c.after, known))
         for c in shown
         if c.before is not c.after and c.path not in plan.private
     }
@@ -101,8 +103,8 @@ def _title(change: Change, rows: Sequence[_Row]) -> Line:
     return [f"  {_verb(change)} ", Styled(name, "bold"), Styled(f" ({details})" if details else "", "dim")]
 
 
-def _lines(file: File | None, plan: Plan) -> list[str]:
-    return [line for line in Note("", file, known=plan.secrets).masked_lines if line.strip()] if file else []
+def _lines(file: File | None, known: KnownSecrets) -> list[str]:
+    return [line for line in Note("", file, known=known).masked_lines if line.strip()] if file else []
 
 
 def _rows(

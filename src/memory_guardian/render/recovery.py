@@ -42,11 +42,15 @@ def scan_lines(
         yield ""
         yield Styled(f"and {len(scan.events) - len(shown):,} more (--verbose lists them)", "dim")
     yield ""
-    if not missing:
+    if scan.stranded:
+        yield f"The value of {wording.listed(scan.stranded, 3)} is gone, and a snapshot has it:"
+        yield f"  {command} recover --lost"
+    if not missing and not scan.stranded:
         yield [
             Styled("Nothing is missing.", "green"),
             Styled(" For small edits and revisions: guardian log", "dim"),
         ]
+    if not missing:
         return
     named = "".join(f" {shlex.quote(as_argument(path))}" for path in paths)
     lines = sum(event.missing_lines for event in missing)

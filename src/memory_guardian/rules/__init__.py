@@ -56,6 +56,7 @@ RULES = {
         Rule("hidden-text", is_damage=True, is_quick=True),
         Rule("dead-link", is_damage=True, is_quick=True),
         Rule("not-loaded", is_damage=True, is_quick=True),
+        Rule("stranded", is_damage=False, is_quick=False),
         Rule("stale-path", is_damage=False, is_quick=False),
         Rule("orphan", is_damage=False, is_quick=False),
         Rule("unindexed", is_damage=False, is_quick=False),

@@ -1,13 +1,17 @@
 """A credential stands in a file that git tracks or would add.
 
-Once pushed, it stays in history even if the line is deleted. The rule knows common providers' tokens, private
-keys, passwords in URLs and assignments to names such as `password` or `api_key`. Hashes, UUIDs, placeholders
-and the names of environment variables pass. It also reads the host's instruction files and the .env, JSON,
-YAML and text files in memory. In a git-ignored note it is a warning. The value is never printed. A
-password that no word near it names as one is not found.
+Once pushed, it stays in history even if the line is deleted. The rule knows about a hundred providers' tokens
+by their shape, private keys, and passwords in URLs. It knows other values by what stands before them: a label
+in any language that `promote` knows, a login, a command's option, or a table's header. A value that is known
+once, from a note or the credentials file, is known everywhere. Hashes, UUIDs, placeholders and the names of
+environment variables pass. So does a password that nothing, anywhere, names as one.
 
-Fix: `guardian fix` moves the value from any note to the git-ignored credentials file, and leaves a pointer.
-Rotate it if it was ever committed. For a false alarm, end the line with `<!-- guardian-ignore: secret -->`.
+It reads the host's instruction files, every text file in memory, and the files' names. In a git-ignored note
+it is a warning. The value is never printed.
+
+Fix: `guardian fix` moves the value from any note or transcript to the git-ignored credentials file, and
+leaves a pointer. Rotate it if it was ever committed. For a false alarm, end the line with `<!--
+guardian-ignore: secret -->`.
 """
 
 import hashlib
@@ -17,56 +21,85 @@ from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.vault import move_out
 from memory_guardian.memory.findings import Finding, Remedy, Severity, by_path
 from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
 from memory_guardian.text.decoding import utf8
-from memory_guardian.text.paths import is_markdown
+from memory_guardian.text.paths import is_binary, is_markdown
+from memory_guardian.text.secrets import without_tokens
+from memory_guardian.text.secrets.values import Secret
 
 FIX = "move the value to the git-ignored credentials file, and leave a pointer"
-_DATA_FILES = (".env", ".json", ".yaml", ".yml", ".toml", ".txt", ".pem", ".key")
-_LARGEST_DATA_FILE = 1024 * 1024
+#: A pointer does no harm in these. Any other file may be a program's settings, which need the value.
+_RECORDS = (".md", ".markdown", ".mdx", ".txt", ".log", ".jsonl", ".csv", ".bak", ".old", ".orig")
 
 
 def find(memory: Memory) -> Iterator[Finding]:
-    for path, file in sorted(memory.tree.files.items()):
-        if not memory.examines(path) or file.is_link:
-            continue
-        if not is_markdown(path) and not (path.endswith(_DATA_FILES) and file.size <= _LARGEST_DATA_FILE):
-            continue
-        note = memory.note_of(path, file)
-        is_store = path == memory.layout.credentials_file
-        is_ignored = bool(note.secrets or is_store) and path in memory.tree.ignored()
-        if not is_markdown(path) and (is_ignored or (is_store and not file.blob)):
-            continue  # an ignored data file is where a credential belongs
-        if is_store:
+    examined = {path: file for path, file in sorted(memory.tree.files.items()) if memory.examines(path)}
+    for path in examined if without_tokens(names := "\n".join(examined)) != names else ():
+        if without_tokens(path) != path and path not in memory.tree.ignored():
             yield Finding(
                 "secret",
                 Severity.ERROR,
                 path,
-                "the credentials file is in git",
-                "Take it out",
-                remedy=Remedy(("rm", "--cached", "--", path), "git"),
+                "a token in the file's name",
+                "Rename it, and rotate the token.",
             )
-            continue
-        line, counted, fixable = 1, 0, is_markdown(path) and not note.why_unreadable
-        for secret in note.secrets:
-            line += note.text.count("\n", counted, secret.start)
-            counted = secret.start
-            yield Finding(
-                "secret",
-                Severity.WARNING if is_ignored else Severity.ERROR,
-                path,
-                secret.kind + (" in a git-ignored note" if is_ignored else ""),
-                "Rotate it if it was ever committed, and move it out"
-                if fixable
-                else "Have git ignore this file, and rotate the value if it was ever committed.",
-                line,
-                line + secret.value.count("\n"),
-                identity=hashlib.sha256(utf8(secret.value)).hexdigest(),
-                fixable=fixable,
-            )
+    for path, file in examined.items():
+        if path == memory.layout.credentials_file:
+            if file.blob:
+                remedy = Remedy(("rm", "--cached", "--", path), "git")
+                yield Finding(
+                    "secret",
+                    Severity.ERROR,
+                    path,
+                    "the credentials file is in git",
+                    "Take it out",
+                    remedy=remedy,
+                )
+        # An ignored data file is where a credential belongs.
+        elif not file.is_link and (
+            is_markdown(path) or not (is_binary(path) or path in memory.tree.ignored())
+        ):
+            yield from _in_note(memory.note_of(path, file), memory)
 
 
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:
     for path, own in by_path(findings).items():
         note, lines = draft.note(path), {finding.line for finding in own}
-        move_out(draft, path, [s for s in note.secrets if note.text.count("\n", 0, s.start) + 1 in lines])
+        move_out(draft, path, [secret for line, secret in _with_lines(note, note.secrets) if line in lines])
     draft.remarks.append("Rotate each credential that was ever committed: git's history still holds it.")
+
+
+def _in_note(note: Note, memory: Memory) -> Iterator[Finding]:
+    secrets = (
+        note.secrets if memory.focus is None or _repeats_a_known_value(note, memory) else note.own_secrets
+    )
+    is_ignored = bool(secrets) and note.path in memory.tree.ignored()
+    fixable = note.path.lower().endswith(_RECORDS) and not note.why_unreadable
+    for line, secret in _with_lines(note, secrets):
+        yield Finding(
+            "secret",
+            Severity.WARNING if is_ignored else Severity.ERROR,
+            note.path,
+            secret.kind + (" in a git-ignored note" if is_ignored else ""),
+            "Rotate it if it was ever committed, and move it out"
+            if fixable
+            else "Have git ignore this file, and rotate the value if it was ever committed.",
+            line,
+            line + secret.value.count("\n"),
+            identity=hashlib.sha256(utf8(secret.value)).hexdigest(),
+            fixable=fixable,
+        )
+
+
+def _repeats_a_known_value(note: Note, memory: Memory) -> bool:
+    """Asked of the new lines alone, so that a hook need not search all of memory."""
+    old = memory.baselines[0].memory.documents.get(note.path) if memory.baselines else None
+    return bool(memory.known_secrets.among("\n".join(set(note.lines).difference(old.lines if old else ()))))
+
+
+def _with_lines(note: Note, secrets: Sequence[Secret]) -> Iterator[tuple[int, Secret]]:
+    line, counted = 1, 0
+    for secret in secrets:
+        line += note.text.count("\n", counted, secret.start)
+        counted = secret.start
+        yield line, secret

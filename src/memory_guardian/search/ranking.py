@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from memory_guardian.analysis import decay
+from memory_guardian.memory.known_secrets import KnownSecrets
 from memory_guardian.memory.layout import Layout, Role
 from memory_guardian.search import embedding, keyword, semantic
 from memory_guardian.text import words
+from memory_guardian.text.secrets import mask
 from memory_guardian.text.wording import shorten
 from memory_guardian.text.words import estimate_tokens
 from memory_guardian.workspace import usage
@@ -63,9 +65,14 @@ def search(
             Result(path, passage.line, passage.end_line, score, passage.text, passage.heading, passage.date)
         )
     results = _each_fact_once(sorted(results, key=lambda result: -result.score), workspace.layout)
-    return (
-        results[:limit] if limit else list(_within(results[:_MOST_RESULTS], workspace.config.budget.search))
-    )
+    results = _masked(results[: limit or _MOST_RESULTS], workspace.known_secrets)
+    return results if limit else list(_within(results, workspace.config.budget.search))
+
+
+def _masked(results: Sequence[Result], secrets: KnownSecrets) -> list[Result]:
+    """A value may have become known as a credential since its note was indexed."""
+    known = secrets.among("\n".join(f"{result.heading}\n{result.text}" for result in results))
+    return [replace(r, text=mask(r.text, known), heading=mask(r.heading, known)) for r in results]
 
 
 def fused(by_keyword: Ranking, by_vector: Ranking) -> dict[int, float]:

@@ -1,11 +1,10 @@
 """Change one note so that a kill, a full disk or an agent writing meanwhile loses nothing."""
 
 import os
-import shutil
 from pathlib import Path
 
 from memory_guardian.memory.tree import File
-from memory_guardian.workspace.atomic import ChangedError, create, hard_link
+from memory_guardian.workspace.atomic import ChangedError, create, exchange
 from memory_guardian.workspace.disk import BINARY, read_bytes, read_exact
 
 
@@ -26,15 +25,22 @@ def append(path: Path, data: bytes) -> None:
 
 
 def replace(draft: Path, path: Path, expected: File, aside: Path) -> None:
-    """The path is never absent. The old file stays linked at `aside`, where any late write lands."""
+    """Swap first and look afterwards: only then is it sure what was replaced.
+
+    The old file stays at `aside`, where any late write lands.
+    """
+    written = _data(draft)
+    exchange(draft, path)
     try:
-        hard_link(path, aside)
+        os.rename(draft, aside)
     except OSError:
-        shutil.copy2(path, aside, follow_symlinks=False)
-    os.replace(draft, path)
+        exchange(draft, path)
+        raise
     old = _data(aside)
     if not old.startswith(expected.data):
-        os.replace(aside, path)
+        exchange(aside, path)
+        if _data(aside) == written:
+            aside.unlink()
         raise ChangedError(path)
     if late := old[len(expected.data) :]:
         append(path, late)

@@ -13,6 +13,7 @@ def require_safe(workspace: Workspace, plan: Plan) -> None:
     """Refuse, before any question is asked, what could not be written or could not be undone."""
     if workspace.repo:
         workspace.repo.require_no_git_operation()
+        workspace.out_of_sight.require_in_sight((change.path for change in plan.changes), workspace.repo)
     for folder in {folder for change in plan.changes for folder in folders_above(change.path)}:
         _require_plain_folder(workspace, folder)
     for change in plan.changes:
@@ -30,6 +31,8 @@ def require_safe(workspace: Workspace, plan: Plan) -> None:
 def obstacle(workspace: Workspace, path: str) -> str:
     """Why a note cannot be written at this path, or the empty string."""
     try:
+        if workspace.repo:
+            workspace.out_of_sight.require_in_sight([path], workspace.repo)
         for folder in folders_above(path):
             _require_plain_folder(workspace, folder)
         _require_plain_file(workspace, path, may_be_link=False)

@@ -17,9 +17,10 @@ from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path
 
-from memory_guardian.errors import GuardianError
+from memory_guardian.errors import GuardianError, UnreadableError
 from memory_guardian.git.command import Git
 from memory_guardian.memory.tree import REGULAR, File, blob_id
+from memory_guardian.text import credentials_file
 from memory_guardian.workspace import disk, folders
 from memory_guardian.workspace.discovery import LAYOUT_RECORD
 from memory_guardian.workspace.workspace import Workspace
@@ -160,6 +161,21 @@ def store_of(workspace: Workspace) -> Store:
     if not path.exists() and (earlier := workspace.state_folder / "snapshots.git").exists():
         return Store(earlier, workspace)  # taken before `git init`
     return Store(path, workspace)
+
+
+def former_credentials(workspace: Workspace) -> dict[str, str]:
+    """Each value that a snapshot holds, by name.
+
+    The stores of other worktrees count, and this one's counts most.
+    """
+    own, repo, found = store_of(workspace), workspace.usable_repo, dict[str, str]()
+    others = sorted((repo.common_dir / "guardian").glob("*.git")) if repo else []
+    for store in (*(Store(path, workspace) for path in others if path != own.path), own):
+        for snapshot in store.snapshots():
+            with suppress(UnreadableError):
+                data = store.git.blob(f"{snapshot.id}:files/{workspace.layout.credentials_file}")
+                found |= credentials_file.values_in(data)
+    return found
 
 
 def current_files(workspace: Workspace) -> tuple[dict[str, File], dict[str, File]]:

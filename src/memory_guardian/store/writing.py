@@ -1,5 +1,6 @@
 """The one write path: lock, see that nothing changed, snapshot, then apply with removals last."""
 
+import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -9,7 +10,7 @@ from pathlib import Path
 from memory_guardian.edits.inverse import inverse, is_append, is_same
 from memory_guardian.edits.plan import Change, Plan, without_plain_moves
 from memory_guardian.edits.waiver import Waiver
-from memory_guardian.errors import GuardianError
+from memory_guardian.errors import GitError, GuardianError
 from memory_guardian.git import staging
 from memory_guardian.git.staging import Staged
 from memory_guardian.memory.tree import File
@@ -20,6 +21,9 @@ from memory_guardian.store.snapshots import Store, current_files, store_of
 from memory_guardian.text.paths import folders_above
 from memory_guardian.workspace import atomic, disk
 from memory_guardian.workspace.workspace import Workspace
+
+#: What a file may take beyond its size, and what the journal and git's index may need.
+_BLOCK, _RECORDS = 4096, 128 * 1024
 
 
 def apply(
@@ -42,14 +46,22 @@ def apply(
         operation = journal.record(store, replace(operation, confirmed=confirmed))
         done: list[Change] = []
         try:
-            _write(store, operation.number, plan.changes, plan.private, done)
-            if workspace.repo:
-                staging.write_index(workspace.repo, entries)
+            with _room_to_go_back(store, plan):
+                _write(store, operation.number, plan.changes, plan.private, done)
+                if workspace.repo:
+                    staging.write_index(workspace.repo, entries)
         except BaseException as error:
-            _roll_back(store, operation, done)
+            hint = "Nothing was changed. Mend that, then run this again."
+            if not _roll_back(store, operation, done):
+                hint = (
+                    "Some files were changed. Mend that, then run this again, "
+                    f"or `{workspace.command('undo')}`."
+                )
             if isinstance(error, OSError):
                 cause = f"Writing {error.filename2 or error.filename or 'a note'} failed: {error.strerror}."
-                raise GuardianError(cause, "Nothing was changed. Mend that, then run this again.") from None
+                raise GuardianError(cause, hint) from None
+            if isinstance(error, GitError):
+                raise GuardianError(error.cause, hint) from None
             raise
         if undoes:
             journal.record(store, replace(undoes, state="undone"))
@@ -170,6 +182,18 @@ def _write_one(path: Path, change: Change, prepared: Path, aside: Path) -> None:
 
 
 @contextmanager
+def _room_to_go_back(store: Store, plan: Plan) -> Iterator[None]:
+    """Hold disk space while writing, so that a disk which fills up still has room to put everything back."""
+    replaced = (change.before for change in without_plain_moves(plan.changes) if change.before)
+    ballast = store.path / "ballast"
+    try:
+        ballast.write_bytes(os.urandom(sum(file.size + _BLOCK for file in replaced) + _RECORDS))
+        yield
+    finally:
+        ballast.unlink(missing_ok=True)
+
+
+@contextmanager
 def _scratch(store: Store, number: int) -> Iterator[Path]:
     """A folder on memory's own file system, for drafts and replaced files. The latter end up in the trash."""
     trash = journal.trash_of(store, number)
@@ -193,8 +217,11 @@ def _scratch(store: Store, number: int) -> Iterator[Path]:
             _remove_empty(beside, [".guardian-tmp"])
 
 
-def _roll_back(store: Store, operation: Operation, done: Sequence[Change]) -> None:
-    """Put back what was written. If even that fails, the record stays open and the next run says so."""
+def _roll_back(store: Store, operation: Operation, done: Sequence[Change]) -> bool:
+    """Put back what was written, and say whether that worked.
+
+    If not, the record stays open and the next run says so.
+    """
     root, repo = store.workspace.root, store.workspace.repo
     if repo and len(done) == len(operation.paths):  # so git's index was reached too
         with suppress(GuardianError):
@@ -204,6 +231,8 @@ def _roll_back(store: Store, operation: Operation, done: Sequence[Change]) -> No
         _write(store, operation.number + 1, [change for change in reverse if change], (), [])
         _remove_empty(root, operation.new_folders)
         journal.record(store, replace(operation, state="undone"))
+        return True
+    return not done
 
 
 def _with(on_disk: Mapping[str, File], changed: Mapping[str, File | None]) -> dict[str, File]:

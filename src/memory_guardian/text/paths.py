@@ -6,6 +6,39 @@ from collections.abc import Iterable, Iterator
 from fnmatch import translate
 from functools import lru_cache
 
+_BINARY = (
+    *(
+        ".png",
+        ".jpg",
+        ".jpeg",
+        ".gif",
+        ".webp",
+        ".pdf",
+        ".mp3",
+        ".mp4",
+        ".wav",
+        ".ogg",
+        ".zip",
+        ".gz",
+        ".docx",
+    ),
+    *(
+        ".xlsx",
+        ".pptx",
+        ".db",
+        ".sqlite",
+        ".sqlite3",
+        "-wal",
+        "-shm",
+        ".faiss",
+        ".npy",
+        ".pkl",
+        ".bin",
+        ".lance",
+        ".pyc",
+    ),
+)
+
 
 def matches(path: str, patterns: tuple[str, ...]) -> bool:
     """Letter case does not count, `*` may cross folders, and a folder's pattern covers what is in it."""
@@ -62,3 +95,8 @@ def inner_path(text: str) -> str | None:
 def is_markdown(path: str) -> bool:
     """Whether the name ends in .md, in any letter case."""
     return path[-3:].lower() == ".md"
+
+
+def is_binary(path: str) -> bool:
+    """Whether its name says that the file is no text, so that there is no need to look."""
+    return path.lower().endswith(_BINARY)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from memory_guardian.text.decoding import decode
+
 MAX_CHARS = 16 * 1024
 MAX_DEPTH = 20
 
@@ -49,15 +51,24 @@ def load(text: str | bytes, *, unique_keys: bool = False) -> Node | None:
                 stack[-1][0].append(Node(_mapping(items, unique_keys) if is_mapping else items, start))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise YamlError(
-            error.problem or "it does not parse", max(1, min(line, len(text.splitlines())))
-        ) from None
+        raise _with_its_cause(error.problem or "it does not parse", line, text) from None
     except (yaml.YAMLError, ValueError):
         raise YamlError("it holds a control character, or is not UTF-8", 1) from None
     documents = [node for node in stack[0][0] if node.value != ""]
     if len(documents) > 1:
         raise YamlError("a second document starts here", documents[1].line)
     return documents[0] if documents else None
+
+
+def _with_its_cause(problem: str, line: int, text: str | bytes) -> YamlError:
+    """The parser does not name a character that looks like a space, and may only stumble a line later."""
+    lines = (text if isinstance(text, str) else decode(text)[0]).splitlines()
+    for number in range(min(line, len(lines)), max(0, line - 2), -1):
+        if "\t" in lines[number - 1].removesuffix(lines[number - 1].lstrip()):
+            return YamlError("it is indented with a tab, and YAML takes only spaces", number)
+        if "\xa0" in lines[number - 1]:
+            return YamlError("it has a no-break space where YAML needs an ordinary one", number)
+    return YamlError(problem, max(1, min(line, len(lines))))
 
 
 def _mapping(items: list[Node], unique_keys: bool) -> dict[str, Node]:

@@ -9,6 +9,9 @@ from memory_guardian.errors import GuardianError
 from memory_guardian.memory.tree import PRIVATE, REGULAR, File, file_of
 from memory_guardian.workspace.disk import BINARY
 
+#: AT_FDCWD, and RENAME_EXCHANGE or RENAME_SWAP.
+_HERE, _SWAP = -100, 2
+
 
 class ChangedError(GuardianError):
     """Someone else wrote to a file between the plan and the write."""
@@ -65,6 +68,32 @@ def create(draft: Path, path: Path) -> None:
         if os.path.lexists(path):
             raise ChangedError(path) from None
         os.rename(draft, path)
+
+
+def exchange(one: Path, other: Path) -> None:
+    """Swap two files' names. Linux and macOS do it in one step, so that no editor's save can fall in between.
+
+    Elsewhere `other` is absent for a moment, and a save in that moment raises.
+    """
+    import ctypes
+
+    system, names = ctypes.CDLL(None) if os.name == "posix" else None, (os.fsencode(one), os.fsencode(other))
+    if (
+        system
+        and hasattr(system, "renameat2")
+        and system.renameat2(_HERE, names[0], _HERE, names[1], _SWAP) == 0
+    ):
+        return
+    if system and hasattr(system, "renamex_np") and system.renamex_np(*names, _SWAP) == 0:
+        return
+    spare = one.with_name(f"{one.name}.swap")
+    os.rename(other, spare)
+    try:
+        create(one, other)
+    except OSError:
+        create(spare, other)
+        raise
+    os.replace(spare, one)
 
 
 def sync_folder(folder: Path) -> None:

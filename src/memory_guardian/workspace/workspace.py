@@ -11,18 +11,20 @@ from pathlib import Path
 
 from memory_guardian.errors import GitError, GuardianError
 from memory_guardian.git import history
+from memory_guardian.git.paths import OutOfSight, content_of, out_of_sight
 from memory_guardian.git.repo import SUBMODULE, Entry, Repo, open_repo
 from memory_guardian.memory.findings import Finding, Remedy, as_argument
+from memory_guardian.memory.known_secrets import KnownSecrets
 from memory_guardian.memory.layout import Layout
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.settings import Config
 from memory_guardian.memory.tree import Departure, File, History, Tree
+from memory_guardian.text import credentials_file
 from memory_guardian.text.paths import folders_above, is_markdown
 from memory_guardian.workspace import disk, folders
 
 _DEPTH_WITHOUT_GIT = 4
-_FILTERED = (b"\0GITCRYPT", b"version https://git-lfs")
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +71,7 @@ class Workspace:
     #: True where the folder is memory only because the user said so, and a later command must be told too.
     is_named: bool = False
     _parsed: dict[tuple[str, str | File], Note] = field(default_factory=dict, repr=False, init=False)
+    _first_read: list[Memory] = field(default_factory=list, repr=False, init=False)
 
     @property
     def root(self) -> Path:
@@ -151,6 +154,30 @@ class Workspace:
         """The paths to ask git about. It tries the last one first, so the main folder goes there."""
         return [*self.layout.single_files, *reversed(self.layout.places)]
 
+    @cached_property
+    def out_of_sight(self) -> OutOfSight:
+        return out_of_sight(self.usable_repo, self.scope) if self.usable_repo else OutOfSight()
+
+    def submodule_notices(self) -> list[str]:
+        """What to say about the parts of memory whose history is another repository's."""
+        repo = self.usable_repo
+        folders = self.out_of_sight.submodules if repo and (repo.git.folder / ".gitmodules").exists() else ()
+        return [
+            f"{folder} is a submodule, so text lost there is not seen from here. Guard it by itself: "
+            + shlex.join(
+                [
+                    "guardian",
+                    "-C",
+                    self._from_caller(self.root / folder),
+                    "--layout",
+                    "notes",
+                    "hook",
+                    "install",
+                ]
+            )
+            for folder in folders
+        ]
+
     @property
     def cache_folder(self) -> Path:
         return folders.cache_folder(self.root, self.layout.folder)
@@ -171,8 +198,19 @@ class Workspace:
             self.config,
             self.today,
             has_semantic_index=lambda: self.semantic_index.exists(),
+            known_secrets=self.known_secrets,
             parsed=self._parsed,
         )
+
+    @cached_property
+    def known_secrets(self) -> KnownSecrets:
+        """From the disk as it was first read, for whichever state of memory is looked at."""
+
+        def saved() -> Iterable[str]:
+            file = disk.lazy_file(self.root / self.layout.credentials_file, self.config)
+            return credentials_file.values_in(file.data).values() if file and file.is_readable else ()
+
+        return KnownSecrets(saved, lambda: (self._first_read or [self.on_disk()])[0].documents.values())
 
     def on_disk(self, *, follow_links: bool = True) -> Memory:
         """Memory as it is now, ignored files included."""
@@ -187,9 +225,17 @@ class Workspace:
             return self._ignored_files(walk.files)
 
         tree = Tree(
-            walk.files, walk.folders, outside, self._exists, ignored, self.history(), self._neighbours
+            walk.files,
+            walk.folders,
+            outside,
+            self._is_there_or_out_of_sight,
+            ignored,
+            self.history(),
+            self._neighbours,
         )
-        return self.memory(replace(tree, changed_outside=partial(self._changed_outside, ())))
+        memory = self.memory(replace(tree, changed_outside=partial(self._changed_outside, ())))
+        self._first_read[:] = self._first_read or [memory]
+        return memory
 
     def at_commit(self, commit: str | None) -> Memory:
         """Memory in a commit. None is the state before the first one."""
@@ -226,8 +272,10 @@ class Workspace:
         def exists(path: str) -> bool:
             # What git was told to ignore, or cannot hold, is rightly missing from every commit.
             beyond_git = self._exists(path) and path not in everything()
-            return path in everything() or (
-                beyond_git and (path.startswith("..") or bool(repo.ignored_among([path])))
+            return (
+                path in everything()
+                or bool(self.out_of_sight.submodule_of(path))
+                or (beyond_git and (path.startswith("..") or bool(repo.ignored_among([path]))))
             )
 
         files = {
@@ -318,11 +366,16 @@ class Workspace:
         return {path: file for path in paths if (file := disk.lazy_file(self.root / path, self.config))}
 
     def _read_blob(self, path: str, blob: str) -> bytes:
-        repo = self.require_repo("Reading history")
-        data = repo.git.blob(blob, self.config.limits.file_bytes)
-        if data.startswith(_FILTERED):  # encrypted, or a pointer: judge what a checkout would give
-            return repo.git.run("cat-file", "--filters", f"--path={repo.full(path)}", blob)
-        return data
+        return content_of(self.require_repo("Reading history"), path, blob, self.config.limits.file_bytes)
+
+    def _is_there_or_out_of_sight(self, path: str) -> bool:
+        """What git tracks and the disk does not show is not gone."""
+        if self._exists(path):
+            return True
+        unseen = self.out_of_sight
+        return path in unseen.sparse or bool(
+            (folder := unseen.submodule_of(path)) and not self._exists(f"{folder}/.git")
+        )
 
     def _exists(self, path: str) -> bool:
         return "\0" not in path and os.path.exists(os.path.join(self.root, path))

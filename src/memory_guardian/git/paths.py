@@ -1,0 +1,71 @@
+"""What a path is to git, and what it holds.
+
+Nothing else may guess that from the disk or from a blob's bytes.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from memory_guardian.errors import GitError, GuardianError, UnreadableError
+from memory_guardian.git.repo import SUBMODULE, Repo
+from memory_guardian.memory.tree import File, blob_id
+from memory_guardian.text.paths import is_within
+
+_CONVERTING = ("filter", "working-tree-encoding")
+
+
+@dataclass(frozen=True)
+class OutOfSight:
+    """The tracked paths whose content this checkout does not show, or this repository does not hold."""
+
+    #: Files that a sparse checkout leaves out.
+    sparse: frozenset[str] = frozenset()
+    submodules: tuple[str, ...] = ()
+
+    def submodule_of(self, path: str) -> str:
+        return next((folder for folder in self.submodules if is_within(path, folder)), "")
+
+    def require_in_sight(self, paths: Iterable[str], repo: Repo) -> None:
+        """Refuse to write where it cannot be known what would be replaced."""
+        for path in paths:
+            if path in self.sparse:
+                hint = f"Run: git sparse-checkout add {os.path.dirname(repo.full(path)) or repo.full(path)}"
+                raise GuardianError(f"Git tracks {path}, but this sparse checkout leaves it out.", hint)
+            if folder := self.submodule_of(path):
+                hint = f"Run `git submodule update --init`, and then Guardian inside {folder}."
+                raise GuardianError(f"{folder} is a submodule.", hint)
+
+
+def out_of_sight(repo: Repo, scope: Sequence[str]) -> OutOfSight:
+    """For these paths and all below them."""
+    sparse, submodules = set(), []
+    for row in repo.git.fields("ls-files", "-stz", "--", *repo.specs(scope)):
+        facts, _, full = row.partition("\t")
+        tag, mode, *_ = facts.split()
+        if int(mode, 8) == SUBMODULE:
+            submodules.append(full.removeprefix(repo.prefix))
+        elif tag == "S" and not os.path.lexists(repo.git.folder / full):
+            sparse.add(full.removeprefix(repo.prefix))
+    return OutOfSight(frozenset(sparse), tuple(submodules))
+
+
+def content_of(repo: Repo, path: str, blob: str, limit: int) -> bytes:
+    """A version's text as its owner sees it, and not as a clean filter has stored it, perhaps encrypted."""
+    data = repo.git.blob(blob, limit)
+    if set(repo.git.attributes(repo.full(path), _CONVERTING)) <= {"unspecified", "unset"}:
+        return data
+    try:
+        return repo.git.run("cat-file", "--filters", f"--path={repo.full(path)}", blob)
+    except GitError:
+        raise UnreadableError("cannot be read, because its filter in .gitattributes fails") from None
+
+
+def holds(repo: Repo, path: str, blob: str, file: File | None) -> bool:
+    """Whether a blob, which is empty for none, is what git would store for this file at this path."""
+    if not blob or file is None:
+        return not blob and file is None
+    if blob_id(file.data, len(blob)) == blob:
+        return True
+    how = "--no-filters" if file.is_link else f"--path={repo.full(path)}"
+    return repo.git.text("-c", "core.safecrlf=false", "hash-object", "--stdin", how, stdin=file.data) == blob

@@ -1,0 +1,61 @@
+"""Credentials that are known by what stands before them, on their line or at the top of their column."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from memory_guardian.text.secrets.keys import KEY_WORDS, after_vendors, is_key, keys_on, names_a_key
+from memory_guardian.text.secrets.passwords import PASSWORD_LABEL, PASSWORD_WORDS, is_plausible, passwords_on
+from memory_guardian.text.secrets.values import Secret, compiled
+
+_TABLE = r"\n[ \t]{0,8}\|[ :|-]*-[ :|-]*\n((?:[ \t]{0,8}\|.*\n?)+)"
+_CELL = r"\|[ *`]{0,8}([^|\n]*?)[ *`]{0,8}(?=\|)"
+_HEX_AS_ZERO = bytes.maketrans(b"123456789abcdef", b"0" * 15)
+
+
+def by_label(text: str, narrow: str) -> Iterator[Secret]:
+    """`narrow` is the text in ASCII, with the same offsets."""
+    lowered = narrow.lower()
+    for start, end in _lines_with(KEY_WORDS, text, lowered):
+        yield from keys_on(text[start:end], start)
+        yield from _in_columns(text, start, end)
+    for start, end in _lines_with(PASSWORD_WORDS, text, lowered):
+        yield from passwords_on(text, start, end)
+        yield from _in_columns(text, start, end)
+    if b"0" * 32 in narrow.encode().translate(_HEX_AS_ZERO):
+        yield from after_vendors(narrow)
+
+
+def _lines_with(words: Sequence[str], text: str, lowered: str) -> list[tuple[int, int]]:
+    """The offsets of the lines that hold one of these words.
+
+    Searching for each is far quicker than a pattern.
+    """
+    lines = set()
+    for word in words:
+        searched = lowered if word.isascii() else text
+        at = searched.find(word)
+        while at >= 0:
+            end = text.find("\n", at) % (len(text) + 1)
+            lines.add((text.rfind("\n", 0, at) + 1, end))
+            at = searched.find(word, end)
+    return sorted(lines)
+
+
+def _in_columns(text: str, start: int, end: int) -> Iterator[Secret]:
+    """If the line is a table's header, the values in each column that it names as a key or a password."""
+    table = compiled(_TABLE).match(text, end) if text[end - 1 : end] == "|" else None
+    if table is None:
+        return
+    for column, header in enumerate(compiled(_CELL).findall(text, start, end)):
+        is_password = re.search(PASSWORD_LABEL + r"\W*$", header)
+        if not is_password and not names_a_key(header) and header.lower() != "key":
+            continue
+        for row in compiled(".+").finditer(text, *table.span(1)):
+            for cell in list(compiled(_CELL).finditer(text, *row.span()))[column : column + 1]:
+                value = cell[1]
+                if (
+                    " " not in value
+                    and value.isascii()
+                    and (is_plausible(value) if is_password else is_key(value))
+                ):
+                    yield Secret(*cell.span(1), "password" if is_password else "key or token", value)
