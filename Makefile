@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test dev lint docs
+.PHONY: demo test test-hosts dev lint docs
 
 demo: .venv/has-base
 	@rm -rf .demo && $(BIN)/guardian init --demo .demo >/dev/null
@@ -12,6 +12,11 @@ demo: .venv/has-base
 
 test: .venv/has-test
 	$(BIN)/pytest -q -n auto
+
+# Installs Claude Code and OpenClaw into .hosts, and drives them with a scripted model. Needs Linux and micromamba.
+test-hosts: .venv/has-test
+	tests/hosts/install .hosts
+	tests/hosts/run .hosts
 
 # Also installs what the tests of search, the graph and the pre-commit framework need.
 dev: .venv/has-dev

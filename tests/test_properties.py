@@ -13,6 +13,7 @@ from memory_guardian.analysis.damage import find_losses
 from memory_guardian.analysis.fates import text_lines
 from memory_guardian.analysis.line_table import LineTable, Standing
 from memory_guardian.edits.merge import merged
+from memory_guardian.edits.merge_back import lines_to_restore
 from memory_guardian.errors import GuardianError
 from memory_guardian.git import history
 from memory_guardian.git.repo import open_repo
@@ -20,7 +21,6 @@ from memory_guardian.memory.memory import Baseline
 from memory_guardian.memory.tree import file_of
 from memory_guardian.promotion.document import reviews_in
 from memory_guardian.promotion.review import review_of
-from memory_guardian.recovery.wanted import lines_to_restore
 from memory_guardian.text.dates import find_date, find_time
 from memory_guardian.text.decoding import decode
 from memory_guardian.text.secrets import mask

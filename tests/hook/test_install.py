@@ -1,9 +1,10 @@
+import shlex
 import shutil
 import sys
 from importlib.util import find_spec
 
 import pytest
-from support import LOG, PROJECT, Workspace, log
+from support import GUARDIAN, LOG, PROJECT, Workspace, log
 
 EARLIER = "#!/bin/sh\necho earlier ran >&2\n[ ! -e stop ]\nexit $?\n"
 
@@ -51,7 +52,7 @@ def test_a_hook_managers_files_are_left_to_it(ws, manager):
         ws.git("config", "core.hooksPath", ".husky/_")
     said = ws.guardian("hook", "install").stdout
     assert manager in said
-    assert "guardian check --staged" in said
+    assert "guardian hook run pre-commit ." in said
     assert not ws.json("hook", "status")["hooks"]
 
 
@@ -105,3 +106,20 @@ def test_the_framework_may_be_installed_before_and_after(ws):
     ws.run(framework)
     ws.stage({"a": ""}).try_commit()
     assert "lost-content" in ws.stage({LOG: ""}).try_commit(code=1).said
+
+
+@pytest.mark.parametrize("file", [".husky/pre-commit", ".config/lefthook.yml"])
+def test_a_manager_that_is_not_installed_yet_is_seen_and_so_are_working_lines(ws, file):
+    ws.commit({LOG: "x\n", file: "# guardian check --staged\n"})
+    assert "nothing was installed" in ws.guardian("hook", "install").stdout
+    assert not ws.json("hook", "status")["installed"]
+    assert ws.write({file: "guardian check --staged\n"}).json("hook", "status")["installed"]
+
+
+def test_under_a_manager_a_branch_without_memory_can_commit(ws):
+    hook = (
+        ws.write({".git/hooks/pre-commit": f"#!/bin/sh\nexec {shlex.join(GUARDIAN)} check --staged\n"})
+        / ".git/hooks/pre-commit"
+    )
+    hook.chmod(0o755)
+    assert ws.stage({"index.html": ""}).try_commit().said == ""

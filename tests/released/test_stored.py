@@ -98,6 +98,12 @@ def test_the_agent_settings_still_report_a_loss(old):
     assert "lost-content" in json.loads(said)["hookSpecificOutput"]["additionalContext"]
 
 
+def test_init_upgrades_the_agent_settings(old):
+    old.guardian("init", "--agent", "claude-code", "--yes")
+    assert "guardian" not in old.read(".claude/settings.json")
+    assert "PreToolUse" in json.loads(old.read(".claude/settings.local.json"))["hooks"]
+
+
 def test_recorded_reads_and_the_search_index_are_used(old):
     sources = {file["path"]: file["source"] for file in old.json("status")["decay"]["files"]}
     assert sources[GLAZES] == "read"

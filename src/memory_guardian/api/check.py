@@ -9,6 +9,7 @@ from memory_guardian import rules
 from memory_guardian.analysis.health.size import ZONES, Totals, active_lines, totals_of, zone_of
 from memory_guardian.api.places import memories_at
 from memory_guardian.errors import GuardianError, NoMemoryError
+from memory_guardian.git.repo import is_in_hook
 from memory_guardian.guard import commit, commit_context
 from memory_guardian.guard.baselines import with_baselines
 from memory_guardian.guard.transition import all_findings, new_findings
@@ -137,7 +138,12 @@ def _as_set_before(workspaces: Sequence[Workspace], scope: Scope) -> list[Worksp
 
 def check(place: Place, scope: Scope) -> Verdict:
     """The verdict on the memories at a place."""
-    return judge(memories_at(place, scope.rev), scope)
+    try:
+        return judge(memories_at(place, scope.rev), scope)
+    except NoMemoryError:
+        if scope.staged and is_in_hook():  # another tool's hook also runs on branches that have no memory
+            return Verdict(scope, ())
+        raise
 
 
 def check_all(place: Place, scope: Scope) -> tuple[list[Verdict], list[str]]:

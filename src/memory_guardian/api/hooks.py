@@ -7,12 +7,14 @@ from pathlib import Path
 from memory_guardian import hosts
 from memory_guardian.api.check import Scope, Verdict, judge
 from memory_guardian.errors import GuardianError
-from memory_guardian.git.repo import SUBMODULE, Repo, open_repo
+from memory_guardian.git.repo import SUBMODULE, Repo, is_in_hook, open_repo
 from memory_guardian.guard import commit, commit_context, install
-from memory_guardian.guard.install import HookStatus
+from memory_guardian.guard.install import HookOptions, HookStatus
+from memory_guardian.guard.refusals import record_refusal
 from memory_guardian.hosts import HOSTS
 from memory_guardian.memory.config import CONFIG_FILE
-from memory_guardian.memory.findings import Finding, Severity
+from memory_guardian.memory.findings import Finding
+from memory_guardian.store.records import Refusals
 from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace import discovery, disk
 from memory_guardian.workspace.discovery import Place
@@ -27,9 +29,11 @@ class Refusal:
     is_merging: bool
     #: Notes that the commit leaves out, which may be where the text went.
     untracked: tuple[str, ...]
+    #: The refusals in a row, this one included, where it is a real commit that is refused.
+    so_far: Refusals | None = None
 
 
-def install_hooks(workspace: Workspace) -> tuple[HookStatus, list[str]]:
+def install_hooks(workspace: Workspace, options: HookOptions) -> tuple[HookStatus, list[str]]:
     """The hooks' state afterwards or, where another tool owns them, the lines to add to its settings."""
     if workspace.repo is None and HOSTS[workspace.layout.name].is_home(workspace.root):
         raise GuardianError(
@@ -42,39 +46,36 @@ def install_hooks(workspace: Workspace) -> tuple[HookStatus, list[str]]:
         root = f"{workspace.layout.name}:{root}"  # it would not be recognised by itself
     status = install.hook_status(repo)
     if status.manager:
-        return status, install.manager_lines(status.manager, root)
-    install.install(repo, root)
+        return status, install.manager_lines(status.manager, root, options)
+    install.install(repo, root, options)
     return install.hook_status(repo), []
 
 
 def uninstall_hooks(place: Place) -> bool:
     """Remove the hooks. False if there were none."""
-    return install.uninstall(_repo_at(place))
-
-
-def hooks_at(place: Place) -> tuple[HookStatus, list[str]]:
-    """The hooks' state, and those of their workspaces whose folder is gone."""
-    repo = _repo_at(place)
-    status = install.hook_status(repo)
-    return status, [
-        root for root in status.workspaces if not (repo.git.folder / root.rpartition(":")[2]).exists()
-    ]
+    return install.uninstall(repo_at(place))
 
 
 def judge_commit(place: Place, roots: Sequence[str]) -> Verdict:
     """The verdict on what is staged in the workspaces that a hook was installed for."""
-    return judge(list(_guarded(place, roots)), Scope(staged=True, quick=True))
+    workspaces = list(_guarded(place, roots))
+    if workspaces and workspaces[0].repo:
+        install.note_run(workspaces[0].repo)
+    return judge(workspaces, Scope(staged=True, quick=True))
 
 
-def refusal_of(verdict: Verdict, fail_on: Severity = Severity.ERROR) -> Refusal | None:
-    """Why the staged change must not be committed, or None if it may."""
-    failing = verdict.failing(fail_on)
+def refusal_of(verdict: Verdict, failing: Sequence[Finding]) -> Refusal | None:
+    """Why the staged change must not be committed, or None if it may.
+
+    In a hook, it takes a snapshot first.
+    """
     if not failing:
         return None
     workspaces = [judged.workspace for judged in verdict.memories]
     is_merging = bool(commit_context.merged_commits(workspaces[0].require_repo("--staged")))
     untracked = (path for workspace in workspaces for path in commit_context.untracked_notes(workspace))
-    return Refusal(tuple(failing), is_merging, tuple(untracked))
+    counts = [record_refusal(workspace) for workspace in workspaces] if is_in_hook() else [None]
+    return Refusal(tuple(failing), is_merging, tuple(untracked), counts[0])
 
 
 def unseen_changes(verdict: Verdict) -> Iterator[str]:
@@ -129,7 +130,7 @@ def _staged_paths(folder: Path) -> list[str]:
     return [difference.path for difference in repo.staged_differences] if repo else []
 
 
-def _repo_at(place: Place) -> Repo:
+def repo_at(place: Place) -> Repo:
     folder = place.folder.resolve()
     if repo := open_repo(folder):
         return repo

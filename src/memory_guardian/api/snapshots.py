@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from memory_guardian.api.places import memories_at
-from memory_guardian.store import journal, retention
+from memory_guardian.store import journal, records, retention
 from memory_guardian.store.journal import unfinished_notice
+from memory_guardian.store.records import OpenLosses
 from memory_guardian.store.retention import take_snapshot
 from memory_guardian.store.snapshots import Snapshot, Store, files_on_disk, store_of
 from memory_guardian.workspace.discovery import Place, discover
@@ -31,6 +32,8 @@ def save(place: Place, message: str) -> list[Saved]:
     saved = []
     for workspace in memories_at(place):
         snapshot = take_snapshot(store_of(workspace), "manual", message)
+        if workspace.usable_repo is None:  # with no commits, this is how a state is declared good
+            records.write(store_of(workspace), OpenLosses())
         left_out = (path for path, file in files_on_disk(workspace).items() if not file.is_readable)
         saved.append(Saved(snapshot, workspace.command("recover", "--to", snapshot.short), tuple(left_out)))
     return saved

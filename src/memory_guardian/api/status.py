@@ -21,12 +21,14 @@ from memory_guardian.analysis.health.size import (
 )
 from memory_guardian.api.check import notices
 from memory_guardian.git import history
+from memory_guardian.guard.refusals import standing_refusals
 from memory_guardian.memory.findings import INTERNAL
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.recovery.events import Event, Search
 from memory_guardian.recovery.scan import scan
+from memory_guardian.store.records import Refusals
 from memory_guardian.text import wording
 from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace import chatgpt, usage
@@ -72,6 +74,8 @@ class StatusReport:
     notices: tuple[str, ...] = ()
     #: Losses in the last commits and snapshots whose text has not come back, and the command that shows them.
     missing: tuple[Event, ...] = ()
+    #: The commits that were refused since the last one went through.
+    refusals: Refusals | None = None
     recover_command: str = field(default="", repr=False, metadata=INTERNAL)
 
 
@@ -113,6 +117,7 @@ def status_at(place: Place) -> StatusReport:
         migration=triggers(memory, len(chatgpt.exports(workspace, memory))),
         notices=(*notices(workspace), *shallow, *_unreviewed(workspace, memory)),
         missing=() if workspace.git_trouble else _missing(workspace, memory),
+        refusals=standing_refusals(workspace),
         recover_command=workspace.command("recover"),
     )
 

@@ -1,31 +1,34 @@
-"""The first step of `guardian hook agent`. It runs after every tool call, so it imports next to nothing."""
+"""The first step of `guardian hook agent`. It runs on every tool call, so it imports next to nothing."""
 
 import json
 import os
 import sys
+
+from memory_guardian.guard.gate import Gate
+
+_WRITES = ("Write", "Edit", "MultiEdit")
 
 
 def run_agent_hook() -> None:
     """Whatever comes on stdin and whatever goes wrong, the agent goes on."""
     try:
         payload = json.loads(sys.stdin.buffer.read())
-        event, cwd = payload["hook_event_name"], payload.get("cwd") or "."
-        path = os.path.abspath(os.path.join(cwd, payload.get("tool_input", {}).get("file_path", "")))
-        if event == "PostToolUse" and not path.lower().endswith(".md"):
+        event, tool = payload["hook_event_name"], payload.get("tool_name")
+        folder = os.path.abspath(payload.get("cwd") or ".")
+        gate = Gate(folder)
+        gate.leave_traces()
+        named = payload["tool_input"].get("file_path") if tool in (*_WRITES, "Read") else None
+        file = os.path.abspath(os.path.join(folder, os.path.expanduser(named))) if named else ""
+        if file and not gate.may_be_memory(file):
             return
-        from pathlib import Path
+        is_about_changes = event in ("PostToolBatch", "PostToolUse") or (event == "PreToolUse" and not file)
+        if is_about_changes and tool != "Read" and gate.is_unchanged and (not file or gate.knows(file)):
+            return
+        from memory_guardian.cli.agent import answer
 
-        from memory_guardian.guard import write
-        from memory_guardian.workspace.clock import current_date
-        from memory_guardian.workspace.discovery import Place
-
-        place = Place(Path(cwd), current_date(), Path(cwd).resolve())
-        said = (
-            write.on_session_start(place)
-            if event == "SessionStart"
-            else write.after_tool(place, payload["tool_name"], path)
-        )
-        if said:
-            print(json.dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": said}}))
+        if said := answer(payload, folder, file, gate):
+            print(json.dumps({"hookSpecificOutput": {"hookEventName": event, **said}}))
     except Exception as error:
+        if os.environ.get("GUARDIAN_DEBUG") == "agent":
+            raise
         print(f"guardian: the hook did nothing ({type(error).__name__})", file=sys.stderr)

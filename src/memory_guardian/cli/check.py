@@ -55,7 +55,7 @@ def check(
         raise typer.Exit(_check_all(place_of(context), scope, fail_on, form))
     verdict = checking.check(place_of(context, folder), scope)
     if is_for_a_commit:
-        terminal.show(commit_lines(verdict, refusal_of(verdict, fail_on), verbose=verbose))
+        terminal.show(commit_lines(verdict, refusal_of(verdict, verdict.failing(fail_on)), verbose=verbose))
     elif form is CheckFormat.JSON:
         show_json(report_of(verdict))
     elif form is CheckFormat.SARIF:

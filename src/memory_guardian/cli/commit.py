@@ -3,10 +3,14 @@
 from pathlib import Path
 
 from memory_guardian.api import hooks
+from memory_guardian.api.check import Verdict
 from memory_guardian.cli.exits import FINDINGS, FINE
 from memory_guardian.errors import GuardianError
+from memory_guardian.guard.install import HookOptions
+from memory_guardian.guard.notify import notify
 from memory_guardian.render import terminal
 from memory_guardian.render.findings import commit_lines
+from memory_guardian.render.terminal import Line
 from memory_guardian.workspace.clock import current_date
 from memory_guardian.workspace.discovery import Place
 
@@ -15,13 +19,28 @@ def run_git_hook(hook: str, roots: str, message_file: str = "") -> int:
     """The exit code for git. The arguments are a stored format: `roots` is [LAYOUT:]DIR, parted by tabs."""
     place = Place(Path(), current_date(), Path.cwd())
     if hook in ("pre-commit", "pre-merge-commit"):
-        verdict = hooks.judge_commit(place, roots.split("\t"))
-        refused = hooks.refusal_of(verdict)
-        terminal.show([*commit_lines(verdict, refused, verbose=False), *hooks.unseen_changes(verdict)])
-        return FINDINGS if refused else FINE
+        return _judge(hooks.judge_commit(place, roots.split("\t")), HookOptions.from_environment())
     if hook != "commit-msg" or not message_file:
         raise GuardianError(
             f"'{hook}' is not a hook that Guardian runs this way.", "Run `guardian hook install` again."
         )
     hooks.record_allowed(place, roots.split("\t"), Path(message_file).resolve())
     return FINE
+
+
+def _judge(verdict: Verdict, options: HookOptions) -> int:
+    failing, lines = verdict.failing(), list[Line]()
+    if failing and options.mend:
+        from memory_guardian.api.unattended import mend_commit
+        from memory_guardian.render.guards import mended_lines
+
+        mended = mend_commit(verdict)
+        failing, lines = list(mended.refusing), list(mended_lines(mended))
+    refused = hooks.refusal_of(verdict, failing)
+    if refused or not lines:
+        lines += commit_lines(verdict, refused, verbose=False)
+    terminal.show([*lines, *hooks.unseen_changes(verdict)])
+    if options.notify and verdict.failing():
+        where = f"Memory Guardian, in {verdict.memories[0].workspace.root}:"
+        terminal.show(filter(None, [notify(options.notify, terminal.as_text([where, *lines]))]), err=True)
+    return FINDINGS if refused else FINE

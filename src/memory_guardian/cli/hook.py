@@ -5,10 +5,13 @@ from typing import Annotated
 import typer
 
 from memory_guardian.api import hooks
+from memory_guardian.api.guards import guards_at
 from memory_guardian.cli.agent_gate import run_agent_hook
 from memory_guardian.cli.commit import run_git_hook
-from memory_guardian.cli.options import Format, FormatOption, Verbose, place_of
+from memory_guardian.cli.options import Format, FormatOption, Notify, Verbose, place_of
+from memory_guardian.guard.install import HookOptions
 from memory_guardian.render import as_json, terminal
+from memory_guardian.render.guards import guard_lines
 from memory_guardian.workspace.discovery import discover
 from memory_guardian.workspace.workspace import Workspace
 
@@ -22,14 +25,23 @@ app = typer.Typer(
 
 
 @app.command()
-def install(context: typer.Context) -> None:
+def install(
+    context: typer.Context,
+    mend: Annotated[
+        bool,
+        typer.Option(
+            "--mend", help="For commits that nobody watches: mend what can be, and let them through."
+        ),
+    ] = False,
+    notify: Notify = "",
+) -> None:
     """Install the hooks. Any that are there are kept, and run first."""
-    install_for(discover(place_of(context)))
+    install_for(discover(place_of(context)), HookOptions(mend, notify))
 
 
-def install_for(workspace: Workspace) -> None:
+def install_for(workspace: Workspace, options: HookOptions) -> None:
     """Install the hooks, or print the lines to add where another tool owns them."""
-    status, lines = hooks.install_hooks(workspace)
+    status, lines = hooks.install_hooks(workspace, options)
     if lines:
         terminal.show(
             [
@@ -52,25 +64,17 @@ def uninstall(context: typer.Context) -> None:
 
 @app.command()
 def status(context: typer.Context, form: FormatOption = Format.TEXT, verbose: Verbose = False) -> None:
-    """Say whether the hooks are installed."""
-
-    found, gone = hooks.hooks_at(place_of(context))
+    """Show each guard, and when it last ran."""
+    found = guards_at(place_of(context))
     if form is Format.JSON:
-        return as_json.show_json(found)
-    if found.installed:
-        lines = [f"Guardian's hooks are installed in {found.folder}, for {', '.join(found.workspaces)}"]
+        as_json.show_json(found.hooks or {"installed": False}, guards=found.guards, refusals=found.refusals)
     else:
-        state = f"only partly installed ({', '.join(found.hooks)})" if found.hooks else "not installed"
-        lines = [f"Guardian's hooks are {state}. Run: guardian hook install"]
-    if gone:
-        lines.append(f"There is no {', '.join(gone)} here. If it moved, run `guardian hook install` there.")
-    lines += [f"{found.manager} owns this repository's hooks."] if found.manager else []
-    return terminal.show([*lines, *(f"Your own {name} runs first." for name in found.chained)])
+        terminal.show(guard_lines(found))
 
 
 @app.command()
 def agent() -> None:
-    """Handle one Claude Code hook event from stdin. `init --agent claude-code` sets it up."""
+    """Handle one event of an agent's host from stdin. `init --agent` sets it up."""
 
     run_agent_hook()
 

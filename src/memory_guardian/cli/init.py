@@ -1,22 +1,28 @@
 """`guardian init`."""
 
-import json
 import shlex
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from memory_guardian.api import agents
+from memory_guardian.api import agents, offers
 from memory_guardian.api import init as scaffold
 from memory_guardian.api.demo import make_demo
+from memory_guardian.api.offers import Offer
 from memory_guardian.cli import prompts
 from memory_guardian.cli.hook import install_for
 from memory_guardian.cli.options import DryRun, Folder, Yes, at_most_one, place_of
-from memory_guardian.guard.install import hook_status
+from memory_guardian.guard.install import HookOptions
 from memory_guardian.render import terminal
 from memory_guardian.render.findings import heading
+from memory_guardian.render.terminal import Styled
+from memory_guardian.text import wording
+from memory_guardian.workspace.discovery import Place
+
+_MOST_SHOWN = 8
 
 
 class Agent(StrEnum):
@@ -30,30 +36,39 @@ def init(
     demo: Annotated[
         bool, typer.Option("--demo", help="Make a sample repository in DIR to try Guardian on.")
     ] = False,
-    agent: Annotated[Agent | None, typer.Option(help="Teach this agent to use Guardian.")] = None,
+    agent: Annotated[
+        Agent | None, typer.Option(help="Guard this host's writes, and teach its agent.")
+    ] = None,
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
-    """Set up memory's three layers, an index and a config. It overwrites nothing."""
-
+    """Find your memories and set up their guards. It overwrites no note."""
     at_most_one(demo=demo, agent=agent)
     at_most_one(demo=demo, **{"dry-run": dry_run})
     if demo:
-        place = place_of(context, folder or Path("guardian-demo"))
-        make_demo(folder := place.folder, place.today)
-        commands = (
-            f"cd {shlex.quote(str(folder))}",
-            *(f"guardian {name}" for name in ("check", "recover", "promote", "status")),
-        )
-        return terminal.show(
-            [f"Made a demo workspace in {folder}. Try:", *(f"  {command}" for command in commands)]
-        )
-    if agent is Agent.CLAUDE_CODE:
-        return _set_up_claude_code(place_of(context, folder).folder, dry_run, yes)
-    workspace = scaffold.workspace_to_set_up(place_of(context, folder), agent or "guardian")
+        _make_demo(place_of(context, folder or Path("guardian-demo")))
+    elif agent:
+        _set_up_agent(place_of(context, folder), agent, dry_run=dry_run, yes=yes)
+    elif prompts.is_interactive() and not yes and not dry_run:
+        _guide(place_of(context, folder))
+    else:
+        _lay_out(place_of(context, folder), dry_run=dry_run)
+
+
+def _make_demo(place: Place) -> None:
+    make_demo(place.folder, place.today)
+    commands = (
+        f"cd {shlex.quote(str(place.folder))}",
+        *(f"guardian {name}" for name in ("check", "fix", "recover", "promote")),
+    )
+    terminal.show(
+        [f"Made a demo workspace in {place.folder}. Try:", *(f"  {command}" for command in commands)]
+    )
+
+
+def _lay_out(place: Place, *, dry_run: bool) -> None:
+    workspace = scaffold.workspace_to_set_up(place, "guardian")
     missing = scaffold.missing_files(workspace)
-    if agent and not (workspace.root / agents.SKILL).exists():
-        missing[agents.SKILL] = agents.skill_text()
     made = list(missing) if dry_run else scaffold.create(workspace.root, missing)
     lines = [f"  {'would create' if dry_run else 'created'} {path.removesuffix('.gitkeep')}" for path in made]
     terminal.show(
@@ -62,43 +77,61 @@ def init(
             *(lines or ["Nothing is missing."]),
         ]
     )
-    repo = None if dry_run else workspace.usable_repo
-    if repo and not hook_status(repo).installed:
-        if (
-            not yes
-            and prompts.is_interactive()
-            and prompts.confirm("Install the git hook that stops memory loss?")
-        ):
-            return install_for(workspace)
-        terminal.show(["To stop damage at the commit: guardian hook install"])
-    return None
+    if not dry_run and offers.lacks_hooks(workspace) and not prompts.is_interactive():
+        terminal.show([f"To stop damage at the commit: {workspace.command('hook', 'install')}"])
 
 
-def _set_up_claude_code(folder: Path, dry_run: bool, yes: bool) -> None:
-    """Claude Code makes its own memory folder, so only the skill and the hooks are added."""
-
-    claude = agents.claude_folder(folder)
-    change, has_skill = agents.settings_change(claude), (claude / agents.SKILL).exists()
-    if not has_skill:
-        terminal.show([f"Create {claude / agents.SKILL}"])
-    if change:
+def _set_up_agent(place: Place, host: str, *, dry_run: bool, yes: bool) -> None:
+    setup = agents.propose_setup(place, host)
+    for change in setup.changes:
+        path = str(change.path).removesuffix(".gitkeep")
         terminal.show(
-            [
-                f"Add to the hooks in {change.path}:",
-                *(f"  {event}: {json.dumps(group)}" for event, group in change.added.items()),
-            ]
+            [f"{'Create' if change.before is None else 'Change'} {path}", Styled(f"  {change.says}", "dim")]
         )
     if dry_run:
-        return terminal.show(["Dry run: nothing was written."])
-    if change and change.before is not None and not yes:
-        prompts.require_consent("Go ahead? Everything else in that file is kept.")
-    scaffold.create(claude, {agents.SKILL: agents.skill_text()})
-    if change:
-        agents.write_settings(change)
-    return terminal.show(
-        [
-            "Done. It takes effect in Claude Code's next session."
-            if change or not has_skill
-            else "Nothing is missing."
-        ]
-    )
+        terminal.show(["Dry run: nothing was written."])
+        return
+    if not yes and any(change.before is not None for change in setup.changes):
+        prompts.require_consent("Go ahead? All that is not Guardian's is kept.")
+    saved = agents.apply_setup(setup)
+    terminal.show([f"Took a snapshot of {wording.count(saved, 'memory', 'memories')}."] if saved else [])
+    terminal.show([f"{'Done' if setup.changes else 'Nothing is missing'}. {setup.next_step}"])
+
+
+def _guide(place: Place) -> None:
+    """Show the user's memories, and offer each guard that fits one and is not on yet."""
+    memories = offers.memories_of_user(place)
+    if not memories:
+        if not prompts.confirm(f"No agent memory was found. Lay out a new one in {place.folder.resolve()}?"):
+            return
+        _lay_out(place, dry_run=False)
+        memories = offers.memories_of_user(place)
+    terminal.show(heading(one.layout.name, one.root, one.layout.folder) for one in memories[:_MOST_SHOWN])
+    terminal.show([f"and {len(memories) - _MOST_SHOWN:,} more"] if memories[_MOST_SHOWN:] else [])
+    for offer in offers.offers_for(memories):
+        _make_offer(offer, place)
+    is_here = place.folder.resolve().is_relative_to(memories[0].root)
+    terminal.show(["", f"To see how memory stands: guardian{'' if is_here else ' check --all'}"])
+
+
+def _make_offer(offer: Offer, place: Place) -> None:
+    workspace = offer.workspace
+    terminal.show([""])
+    if offer.guard == "watch":
+        terminal.show(
+            [
+                f"{workspace.layout.name} has no hook for this. Keep this running: "
+                f"{workspace.command('watch', '--mend')}"
+            ]
+        )
+    elif offer.guard == "agent" and prompts.confirm(
+        f"Stop overwrites in {offer.host} as they happen?", default=True
+    ):
+        _set_up_agent(replace(place, folder=offer.folder), offer.host, dry_run=False, yes=True)
+    elif offer.guard == "commit" and prompts.confirm(f"Guard the commits in {offer.folder}?", default=True):
+        install_for(
+            workspace,
+            HookOptions(
+                mend=prompts.confirm("Does a script or an agent commit there, with nobody watching?")
+            ),
+        )

@@ -47,6 +47,15 @@ Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before writin
 Commit = Annotated[
     bool, typer.Option("--commit", help="Commit the memory paths that were touched, and no others.")
 ]
+Mend = Annotated[
+    bool, typer.Option("--mend", help="For when nobody is watching: merge an overwritten log back.")
+]
+Notify = Annotated[
+    str,
+    typer.Option(
+        "--notify", metavar="COMMAND", help="Give each message to this command, on stdin.", show_default=False
+    ),
+]
 
 
 @dataclass(frozen=True)

@@ -42,9 +42,10 @@ def ask(question: str) -> str:
     return answer.strip()
 
 
-def confirm(question: str) -> bool:
-    """A question whose default is no."""
-    return ask(f"{question} [y/N]").lower() in ("y", "yes")
+def confirm(question: str, *, default: bool = False) -> bool:
+    """A question that takes yes or no."""
+    answer = ask(f"{question} {'[Y/n]' if default else '[y/N]'}").lower()
+    return answer in ("y", "yes") if answer else default
 
 
 def require_consent(question: str) -> None:

@@ -25,6 +25,8 @@ class Git:
     #: True to run apart from the user's git settings and variables.
     isolated: bool = False
     bare: bool = False
+    #: An index file to use in place of the one that git would.
+    index: Path | None = None
 
     def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
         """What git prints. An exit code that is not `ok` raises `GitError` with what git said."""
@@ -102,8 +104,12 @@ class Git:
     def _start(self, args: Sequence[str]) -> Any:
         _require_recent_git(os.environ.get("PATH"))
         options = ["--git-dir=.", "-c", "core.fsync=committed"] if self.bare else []
-        start = _start_private if self.isolated else _start_in_repository
-        return start(["git", *options, *args], self.folder)
+        if self.isolated:
+            return _start_private(["git", *options, *args], self.folder)
+        # Where GIT_FLUSH is 0, git would keep an answer to itself until it ends.
+        variables = {"GIT_FLUSH": "1"} if args[0] == "check-attr" else {}
+        variables |= {"GIT_INDEX_FILE": str(self.index)} if self.index else {}
+        return _start_in_repository(["git", *options, *args], self.folder, variables)
 
 
 def nul_separated(paths: Collection[str]) -> bytes:
@@ -137,20 +143,14 @@ def _start_private(command: Sequence[str], folder: Path) -> Any:
         raise GitError("git was not found.", _INSTALL) from None
 
 
-def _start_in_repository(command: Sequence[str], folder: Path) -> Any:
+def _start_in_repository(command: Sequence[str], folder: Path, variables: dict[str, str]) -> Any:
     try:
         import git
     except ImportError:
         raise GitError("git was not found.", _INSTALL) from None
     try:
         runner: Any = git.Git(folder)
-        # In some environments git would otherwise keep an answer to itself until it ends.
-        handle = runner.execute(
-            command,
-            env={"GIT_FLUSH": "1"} if "check-attr" in command else None,
-            istream=subprocess.PIPE,
-            as_process=True,
-        )
+        handle = runner.execute(command, env=variables, istream=subprocess.PIPE, as_process=True)
     except git.GitCommandNotFound:
         raise GitError("git could not be started.", _INSTALL) from None
     process, handle.proc = handle.proc, None  # or the handle would end the process when it is collected

@@ -150,7 +150,7 @@ def abandoned_tips(repo: Repo) -> list[tuple[str, str, date]]:
     """Where the branch stood before each reset or forced update, newest first, with where it
     went and when.
     """
-    branch = repo.git.text("symbolic-ref", "-q", "HEAD", ok=(0, 1))
+    branch = repo.branch
     options = ("-g", f"-{_RECENT_MOVES}", "--date=short", "--format=%H %gd")
     rows = (
         [row.split() for row in repo.git.fields(*_LOG, *options, branch, "--", ok=(0, 128))] if branch else []

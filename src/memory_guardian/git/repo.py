@@ -54,6 +54,11 @@ class Repo:
     def head(self) -> str | None:
         return self.commit_of("HEAD")
 
+    @cached_property
+    def branch(self) -> str:
+        """The ref that HEAD names, or the empty string where it is detached."""
+        return self.git.text("symbolic-ref", "-q", "HEAD", ok=(0, 1))
+
     @property
     def empty_tree(self) -> str:
         return hashlib.new(self.object_format, b"tree 0\0", usedforsecurity=False).hexdigest()
@@ -195,10 +200,16 @@ class Repo:
                 raise GuardianError(
                     f"A {action} is in progress.", f"Finish it, or run `git {action} --abort`, first."
                 )
-        if (lock := self.git_dir / "index.lock").exists():
+        # In a hook, the lock is that of the commit which runs it.
+        if (lock := self.git_dir / "index.lock").exists() and not is_in_hook():
             raise GuardianError(
                 f"Git's index is locked by {lock}.", "If no git command is running, remove that file."
             )
+
+
+def is_in_hook() -> bool:
+    """Whether a commit that is being made has started this process."""
+    return "GIT_INDEX_FILE" in os.environ
 
 
 def find_top(folder: Path) -> Path | None:

@@ -3,6 +3,8 @@
 import os
 import stat
 from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from memory_guardian.git.command import nul_separated
@@ -102,3 +104,13 @@ def exclude(repo: Repo, path: str) -> None:
         with file.open("ab") as output:
             gap = b"\n" if old and not old.endswith(b"\n") else b""
             output.write(gap + os.fsencode(pattern) + b"\n")
+
+
+def add_to_commit(repo: Repo, files: Mapping[str, File]) -> None:
+    """From a pre-commit hook, put these files into the commit that is being made."""
+    entries = {path: entry_for(repo, path, file) for path, file in files.items()}
+    write_index(repo, entries)
+    # `git commit -- PATH` commits a temporary index. The one that will stay waits under the name of the lock.
+    lock = repo.git_dir / "index.lock"
+    if Path(os.environ.get("GIT_INDEX_FILE", "")).name.startswith("next-index") and lock.exists():
+        write_index(replace(repo, git=replace(repo.git, index=lock)), entries)

@@ -1,19 +1,61 @@
 """Memory on the disk, with the earlier states that it may have lost text from."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from memory_guardian.analysis.damage import find_losses
 from memory_guardian.git import history
 from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.tree import History, Tree
-from memory_guardian.store import journal
+from memory_guardian.store import journal, records
+from memory_guardian.store.records import OpenLosses
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.workspace.workspace import Workspace
 
+#: Older ones are still listed by `recover`.
+_MOST_OPEN = 20
+
 
 def with_baselines(workspace: Workspace, memory: Memory) -> Memory:
-    """The memory, set against HEAD or, where git does not hold it, against its last snapshot."""
-    return replace(memory, baselines=_baselines(workspace, memory))
+    """The memory, set against HEAD or its last snapshot, and against the state before each open loss."""
+    return replace(
+        memory, baselines=(*_baselines(workspace, memory), *_before_open_losses(workspace, memory))
+    )
+
+
+def keep_open(workspace: Workspace, memory: Memory, lost: Mapping[str, Sequence[str]]) -> None:
+    """Have `check` go on naming these paths' losses since each state, and forget those that are settled."""
+    store = store_of(workspace)
+    if not lost and not records.read(store, OpenLosses).paths:
+        return
+    with store.locked():
+        earlier = _before_open_losses(workspace, memory)
+        still = {one.rev: [loss.note.path for loss in find_losses(one, memory)] for one in earlier}
+        paths = {state: sorted({*still.get(state, ()), *lost.get(state, ())}) for state in (*still, *lost)}
+        latest = [(state, own) for state, own in paths.items() if own][-_MOST_OPEN:]
+        records.write(store, OpenLosses(dict(latest)))
+
+
+def _before_open_losses(workspace: Workspace, memory: Memory) -> list[Baseline]:
+    """Each is today's memory with only the damaged notes as they were, so nothing else counts as changed."""
+    store, repo = store_of(workspace), workspace.usable_repo
+    found = []
+    for state, paths in records.read(store, OpenLosses).paths.items():
+        if store.find(state):
+            files = store.files(state)
+        elif (
+            repo
+            and repo.head
+            and (commit := repo.commit_of(state))
+            and repo.merge_base(commit, repo.head) == commit
+        ):
+            files = dict(workspace.at_commit(commit).tree.files)
+        else:
+            continue  # pruned, or on another branch
+        earlier = memory.with_files((path, files[path]) for path in paths if path in files)
+        found.append(Baseline(earlier, state, journal.accepted(store).lines))
+    return found
 
 
 def _baselines(workspace: Workspace, memory: Memory) -> tuple[Baseline, ...]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
-from memory_guardian.git.repo import Repo
+from memory_guardian.git.repo import Repo, is_in_hook
 from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace.workspace import Workspace
 
@@ -36,7 +36,7 @@ def merged_commits(repo: Repo) -> list[str]:
 
 def is_amending() -> bool:
     """Whether the git command that runs this hook was given --amend."""
-    if "GIT_INDEX_FILE" not in os.environ:
+    if not is_in_hook():
         return False
     for arguments in _ancestors():
         if arguments and Path(arguments[0]).name in ("git", "git.exe"):

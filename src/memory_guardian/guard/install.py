@@ -6,12 +6,13 @@ import shlex
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 import memory_guardian
 from memory_guardian.errors import GuardianError
 from memory_guardian.git.repo import Repo
-from memory_guardian.workspace import atomic, folders
+from memory_guardian.workspace import atomic, disk, folders
 
 HOOKS = ("pre-commit", "pre-merge-commit", "commit-msg")
 _MARK = "# memory-guardian hook, format 1"
@@ -24,7 +25,23 @@ _LEFTHOOK_FILES = (
     ".lefthook.yaml",
     "lefthook.toml",
     "lefthook.json",
+    ".config/lefthook.yml",
+    ".config/lefthook.yaml",
 )
+_RUNS_GUARDIAN = re.compile(r"(?m)^[^#\n]*guardian (?:check --staged|hook run pre-commit)")
+_RAN = "guardian-hook-ran"
+
+
+@dataclass(frozen=True)
+class HookOptions:
+    """They are kept in the hook and not in the workspace's config, which an agent can write."""
+
+    mend: bool = False
+    notify: str = ""
+
+    @classmethod
+    def from_environment(cls) -> "HookOptions":
+        return cls(bool(os.environ.get("GUARDIAN_MEND")), os.environ.get("GUARDIAN_NOTIFY", ""))
 
 
 @dataclass(frozen=True)
@@ -39,6 +56,11 @@ class HookStatus:
     workspaces: tuple[str, ...]
     #: "husky" or "lefthook", where one of them owns the hooks.
     manager: str | None
+    #: Whether that tool's settings run Guardian.
+    is_in_manager: bool = False
+    mend: bool = False
+    notify: str = ""
+    last_ran: datetime | None = None
 
 
 def hook_status(repo: Repo) -> HookStatus:
@@ -47,11 +69,31 @@ def hook_status(repo: Repo) -> HookStatus:
     ours = {name: path for name in HOOKS if (path := _ours(folder, name))}
     live = tuple(name for name, path in ours.items() if os.access(path, os.X_OK))
     chained = tuple(name for name in HOOKS if os.path.lexists(folder / f"{name}{_KEPT}"))
-    roots = _roots(next(iter(ours.values()))) if ours else []
-    return HookStatus(live == HOOKS, folder, live, chained, tuple(roots), _manager(repo, folder))
+    script = _text(next(iter(ours.values()))) if ours else ""
+    roots, manager = filter(None, _setting(script, "roots").split("\t")), _manager(repo, folder)
+    settings = (_text(repo.git.folder / name) for name in (".husky/pre-commit", *_LEFTHOOK_FILES))
+    is_in_manager = any(_RUNS_GUARDIAN.search(text) for text in settings)
+    return HookStatus(
+        live == HOOKS or is_in_manager,
+        folder,
+        live,
+        chained,
+        tuple(roots),
+        manager,
+        is_in_manager,
+        bool(_setting(script, "mend")),
+        _setting(script, "notify"),
+        disk.modified(repo.git_dir / _RAN),
+    )
 
 
-def install(repo: Repo, root: str) -> None:
+def note_run(repo: Repo) -> None:
+    """Leave a trace of this run of the hook, for `hook status`."""
+    with suppress(OSError):
+        (repo.git_dir / _RAN).touch()
+
+
+def install(repo: Repo, root: str, options: HookOptions) -> None:
     """Write the hooks so that they also guard the workspace at `root`."""
     status = hook_status(repo)
     folder, roots = status.folder, list(dict.fromkeys([*status.workspaces, root]))
@@ -72,7 +114,7 @@ def install(repo: Repo, root: str) -> None:
         path = _ours(folder, name) or _slot(folder, name)
         if name in foreign:
             os.rename(path, folder / f"{name}{_KEPT}")
-        atomic.write_whole(path, _script(name, roots), 0o100755)
+        atomic.write_whole(path, _script(name, roots, options), 0o100755)
 
 
 def uninstall(repo: Repo) -> bool:
@@ -89,10 +131,11 @@ def uninstall(repo: Repo) -> bool:
     return bool(ours)
 
 
-def manager_lines(manager: str, root: str) -> list[str]:
+def manager_lines(manager: str, root: str, options: HookOptions) -> list[str]:
     """What to add by hand where another tool writes the hooks and would write over ours."""
-    folder = shlex.quote(root.rpartition(":")[2])
-    check = "guardian check --staged" + (f" {folder}" if root != "." else "")
+    variables = ["GUARDIAN_MEND=yes"] if options.mend else []
+    variables += [f"GUARDIAN_NOTIFY={shlex.quote(options.notify)}"] if options.notify else []
+    check = " ".join([*variables, f"guardian hook run pre-commit {shlex.quote(root)}"])
     trailer = f"guardian hook run commit-msg {shlex.quote(root)}"
     if manager == "husky":
         return [f"# .husky/{HOOKS[0]} and .husky/{HOOKS[1]}", check, "# .husky/commit-msg", f'{trailer} "$1"']
@@ -104,16 +147,22 @@ def manager_lines(manager: str, root: str) -> list[str]:
     return ["# lefthook.yml", *(line for row in rows for line in row)]
 
 
-def _script(name: str, roots: list[str]) -> bytes:
+def _script(name: str, roots: list[str], options: HookOptions) -> bytes:
     text = folders.bundled("hooks/pre-commit").read_text(encoding="utf-8")
     values = {
         "hook": name,
         "python": sys.executable,
         "package": memory_guardian.__file__,
         "roots": "\t".join(roots),
+        "mend": "yes" if options.mend else "",
+        "notify": options.notify,
     }
     return os.fsencode(
-        re.sub(r"(?m)^(hook|python|package|roots)=.*$", lambda m: f"{m[1]}={shlex.quote(values[m[1]])}", text)
+        re.sub(
+            r"(?m)^(hook|python|package|roots|mend|notify)=.*$",
+            lambda m: f"{m[1]}={shlex.quote(values[m[1]])}",
+            text,
+        )
     )
 
 
@@ -132,14 +181,15 @@ def _ours(folder: Path, name: str) -> Path | None:
     return next((path for path in (folder / name, folder / f"{name}.legacy") if _MARK in _text(path)), None)
 
 
-def _roots(script: Path) -> list[str]:
-    found = re.search(r"(?m)^roots=(.*)$", _text(script))
-    return shlex.split(found[1])[0].split("\t") if found else []
+def _setting(script: str, name: str) -> str:
+    found = re.search(rf"(?m)^{name}=((?:'[^']*'|\"'\"|[^\s'])*)$", script)
+    return "".join(shlex.split(found[1])) if found else ""
 
 
 def _manager(repo: Repo, folder: Path) -> str | None:
     existing = "" if _ours(folder, "pre-commit") else _text(folder / "pre-commit")
-    if ".husky" in folder.parts or "husky" in existing:
+    # In a fresh clone their hooks are not installed yet, and would displace ours later.
+    if ".husky" in folder.parts or "husky" in existing or (repo.git.folder / ".husky").is_dir():
         return "husky"
     return (
         "lefthook"

@@ -1,29 +1,39 @@
 """Claude Code: MEMORY.md is an index of the notes beside it, in a folder for each project or subagent."""
 
+import json
 import os
 import re
+import shlex
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from posixpath import join
+from typing import Any
 
+from memory_guardian.errors import GuardianError
 from memory_guardian.hosts.host import (
     LAYERS,
+    SKILL,
+    Adapter,
     Evidence,
     Host,
+    Kit,
     Listing,
     Marker,
+    Setup,
     has_notes,
     home_folder,
     layout_in,
     main_file,
     marks,
     read_settings,
+    table,
 )
 from memory_guardian.memory.layout import Cap, Layout
 
 _INDEX_LINES, _INDEX_CHARS = 200, 25_000
 _LONGEST_SLUG = 200
+_OUR_HOOK = "guardian hook agent"
 _CODE_PROJECT = {
     "src/",
     "package.json",
@@ -61,19 +71,23 @@ def _has_index_of_memory_folder(ls: Listing) -> bool:
     return bool(main_file(ls, "memory") or (main_file(ls) and has_notes(ls, "memory")))
 
 
-def claude_home() -> Path:
+def _claude_home() -> Path:
     """The user's ~/.claude, or what stands in for it."""
     return home_folder("CLAUDE_CONFIG_DIR", ".claude")
 
 
+def _subagents_of_user() -> list[Path]:
+    return sorted(_claude_home().glob("agent-memory/*"))
+
+
 def _homes() -> list[Path]:
-    home = claude_home()
-    found = [*sorted(home.glob("projects/*/memory")), *sorted(home.glob("agent-memory/*"))]
+    home = _claude_home()
+    found = [*sorted(home.glob("projects/*/memory")), *_subagents_of_user()]
     return [*found, *filter(None, [_chosen_folder(home / "settings.json")])]
 
 
 def _is_home(folder: Path) -> bool:
-    home = claude_home().resolve()
+    home = _claude_home().resolve()
     is_projects = folder.name == "memory" and folder.parent.parent == home / "projects"
     return is_projects or folder.parent == home / "agent-memory"
 
@@ -83,11 +97,11 @@ def _project_memory(top: Path) -> Path:
     for file in (
         top / ".claude/settings.local.json",
         top / ".claude/settings.json",
-        claude_home() / "settings.json",
+        _claude_home() / "settings.json",
     ):
         if chosen := _chosen_folder(file):
             return chosen
-    projects = claude_home() / "projects"
+    projects = _claude_home() / "projects"
     name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
     if os.environ.get("CLAUDE_CONFIG_DIR") and re.fullmatch(r"[\w-]{1,64}", name, re.ASCII):
         return projects / name / "memory"
@@ -117,6 +131,67 @@ def _main_checkout(top: Path) -> Path:
         return top
 
 
+def _setup(top: Path, kit: Kit) -> Setup:
+    """Hooks in settings.json do not run in a subfolder or a worktree. In settings.local.json they do."""
+    is_users = top.is_relative_to(_claude_home().resolve()) or top == Path.home().resolve()
+    folder = _claude_home().resolve() if is_users else _main_checkout(top) / ".claude"
+    shared, local = folder / "settings.json", folder / "settings.local.json"
+    groups = json.loads((kit.templates / "hooks/hooks.json").read_bytes())["hooks"]
+    for handler in (handler for own in groups.values() for group in own for handler in group["hooks"]):
+        handler["command"] = shlex.join(kit.hook)
+    allowed = [f"Bash({command})" for command in kit.safe_commands]
+    says = f"`guardian hook agent` on {', '.join(groups)}, and leave to run the commands that lose nothing"
+    files = {
+        shared if is_users else local: (_with_hooks(shared if is_users else local, groups, allowed), says)
+    }
+    if not is_users and shared in _installed_in(top):
+        files[shared] = (_with_hooks(shared, {}, []), f"Guardian's hooks move to {local.name}")
+    next_step = "It takes effect in Claude Code's next session."
+    return Setup(files, folder / SKILL, next_step, () if is_users else (local,))
+
+
+def _with_hooks(path: Path, groups: Mapping[str, list[Any]], allowed: Sequence[str]) -> bytes:
+    """The settings with these hooks in place of Guardian's earlier ones. All else is kept."""
+    before = path.read_bytes() if path.exists() else b""
+    try:
+        settings = json.loads(before) if before.strip() else {}
+        hooks = settings.setdefault("hooks", {})
+        for event in list(dict.fromkeys((*hooks, *groups))):
+            for group in hooks.get(event, []):
+                group["hooks"] = [hook for hook in group["hooks"] if _OUR_HOOK not in hook.get("command", "")]
+            hooks[event] = [group for group in hooks.get(event, []) if group["hooks"]] + groups.get(event, [])
+        settings["hooks"] = {event: own for event, own in hooks.items() if own}
+        if allowed:
+            rules = settings.setdefault("permissions", {}).setdefault("allow", [])
+            rules += [rule for rule in allowed if rule not in rules]
+    except (ValueError, AttributeError, TypeError, KeyError, RecursionError) as error:
+        cause = (
+            f"line {error.lineno}: {error.msg}"
+            if isinstance(error, json.JSONDecodeError)
+            else "it has another shape"
+        )
+        raise GuardianError(
+            f"{path} cannot be merged into ({cause}).", "Mend it, then run this again."
+        ) from None
+    if before.strip() and json.loads(before) == settings:
+        return before
+    return (json.dumps(settings, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+
+
+def _installed_in(top: Path) -> list[Path]:
+    project = _main_checkout(top) / ".claude"
+    files = dict.fromkeys(
+        (project / "settings.local.json", project / "settings.json", _claude_home() / "settings.json")
+    )
+
+    def has_ours(settings: Mapping[str, Any]) -> bool:
+        plugins = table(settings.get("enabledPlugins")).items()
+        is_plugin_on = any(name.startswith("memory-guardian@") and is_on for name, is_on in plugins)
+        return is_plugin_on or _OUR_HOOK in str(settings.get("hooks"))
+
+    return [file for file in files if has_ours(read_settings(file))]
+
+
 HOST = Host(
     "claude-code",
     "",
@@ -129,4 +204,6 @@ HOST = Host(
     homes=_homes,
     is_home=_is_home,
     project_memory=_project_memory,
+    shared_memories=_subagents_of_user,
+    adapter=Adapter(_setup, _installed_in),
 )

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum
@@ -15,6 +15,7 @@ from memory_guardian.text.paths import is_markdown
 
 #: The names in a folder, given its path from the workspace root. Folders end with a slash.
 Listing = Callable[[str], Collection[str]]
+SKILL = "skills/memory-guardian/SKILL.md"
 LAYERS = ("sessions", "permanent", "archive")
 
 
@@ -38,6 +39,40 @@ class Marker:
 
 
 @dataclass(frozen=True)
+class Kit:
+    """What a host's adapter is made from."""
+
+    #: The command line of the agent hook, and the commands that an agent may run without asking.
+    hook: Sequence[str]
+    safe_commands: Sequence[str]
+    #: The folder of the files that Guardian ships for this host.
+    templates: Path
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What guards a host's writes."""
+
+    #: The files that are Guardian's own, or that have its entries merged in, with a few words on each.
+    files: Mapping[Path, tuple[bytes, str]]
+    skill: Path
+    next_step: str
+    #: Files that are for this machine alone, and that git should ignore.
+    private: Sequence[Path] = ()
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """How the agent hook gets into a host. Each function takes the top of the project, or the workspace."""
+
+    setup: Callable[[Path, Kit], Setup]
+    #: The settings in which the hook is switched on for that folder.
+    installed_in: Callable[[Path], Sequence[Path]]
+    #: True where the agent works in its memory's own root, which Guardian may then have to find and lay out.
+    has_workspace: bool = False
+
+
+@dataclass(frozen=True)
 class Host:
     name: str
     #: Where its memory is when the layout is named and nothing marks it.
@@ -51,6 +86,11 @@ class Host:
     is_home: Callable[[Path], bool] = lambda _: False
     #: Where the host keeps its memory of the project with this top folder, if that is outside the project.
     project_memory: Callable[[Path], Path | None] = lambda _: None
+    #: The memories that a session in any project may write to.
+    shared_memories: Callable[[], Iterable[Path]] = tuple
+    adapter: Adapter | None = None
+    #: True where the host writes over the git hooks of its memory, or never runs them.
+    replaces_hooks: bool = False
     #: The layout as the host's own settings change it for the workspace at a root.
     with_settings: Callable[[Layout, Path], Layout] = lambda layout, _: layout
     #: When the host last read each note, given the root and the memory folder, where it keeps a record.

@@ -1,7 +1,9 @@
 """OpenClaw: MEMORY.md holds facts and is loaded with the other startup files; memory/ holds daily logs."""
 
+import json
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -9,9 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from memory_guardian.hosts.host import (
+    SKILL,
+    Adapter,
     Evidence,
     Host,
+    Kit,
     Listing,
+    Setup,
     home_folder,
     layout_in,
     main_file,
@@ -139,6 +145,33 @@ def _json5(data: bytes) -> Any:
     return json5.loads(data, encoding="utf-8-sig")
 
 
+def _setup(workspace: Path, kit: Kit) -> Setup:
+    """The plugin lies outside the workspace, where the agent's own file tools do not reach."""
+    folder = _state_folders()[0] / "guardian-plugin"
+    files = {
+        folder / file.name: (file.read_bytes(), "the plugin") for file in sorted(kit.templates.iterdir())
+    }
+    files[folder / "command.json"] = (json.dumps(list(kit.hook)).encode() + b"\n", "how it starts Guardian")
+    install = shlex.join(
+        ["openclaw", "plugins", "install", "--link", str(folder), "--force", "--accept-capabilities"]
+    )
+    step = (
+        "Restart OpenClaw's gateway."
+        if _installed_in(workspace)
+        else f"Run this, and restart OpenClaw's gateway: {install}"
+    )
+    return Setup(files, workspace / SKILL, step)
+
+
+def _installed_in(_: Path) -> list[Path]:
+    files = (state / "openclaw.json" for state in _state_folders())
+    return [
+        file
+        for file in files
+        if "memory-guardian" in table(table(read_settings(file, _json5).get("plugins")).get("entries"))
+    ]
+
+
 HOST = Host(
     "openclaw",
     "memory",
@@ -146,4 +179,5 @@ HOST = Host(
     (marks(Evidence.OWN, "memory", _has_own_names), marks(Evidence.LIKELY, "memory", _has_dated_notes)),
     homes=_workspaces,
     with_settings=_with_settings,
+    adapter=Adapter(_setup, _installed_in, has_workspace=True),
 )

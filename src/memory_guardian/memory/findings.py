@@ -49,6 +49,8 @@ class Finding:
     remedy: Remedy | None = field(default=None, repr=False, metadata=INTERNAL)
     #: Whether `guardian fix` mends it.
     fixable: bool = False
+    #: For lost text: the commit or snapshot that has it, where one is known.
+    since: str = field(default="", repr=False, compare=False, metadata=INTERNAL)
 
     @property
     def lines(self) -> range:

@@ -3,6 +3,7 @@
 import hashlib
 import posixpath
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import unquote
@@ -198,6 +199,14 @@ class Note:
     def secrets(self) -> list[Secret]:
         """Those, and each repeat of one that is known from elsewhere."""
         return with_repeats(self.text, self.own_secrets, self.known.all)
+
+    def with_lines(self, secrets: Iterable[Secret]) -> Iterator[tuple[int, Secret]]:
+        """These of its credentials, in order, each with the line on which it starts."""
+        line, counted = 1, 0
+        for secret in secrets:
+            line += self.text.count("\n", counted, secret.start)
+            counted = secret.start
+            yield line, secret
 
     @cached_property
     def masked_lines(self) -> list[str]:

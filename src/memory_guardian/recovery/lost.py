@@ -1,6 +1,7 @@
 """Plan `recover --lost` and `--accept`: bring back everything that is still missing, or let it go."""
 
 import posixpath
+from collections.abc import Collection
 from dataclasses import replace
 
 from memory_guardian.analysis.caps import loads
@@ -8,16 +9,15 @@ from memory_guardian.analysis.loss import Loss
 from memory_guardian.edits import vault
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.listing import name_in_main
-from memory_guardian.edits.merge import merged, text_of, with_marks
-from memory_guardian.edits.plan import Plan, lines_of
+from memory_guardian.edits.merge import text_of, with_marks
+from memory_guardian.edits.merge_back import lines_to_restore, merge_back
+from memory_guardian.edits.plan import Plan
 from memory_guardian.edits.relink import link_to, rebased
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
-from memory_guardian.memory.tree import file_of
 from memory_guardian.recovery.events import RECENT_DAYS, Event
 from memory_guardian.recovery.scan import Scan
-from memory_guardian.recovery.wanted import leftovers, lines_to_restore
 from memory_guardian.store.snapshots import former_credentials
 from memory_guardian.text import wording
 from memory_guardian.workspace.workspace import Workspace
@@ -35,11 +35,10 @@ def plan_lost(workspace: Workspace, now: Memory, found: Scan) -> Plan:
         current = draft.note(event.current_path)
         if current.plain_set.issuperset(_plain(loss)):
             continue
-        wanted = lines_to_restore(loss, current, found.given_up)
         trial = draft.copy()
-        _merge_in(trial, event, loss, wanted)
+        _merge_in(trial, event, loss, found.given_up)
         if reason := _why_not_in_place(event, current, trial):
-            _put_beside(draft, event, loss.note, wanted, reason)
+            _put_beside(draft, event, loss.note, lines_to_restore(loss, current, found.given_up), reason)
             set_beside.setdefault(event.path, set()).update(_plain(loss))
         else:
             draft.adopt(trial)
@@ -80,18 +79,14 @@ def _plain(loss: Loss) -> set[str]:
     return {loss.note.plain_lines[number - 1] for number in loss.gone}
 
 
-def _merge_in(draft: Draft, event: Event, loss: Loss, wanted: set[int]) -> None:
-    path = event.current_path
-    if spare := leftovers(loss, draft.note(path)):
-        draft.replace_lines(path, dict.fromkeys(spare, ()))
-    current = draft.note(path)
-    if not current.text.strip():  # blank, or junk that cannot be read
-        draft.give_up(lines_of(current.file))
-    mode = (draft.file(path) or loss.note.file).mode
-    draft.put(path, file_of(merged(loss.note, wanted, current), mode), "lost text back")
+def _merge_in(draft: Draft, event: Event, loss: Loss, given_up: Collection[str]) -> None:
+    """In a long-term note the text is marked with its date, unless the note simply is what it
+    was days ago.
+    """
+    current = merge_back(draft, event.current_path, loss, given_up)
     is_whole_again = not current.structure.blocks and not _is_old(event, draft)
-    if draft.note(path).is_long_term and not is_whole_again:
-        draft.write(path, with_marks(draft.note(path), current, event.date))
+    if draft.note(current.path).is_long_term and not is_whole_again:
+        draft.write(current.path, with_marks(draft.note(current.path), current, event.date))
 
 
 def _is_old(event: Event, draft: Draft) -> bool:

@@ -90,7 +90,9 @@ def _index_afterwards(
     by_path, index, stage = {change.path: change for change in changes}, {}, {}
     for path, earlier in (added | dict(operation.staged_before)).items():
         blob, change = now[path].blob if path in now else "", by_path.get(path)
-        if now.get(path) == earlier:
+        if now.get(path) == earlier or (
+            path not in operation.staged_before and blob == operation.blobs_before.get(path)
+        ):
             continue
         if holds(repo, path, blob, results.get(path)):
             index[path] = earlier

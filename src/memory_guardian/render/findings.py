@@ -11,6 +11,7 @@ from memory_guardian.api.check import CheckReport, Verdict
 from memory_guardian.api.hooks import Refusal
 from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.render.terminal import Line, Piece, Styled
+from memory_guardian.store.records import Refusals
 from memory_guardian.text import wording
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
@@ -104,6 +105,19 @@ def refusal(refused: Refusal, *, verbose: bool) -> Iterator[Line]:
         yield "Repair first, `git add` the result, and commit again."
     allow = ",".join(sorted({finding.rule for finding in blocking}))
     yield f"Only if the owner of this memory means it: GUARDIAN_ALLOW={allow} git commit ..."
+    if refused.so_far and refused.so_far.count > 1:
+        yield from refusals_lines(refused.so_far)
+
+
+def refusals_lines(refusals: Refusals) -> Iterator[Line]:
+    """Since when no commit has gone through and, if that has happened again, the way out for a script."""
+    commits = wording.count(refusals.count, "commit")
+    yield [
+        Styled(f"{commits} refused since {refusals.since}.", "red"),
+        " Snapshots hold what was not committed.",
+    ]
+    if refusals.count > 1:
+        yield "If nobody is there to read a refusal: guardian hook install --mend"
 
 
 def _during_a_merge(finding: Finding) -> Finding:

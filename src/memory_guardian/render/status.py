@@ -6,7 +6,7 @@ from memory_guardian.analysis.health.growth import Growth
 from memory_guardian.analysis.health.sessions import Inventory
 from memory_guardian.api.status import StatusReport
 from memory_guardian.render import terminal
-from memory_guardian.render.findings import heading
+from memory_guardian.render.findings import heading, refusals_lines
 from memory_guardian.render.terminal import Line, Piece, Styled
 from memory_guardian.text import wording
 
@@ -17,6 +17,7 @@ _FLAGGED = 3
 def status_lines(report: StatusReport, *, verbose: bool) -> Iterator[Line]:
     yield heading(report.layout, report.root, report.folder)
     yield from report.notices
+    yield from refusals_lines(report.refusals) if report.refusals else ()
     if report.missing:
         lines = wording.count(sum(event.missing_lines for event in report.missing), "line")
         notes = wording.listed(dict.fromkeys(event.current_path for event in report.missing), 3)

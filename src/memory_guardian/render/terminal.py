@@ -47,6 +47,13 @@ def show(lines: Iterable[Line], *, err: bool = False) -> None:
     )
 
 
+def as_text(lines: Iterable[Line]) -> str:
+    """The lines without colour, for a reader that is no terminal."""
+    return "".join(
+        "".join(_paint(piece, colour=False) for piece in _pieces(line)).rstrip(" ") + "\n" for line in lines
+    )
+
+
 def write(text: str, stream: TextIO | None = None) -> None:
     """Write text as it is. A reader that has gone away is no error."""
     stream = stream or sys.stdout

@@ -20,7 +20,8 @@ size.
    by its name, by `paths.working_state`, or because most of its commits have rewritten it.
 8. A commit cannot silence its own loss. The settings and comments that count are those from before it.
 
-Outside git, memory is compared with its last snapshot.
+Outside git, memory is compared with its last snapshot. A loss that the agent hook or `guardian watch` saw, or
+that a hook with `--mend` let through, is reported until it is recovered or accepted.
 
 Fix: run the `guardian recover --lost` command in the finding. If the loss is meant, run it with `--accept` in
 place of `--lost`, or commit with `GUARDIAN_ALLOW=lost-content git commit`.
@@ -51,4 +52,5 @@ def find(memory: Memory) -> Iterator[Finding]:
             f"{wording.listed(loss.topics, 6)}",
             "Bring it back",
             remedy=guardian("recover", "--lost", *since, as_argument(path)),
+            since=baseline.rev,
         )

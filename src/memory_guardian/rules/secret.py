@@ -25,7 +25,6 @@ from memory_guardian.memory.note import Note
 from memory_guardian.text.decoding import utf8
 from memory_guardian.text.paths import is_binary, is_markdown
 from memory_guardian.text.secrets import without_tokens
-from memory_guardian.text.secrets.values import Secret
 
 FIX = "move the value to the git-ignored credentials file, and leave a pointer"
 #: A pointer does no harm in these. Any other file may be a program's settings, which need the value.
@@ -65,7 +64,7 @@ def find(memory: Memory) -> Iterator[Finding]:
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:
     for path, own in by_path(findings).items():
         note, lines = draft.note(path), {finding.line for finding in own}
-        move_out(draft, path, [secret for line, secret in _with_lines(note, note.secrets) if line in lines])
+        move_out(draft, path, [secret for line, secret in note.with_lines(note.secrets) if line in lines])
     draft.remarks.append("Rotate each credential that was ever committed: git's history still holds it.")
 
 
@@ -75,7 +74,7 @@ def _in_note(note: Note, memory: Memory) -> Iterator[Finding]:
     )
     is_ignored = bool(secrets) and note.path in memory.tree.ignored()
     fixable = note.path.lower().endswith(_RECORDS) and not note.why_unreadable
-    for line, secret in _with_lines(note, secrets):
+    for line, secret in note.with_lines(secrets):
         yield Finding(
             "secret",
             Severity.WARNING if is_ignored else Severity.ERROR,
@@ -95,11 +94,3 @@ def _repeats_a_known_value(note: Note, memory: Memory) -> bool:
     """Asked of the new lines alone, so that a hook need not search all of memory."""
     old = memory.baselines[0].memory.documents.get(note.path) if memory.baselines else None
     return bool(memory.known_secrets.among("\n".join(set(note.lines).difference(old.lines if old else ()))))
-
-
-def _with_lines(note: Note, secrets: Sequence[Secret]) -> Iterator[tuple[int, Secret]]:
-    line, counted = 1, 0
-    for secret in secrets:
-        line += note.text.count("\n", counted, secret.start)
-        counted = secret.start
-        yield line, secret

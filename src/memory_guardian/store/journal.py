@@ -15,8 +15,8 @@ from memory_guardian.store.snapshots import Snapshot, Store, store_of
 from memory_guardian.workspace.atomic import write_whole
 from memory_guardian.workspace.workspace import Workspace
 
-#: Ends the summary of an automatic snapshot that was taken just after text was lost.
-AFTER_A_LOSS = ", with text lost"
+#: In release 0.1, this ended the summary of a snapshot that was taken just after text was lost.
+_AFTER_A_LOSS = ", with text lost"
 _MOST_OPEN_LOSSES = 5
 _RECENT_STATES = 20
 
@@ -46,6 +46,8 @@ class Operation:
     confirmed: int = 0
     #: The commit that HEAD was at.
     head: str = ""
+    #: The blob in git's index for each of its paths when it began, or the empty string for none.
+    blobs_before: Mapping[str, str] = field(default_factory=dict)
 
 
 def operations(store: Store) -> list[Operation]:
@@ -90,7 +92,7 @@ def states_to_compare(store: Store) -> Iterator[dict[str, File]]:
     states = past_states(store)
     yield from (store.files(last.id) for last in states[-1:])
     since_accepted = takewhile(lambda pair: pair[1].kind != "manual", reversed(list(pairwise(states))))
-    losses = [pair for pair in since_accepted if pair[1].summary.endswith(AFTER_A_LOSS)]
+    losses = [pair for pair in since_accepted if pair[1].summary.endswith(_AFTER_A_LOSS)]
     for earlier, later in losses[:_MOST_OPEN_LOSSES]:
         after = store.files(later.id)
         yield {

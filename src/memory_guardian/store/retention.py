@@ -1,13 +1,14 @@
 """Take snapshots, and decide which old ones may go."""
 
 from collections.abc import Collection, Mapping
+from itertools import pairwise
 
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.tree import File, same_bytes
 from memory_guardian.store import journal
 from memory_guardian.store.snapshots import Snapshot, Store, current_files
 
-_AUTOMATIC_KEPT = 50
+_AUTOMATIC_KEPT = 25
 _EXPIRE_EVERY = 25
 
 
@@ -16,11 +17,16 @@ def take_snapshot(store: Store, kind: str, summary: str) -> Snapshot:
     with store.locked():
         files, staged = current_files(store.workspace)
         last = next(reversed(journal.past_states(store)), None)
-        if last and kind == "automatic" and _are_same(store.files(last.id), files):
+        if (
+            last
+            and kind == "automatic"
+            and _are_same(store.files(last.id), files)
+            and _adds_nothing(staged, files, store, last)
+        ):
             return last
         snapshot = store.save(kind, summary, files, staged)
         if kind == "automatic" and snapshot.number % _EXPIRE_EVERY == 0:
-            _expire(store, files)
+            _expire(store)
         return snapshot
 
 
@@ -58,23 +64,35 @@ def prune(store: Store, snapshots: Collection[Snapshot]) -> None:
         store.remove(snapshots)
 
 
+def _adds_nothing(
+    staged: Mapping[str, File], files: Mapping[str, File], store: Store, last: Snapshot
+) -> bool:
+    only_staged = {path: file for path, file in staged.items() if not same_bytes(file, files.get(path))}
+    saved = store.files(last.id, "staged") if only_staged else {}
+    return all(same_bytes(file, saved.get(path)) for path, file in only_staged.items())
+
+
 def _are_same(old: Mapping[str, File], new: Mapping[str, File]) -> bool:
     return old.keys() == new.keys() and all(same_bytes(file, new[path]) for path, file in old.items())
 
 
-def _expire(store: Store, now: Mapping[str, File]) -> None:
-    """Only a snapshot whose every line is still on the disk goes by itself."""
-    lines = {line for file in now.values() for line in file.data.splitlines()}
-    survives: dict[str, bool] = {}
+def _expire(store: Store) -> None:
+    """Only an automatic snapshot whose every line the next one has goes by itself. What is left is packed."""
+    states, spare = journal.past_states(store), []
+    for earlier, later in list(pairwise(states[:-_AUTOMATIC_KEPT]))[-2 * _EXPIRE_EVERY :]:
+        if earlier.kind == later.kind == "automatic" and _holds_all(store, later, earlier):
+            spare.append(earlier)
+    store.remove(spare)
 
-    def is_spare(snapshot: Snapshot) -> bool:
-        for file in (*store.files(snapshot.id).values(), *store.files(snapshot.id, "staged").values()):
-            if file.blob not in survives:
-                survives[file.blob] = lines.issuperset(file.data.splitlines())
-            if not survives[file.blob]:
-                return False
-        return True
 
-    automatic = [snapshot for snapshot in store.snapshots() if snapshot.kind == "automatic"]
-    if spare := [s for s in automatic[:-_AUTOMATIC_KEPT][-2 * _EXPIRE_EVERY :] if is_spare(s)]:
-        store.remove(spare)
+def _holds_all(store: Store, later: Snapshot, earlier: Snapshot) -> bool:
+    newer = store.files(later.id)
+    older = [*store.files(earlier.id).items(), *store.files(earlier.id, "staged").items()]
+    return all(
+        path in newer
+        and (
+            file.blob == newer[path].blob
+            or set(newer[path].data.splitlines()).issuperset(file.data.splitlines())
+        )
+        for path, file in older
+    )

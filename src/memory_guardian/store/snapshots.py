@@ -122,13 +122,13 @@ class Store:
         self.git.run("gc", "--quiet", "--prune=now")
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """One writer at a time. The system releases the lock if its holder is killed."""
+    def locked(self, name: str = "lock", seconds: float = _LOCK_SECONDS) -> Iterator[None]:
+        """One holder of a lock at a time. The system releases the lock if its holder is killed."""
         from filelock import FileLock, Timeout
 
         self._create()
         try:
-            with FileLock(self.path / "lock", timeout=_LOCK_SECONDS):
+            with FileLock(self.path / name, timeout=seconds):
                 yield
         except Timeout:
             raise GuardianError(

@@ -92,11 +92,12 @@ def _begin(
     )
     after = store.save("after", plan.summary, _with(on_disk, dict(plan.results)), {})
     paths = [change.path for change in plan.changes]
-    entries, staged_before = dict(index), {}
+    entries, staged_before, blobs_before = dict(index), {}, {}
     if repo:
         now = staging.read_index(repo, workspace.scope)
         entries |= staging.entries_for(repo, plan.stage, now)
         staged_before = {path: now.get(path) for path in entries}
+        blobs_before = {path: now[path].blob if path in now else "" for path in paths}
         if undoes:  # git may have collected a blob that only the old index held
             saved = store.files(undoes.before, "staged")
             for path in saved.keys() & entries.keys():
@@ -123,6 +124,7 @@ def _begin(
         waiver=waiver,
         pending={path: head[path].blob for path in waiver.lines or paths if path in head},
         undoes=undoes.number if undoes else None,
+        blobs_before=blobs_before,
         head=(repo and repo.head) or "",
     )
     return operation, entries

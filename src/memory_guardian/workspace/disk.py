@@ -5,6 +5,7 @@ import stat
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cache, partial
 from pathlib import Path
 
@@ -47,6 +48,13 @@ def read_exact(path: Path) -> File | None:
             f"{path} is a folder or a device where a file belongs.", "Move it away, then run this again."
         )
     return file_of(os.fsencode(os.readlink(path)) if stat.S_ISLNK(mode) else read_bytes(path), mode)
+
+
+def modified(path: Path) -> datetime | None:
+    """When a file was last changed, or None if it is not there."""
+    with suppress(OSError):
+        return datetime.fromtimestamp(int(path.stat().st_mtime)).astimezone()
+    return None
 
 
 def lazy_file(path: Path, config: Config) -> File | None:

@@ -111,9 +111,9 @@ class Workspace:
         )
         return [self, *siblings]
 
-    def reopened(self) -> "Workspace":
-        """The same workspace, with HEAD and git's index to be read afresh."""
-        return replace(self, site=replace(self.site))
+    def reopened(self, today: date | None = None) -> "Workspace":
+        """The same workspace, maybe on a later day, with HEAD and git's index to be read afresh."""
+        return replace(self, site=replace(self.site, today=today or self.today))
 
     def command(self, *arguments: str, alone: bool = True) -> str:
         """A Guardian command that finds this memory from the caller's folder.

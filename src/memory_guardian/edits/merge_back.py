@@ -4,7 +4,11 @@ from collections.abc import Collection, Sequence
 
 from memory_guardian.analysis.loss import Loss
 from memory_guardian.analysis.sections import sections_of
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.merge import merged
+from memory_guardian.edits.plan import lines_of
 from memory_guardian.memory.note import Note
+from memory_guardian.memory.tree import file_of
 from memory_guardian.text import words
 from memory_guardian.text.markdown import Block
 from memory_guardian.text.markers import CONFLICT
@@ -14,6 +18,18 @@ from memory_guardian.text.omissions import field_of, is_stub
 _STATEMENT_WORDS = 6
 #: From this length, a line that is the start of a lost one is that line cut short.
 _CUT_LINE = 60
+
+
+def merge_back(draft: Draft, path: str, loss: Loss, given_up: Collection[str] = ()) -> Note:
+    """Put what a note lost back into the one at this path. Returns that note as it was merged into."""
+    if spare := _leftovers(loss, draft.note(path)):
+        draft.replace_lines(path, dict.fromkeys(spare, ()))
+    current = draft.note(path)
+    if not current.text.strip():  # blank, or junk that cannot be read
+        draft.give_up(lines_of(current.file))
+    data = merged(loss.note, lines_to_restore(loss, current, given_up), current)
+    draft.put(path, file_of(data, (draft.file(path) or loss.note.file).mode), "lost text back")
+    return current
 
 
 def lines_to_restore(loss: Loss, current: Note, given_up: Collection[str]) -> set[int]:
@@ -49,7 +65,7 @@ def lines_to_restore(loss: Loss, current: Note, given_up: Collection[str]) -> se
     return {number for number in wanted if not CONFLICT.match(old.lines[number - 1]) or not old.conflicts}
 
 
-def leftovers(loss: Loss, current: Note) -> list[int]:
+def _leftovers(loss: Loss, current: Note) -> list[int]:
     """The lines that the damage left in place of what comes back: stubs, empty fields, and
     lines cut short.
     """

@@ -1,0 +1,178 @@
+"""What the agent hook does before a write, after a batch of calls, and at the start of a session."""
+
+import hashlib
+import os
+import time
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from memory_guardian import hosts, rules
+from memory_guardian.errors import NoMemoryError
+from memory_guardian.git.repo import find_top
+from memory_guardian.guard.baselines import with_baselines
+from memory_guardian.guard.gate import Gate, stamp_of
+from memory_guardian.guard.observe import observe, on_duty
+from memory_guardian.guard.write import WriteVerdict, judge_write
+from memory_guardian.memory.config import CONFIG_FILE
+from memory_guardian.memory.findings import Finding, Severity
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.tree import file_of
+from memory_guardian.store import records
+from memory_guardian.store.records import Heard
+from memory_guardian.store.snapshots import current_files, store_of
+from memory_guardian.workspace import discovery, disk, usage
+from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.workspace import Workspace, spelled_out
+
+GUARD = "agent"
+#: With the hook in both a plugin and the settings, each event arrives twice within so many seconds.
+_ECHO_SECONDS = 10
+
+
+def memories_of_session(place: Place, others: Sequence[str] = ()) -> list[Workspace]:
+    """The project's own memories, those that hosts keep for it or for every project, and those
+    in `others`.
+    """
+    found: list[Workspace] = []
+    for folder in (place.folder, *map(Path, others)):
+        with suppress(NoMemoryError):
+            found += (
+                discovery.discover(replace(place, folder=folder)).with_siblings() if folder.is_dir() else []
+            )
+    kept = {folder: name for folder, name in _kept_by_hosts(place).items() if folder.is_dir()}
+    found += [discovery.as_layout(place, folder, name, "") for folder, name in kept.items()]
+    return list({memory.root / memory.layout.folder: memory for memory in reversed(found)}.values())[::-1]
+
+
+def holder_of(place: Place, file: str, known: Sequence[Workspace] = ()) -> tuple[Workspace, str] | None:
+    """The memory that a file is part of, or would be, and the file's path there."""
+    full = Path(file).parent.resolve() / Path(file).name
+
+    def holding(memories: Sequence[Workspace]) -> tuple[Workspace, str] | None:
+        paths = (
+            (one, full.relative_to(one.root).as_posix()) for one in memories if full.is_relative_to(one.root)
+        )
+        return next(((one, path) for one, path in paths if one.layout.watches(path)), None)
+
+    with suppress(NoMemoryError):
+        nearest = next(folder for folder in full.parents if folder.is_dir())
+        return holding(known) or holding(discovery.discover(replace(place, folder=nearest)).with_siblings())
+    return None
+
+
+class Session:
+    """The memories that an agent reaches from its working folder."""
+
+    def __init__(self, place: Place, gate: Gate, file: str = "") -> None:
+        """`file` is the one that the event is about, if any."""
+        self._place, self._gate = place, gate
+        self._stamps = {str(path): stamp_of(str(path)) for path in _discovery_reads(place)}
+        self._memories = memories_of_session(place, gate.others)
+        self._holder = holder_of(place, file, self._memories) if file else None
+        if self._holder and not any(_is_same(self._holder[0], one) for one in self._memories):
+            self._memories.append(self._holder[0])
+            gate.others.append(str(self._holder[0].root / self._holder[0].layout.folder))
+
+    def news(self, summary: str) -> list[Finding]:
+        """Snapshot whatever has changed, and return the damage that the agent has not been told of."""
+        found, stamps = [], dict(self._stamps)
+        for memory in self._memories:
+            own = _stamps_of(memory)
+            if not self._gate.has(own):
+                found += observe(memory, GUARD, summary)
+            stamps |= own
+        places = [
+            str(one.root / place)
+            for one in self._memories
+            for place in one.layout.places
+            if place or not one.layout.shares_root
+        ]
+        self._gate.save(
+            stamps, places, [str(records.path_of(store_of(one), Heard, GUARD)) for one in self._memories]
+        )
+        return found
+
+    def standing_damage(self) -> list[Finding]:
+        """All of it, told or not, for an agent that starts afresh."""
+        self.news("at the start of a session")
+        return [
+            finding
+            for memory in self._memories
+            for finding in spelled_out(
+                memory, rules.run(with_baselines(memory, memory.on_disk()), rules.DAMAGE)
+            )
+            if finding.severity is Severity.ERROR
+        ]
+
+    def judge(self, result_of: Callable[[str], str | None], *, can_be_altered: bool) -> WriteVerdict:
+        """The verdict on a write to the file. `result_of` gives the new text from the old, if it can tell."""
+        if self._holder is None:
+            return WriteVerdict()
+        memory, path = self._holder
+        old = disk.lazy_file(memory.root / path, memory.config)
+        text = result_of(Note(path, old).text if old else "")
+        return (
+            WriteVerdict()
+            if text is None
+            else judge_write(memory, GUARD, path, text, can_be_altered=can_be_altered)
+        )
+
+    def remember_original(self, text: str) -> None:
+        """Where nothing was ever saved, the host's copy of what it has just overwritten is the only one."""
+        if self._holder and not (store := store_of(self._holder[0])).snapshots():
+            files = current_files(self._holder[0])[0] | {
+                self._holder[1]: file_of(text.encode(errors="replace"))
+            }
+            with store.locked():
+                store.save("automatic", f"before a write to {self._holder[1]}", files, {})
+
+    def is_echo(self, event: str) -> bool:
+        """Whether this very event and message were handled a moment ago."""
+        if not self._memories:
+            return False
+        digest, now = hashlib.sha256(event.encode(errors="replace")).hexdigest()[:24], time.time()
+        with on_duty(self._memories[0], GUARD) as heard:
+            recent = {said: when for said, when in heard.said.items() if 0 <= now - when < _ECHO_SECONDS}
+            records.write(store_of(self._memories[0]), replace(heard, said={digest: now} | recent), GUARD)
+        return digest in recent
+
+
+def record_read(place: Place, file: str) -> None:
+    """Note that the agent has read this file, if it is a note."""
+    if (holder := holder_of(place, file)) and holder[0].layout.holds(holder[1]):
+        usage.record_read(*holder)
+
+
+def _is_same(one: Workspace, other: Workspace) -> bool:
+    return one.root / one.layout.folder == other.root / other.layout.folder
+
+
+def _kept_by_hosts(place: Place) -> dict[Path, str]:
+    shared = {
+        folder.resolve(): name for name, host in hosts.HOSTS.items() for folder in host.shared_memories()
+    }
+    return discovery.project_memories(place.folder.resolve()) | shared
+
+
+def _discovery_reads(place: Place) -> set[Path]:
+    """The folders in which a new name could make memory appear for this place."""
+    top = find_top(place.folder.resolve()) or place.folder.resolve()
+    read = {top / CONFIG_FILE, *_kept_by_hosts(place)}
+    listing = disk.listing(top)
+
+    def recording(folder: str) -> Collection[str]:
+        read.add(top / folder)
+        return listing(folder)
+
+    hosts.detect(recording)
+    return read
+
+
+def _stamps_of(memory: Workspace) -> dict[str, list[int] | None]:
+    walk = disk.walk(memory.root, memory.layout, memory.config, follow_links=True)
+    paths = (
+        os.path.join(memory.root, path) for path in (*walk.files, *walk.folders, *memory.scope, CONFIG_FILE)
+    )
+    return {path: stamp_of(path) for path in map(os.path.normpath, paths)}

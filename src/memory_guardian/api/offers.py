@@ -1,0 +1,71 @@
+"""Which guards fit a user's memories, and are not on yet."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from memory_guardian.api.agent_events import memories_of_session
+from memory_guardian.api.agents import ADAPTERS
+from memory_guardian.errors import GuardianError
+from memory_guardian.git.repo import find_top
+from memory_guardian.guard.install import hook_status
+from memory_guardian.hosts import HOSTS
+from memory_guardian.workspace import discovery
+from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Offer:
+    #: "commit", "agent" or "watch".
+    guard: str
+    workspace: Workspace
+    #: Where it would be set up, and for the agent hook, in which host.
+    folder: Path
+    host: str = ""
+
+
+def memories_of_user(place: Place) -> list[Workspace]:
+    """Those that are reached from the place and, unless a folder was named, those in the user's home."""
+    if place.is_named:
+        with suppress(GuardianError):
+            return discovery.discover(place).with_siblings()
+        return []
+    found = {memory.root / memory.layout.folder: memory for memory in memories_of_session(place)}
+    for root, layout in discovery.all_of_user().items():
+        with suppress(GuardianError):
+            memory = discovery.as_layout(place, root, layout)
+            found.setdefault(root / memory.layout.folder, memory)
+    return list(found.values())
+
+
+def offers_for(memories: Sequence[Workspace]) -> list[Offer]:
+    """At most one for each repository, and for each place where a host takes hooks."""
+    offers = (offer for memory in memories for offer in _offers(memory))
+    return list({(offer.guard, offer.folder, offer.host): offer for offer in offers}.values())
+
+
+def lacks_hooks(workspace: Workspace) -> bool:
+    """Whether its commits could be guarded, and are not."""
+    repo = workspace.usable_repo
+    return bool(repo and not HOSTS[workspace.layout.name].replaces_hooks and not hook_status(repo).installed)
+
+
+def _offers(memory: Workspace) -> Iterator[Offer]:
+    host = HOSTS[memory.layout.name]
+    if adapter := ADAPTERS.get(host.name):
+        # Memory that a host keeps in the user's home is guarded from there, for every project.
+        folder = (
+            Path.home()
+            if host.is_home(memory.root)
+            else memory.root
+            if adapter.has_workspace
+            else find_top(memory.root) or memory.root
+        )
+        if not adapter.installed_in(folder):
+            yield Offer("agent", memory, folder, host.name)
+    if lacks_hooks(memory):
+        yield Offer("commit", memory, memory.root)
+    elif not adapter and (host.replaces_hooks or not memory.usable_repo):
+        yield Offer("watch", memory, memory.root)

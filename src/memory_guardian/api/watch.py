@@ -1,0 +1,127 @@
+"""`watch`: guard memory under any host, from outside it."""
+
+import gc
+import os
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from datetime import date
+from threading import Event
+
+from memory_guardian.api import changes
+from memory_guardian.edits.draft import Draft
+from memory_guardian.errors import GuardianError
+from memory_guardian.guard.baselines import with_baselines
+from memory_guardian.guard.mend import keep_both, overwritten_logs
+from memory_guardian.guard.observe import observe
+from memory_guardian.guard.watch import quiet_moments
+from memory_guardian.memory.findings import Finding
+from memory_guardian.store.snapshots import store_of
+from memory_guardian.text.paths import folders_above
+from memory_guardian.workspace import disk
+from memory_guardian.workspace.workspace import Workspace
+
+GUARD = "watch"
+_GIT_WAIT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class News:
+    """What one change to a memory came to."""
+
+    #: The damage that stands, the logs that were merged back, and why memory could not be judged or mended.
+    findings: tuple[Finding, ...] = ()
+    mended: tuple[str, ...] = ()
+    trouble: str = ""
+
+
+def watch(
+    memories: Sequence[Workspace], *, mend: bool, today: Callable[[], date], stop: Event
+) -> Iterator[News]:
+    """The news of each quiet moment, until `stop` is set. Git's index and HEAD are never touched."""
+    with _only_watcher(memories):
+        last_trouble = ""
+        for _ in quiet_moments(lambda: _watched(memories), stop):
+            for memory in memories:
+                news = _look(memory.reopened(today()), mend)
+                yield replace(news, trouble="") if news.trouble == last_trouble else news
+                last_trouble = news.trouble
+            gc.collect()  # which also ends the git processes of this round
+
+
+def is_watched(workspace: Workspace) -> bool:
+    """Whether a watcher is running on this memory."""
+    if not store_of(workspace).path.exists():
+        return False
+    try:
+        with _only_watcher([workspace]):
+            return False
+    except GuardianError:
+        return True
+
+
+@contextmanager
+def _only_watcher(memories: Sequence[Workspace]) -> Iterator[None]:
+    with ExitStack() as locks:
+        try:
+            for memory in memories:
+                locks.enter_context(store_of(memory).locked("lock-watching", seconds=0.2))
+        except GuardianError:
+            raise GuardianError(
+                "This memory is being watched already.", "Stop the other `guardian watch` first."
+            ) from None
+        yield
+
+
+def _look(workspace: Workspace, mend: bool) -> News:
+    found: list[Finding] = []
+    try:
+        _wait_for_git(workspace)
+        found = observe(workspace, GUARD, "seen by watch")
+        mended = _merge_logs_back(workspace, found) if mend else []
+    except (GuardianError, OSError) as error:
+        return News(tuple(found), trouble=str(error))
+    return News(tuple(f for f in found if f.rule != "lost-content" or f.path not in mended), tuple(mended))
+
+
+def _wait_for_git(workspace: Workspace) -> None:
+    """In the middle of a checkout, the files are one branch's and HEAD is still another's."""
+    repo, deadline = workspace.usable_repo, time.monotonic() + _GIT_WAIT_SECONDS
+    while repo and (repo.git_dir / "index.lock").exists() and time.monotonic() < deadline:
+        time.sleep(0.1)
+
+
+def _merge_logs_back(workspace: Workspace, found: Sequence[Finding]) -> list[str]:
+    lost = [finding for finding in found if finding.rule == "lost-content"]
+    if not lost:
+        return []
+    now = with_baselines(workspace, workspace.on_disk())
+    baselines = [
+        baseline for baseline in now.baselines if baseline.rev in {finding.since for finding in lost}
+    ]
+    draft = Draft(now)
+    keep_both(draft, overwritten_logs(now, baselines, [finding.path for finding in lost]))
+    plan = draft.plan("Merge an overwritten log back")
+    if not plan.is_empty:
+        changes.apply(changes.propose([changes.part_for(workspace, now, plan)]))
+    return [change.path for change in plan.changes]
+
+
+def _watched(memories: Sequence[Workspace]) -> dict[str, Collection[str] | None]:
+    """Memory's folders, and those above its single files and folders with the names that lead to them."""
+    whole, leading = set(), dict[str, set[str]]()
+    for memory in memories:
+        whole |= {
+            os.path.normpath(memory.root / folder)
+            for folder in disk.walk(memory.root, memory.layout, memory.config, follow_links=True).folders
+        }
+        for path in filter(None, memory.scope):
+            for step in (memory.root / above for above in (*folders_above(path), path)):
+                leading.setdefault(str(step.parent), set()).add(step.name)
+    folders: dict[str, Collection[str] | None] = {**leading, **dict.fromkeys(whole)}
+    if not any(map(os.path.isdir, folders)):
+        raise GuardianError(
+            f"{memories[0].root} is gone.", "Make the folder again, and run `guardian recover` there."
+        )
+    return {folder: names for folder, names in folders.items() if os.path.isdir(folder)}

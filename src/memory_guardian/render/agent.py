@@ -1,0 +1,52 @@
+"""What the agent is told: what happened, and then what to do, with the repair before the way round."""
+
+from collections.abc import Sequence
+
+from memory_guardian.memory.findings import Finding
+from memory_guardian.render.terminal import as_text
+from memory_guardian.text import wording
+
+_MOST_FINDINGS = 5
+_MOST_CHARS = 4_500  # two messages must fit into the 10,000 that a host passes on
+_INSTEAD = {
+    "lost-content": "To add or correct something, read the note and edit only that part. "
+    "To move text, first write it to its new long-term note.",
+    "secret": "Leave the value out, and note only what it is for and where it is kept.",
+}
+
+
+def damage(findings: Sequence[Finding]) -> str:
+    """Empty where there is none."""
+    if not findings:
+        return ""
+    closing = "Repair this now (--yes skips Guardian's question), unless your user asked for exactly this."
+    if any(finding.rule == "lost-content" for finding in findings):
+        closing += " If so, run the same command with --accept in place of --lost."
+    return _message("Memory Guardian found damage in your memory.", findings, [closing], with_hints=True)
+
+
+def refusal(findings: Sequence[Finding]) -> str:
+    """Why a write was not made."""
+    advice = [*dict.fromkeys(_INSTEAD[finding.rule] for finding in findings)]
+    advice.append("If your user asked for exactly this, make the same write again, and it will go through.")
+    return _message(
+        "Memory Guardian stopped this write, and nothing was changed. It would cause:", findings, advice
+    )
+
+
+def both_kept(findings: Sequence[Finding]) -> str:
+    """That a log has its old entries as well as the new text."""
+    closing = "So the file now has both its earlier entries and yours. Append to a log from now on."
+    return _message("Memory Guardian altered that write, which would have caused:", findings, [closing])
+
+
+def _message(
+    opening: str, findings: Sequence[Finding], closing: Sequence[str], *, with_hints: bool = False
+) -> str:
+    lines = [
+        f"- {f.rule} at {wording.place(f.path, f.line)}: {f.message}" + (f". {f.hint}" if with_hints else "")
+        for f in findings[:_MOST_FINDINGS]
+    ]
+    if rest := findings[_MOST_FINDINGS:]:
+        lines.append(f"- and {len(rest):,} more, which `guardian check` lists")
+    return as_text([opening, *lines, *closing]).rstrip()[:_MOST_CHARS]

@@ -1,0 +1,62 @@
+"""Small records that the guards keep beside the snapshots. One that is missing or damaged counts as new."""
+
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from memory_guardian.store.snapshots import Store
+from memory_guardian.workspace.atomic import write_whole
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+_Record = TypeVar("_Record", bound="DataclassInstance")
+
+
+@dataclass(frozen=True)
+class Heard:
+    """How far one guard has judged memory. Anyone may take a snapshot, and that hides nothing from it."""
+
+    #: The number of the last snapshot that it judged.
+    snapshot: int = 0
+    #: The branch at that time, and its commit.
+    branch: str = ""
+    head: str = ""
+    #: Digests of the last writes that were refused, and of the last messages with their times.
+    refused: list[str] = field(default_factory=list)
+    said: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class OpenLosses:
+    """Losses that HEAD does not show. `check` names them until they are recovered or accepted."""
+
+    #: The damaged paths, by the commit or snapshot that has their text.
+    paths: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Refusals:
+    """The commits that were refused while HEAD stood still."""
+
+    head: str = ""
+    since: str = ""
+    count: int = 0
+
+
+def read(store: Store, kind: type[_Record], owner: str = "") -> _Record:
+    """`owner` tells apart several records of one kind."""
+    with suppress(OSError, ValueError, TypeError):
+        return kind(**json.loads(path_of(store, kind, owner).read_bytes()))
+    return kind()
+
+
+def write(store: Store, record: "DataclassInstance", owner: str = "") -> None:
+    """The store must exist."""
+    write_whole(path_of(store, type(record), owner), json.dumps(asdict(record)).encode())
+
+
+def path_of(store: Store, kind: type, owner: str = "") -> Path:
+    return store.path / f"{kind.__name__.lower()}{owner and f'-{owner}'}.json"
