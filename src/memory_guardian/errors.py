@@ -1,5 +1,9 @@
 """The failures that a user can do something about."""
 
+import shlex
+import sys
+from importlib.util import find_spec
+
 
 class GuardianError(Exception):
     """Guardian could not run. `cause` says why and `hint` says what to do next."""
@@ -24,3 +28,14 @@ class UnreadableError(GuardianError):
 
 class LossyPlanError(GuardianError):
     """A plan would lose text that it did not declare. That is a bug, and nothing is written."""
+
+
+def missing_extra(what: str, extra: str, *packages: str) -> GuardianError:
+    """The error for a feature whose packages are not installed, with the command that suits this install."""
+    if "pipx" in sys.prefix:
+        command = ["pipx", "inject", "memory-guardian", *packages]
+    elif find_spec("pip") is None:  # as in a tool that uv has installed
+        command = ["uv", "pip", "install", "--python", sys.executable, *packages]
+    else:
+        command = [sys.executable, "-m", "pip", "install", *packages]
+    return GuardianError(f"{what} needs the extra memory-guardian[{extra}].", f"Run: {shlex.join(command)}")

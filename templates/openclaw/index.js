@@ -7,8 +7,9 @@ const [program, ...programArguments] = JSON.parse(readFileSync(new URL("command.
 // OpenClaw blocks a call whose handler takes 15 seconds.
 const TIMEOUT_MS = 10_000;
 const matcher = ["write", "edit", "apply_patch", "exec", "process"];
-// What Guardian said before a call waits here for that agent's next result, since only a result reaches the model.
-const toTell = new Map();
+// What Guardian said before a call waits here for that call's result, since only a result reaches the model.
+// It is global because OpenClaw may load this module once for hooks and again for results.
+const toTell = (globalThis[Symbol.for("memory-guardian.toTell")] ??= new Map());
 
 function toolOf({ toolName, params }) {
   const file_path = params.path ?? params.file_path;
@@ -38,7 +39,7 @@ export default {
       "before_tool_call",
       async (event, context) => {
         const answer = await ask("PreToolUse", context, () => toolOf(event));
-        if (answer.additionalContext) toTell.set(context.agentId, answer.additionalContext);
+        if (answer.additionalContext) toTell.set(event.toolCallId, answer.additionalContext);
         if (answer.permissionDecision === "deny") return { block: true, blockReason: answer.permissionDecisionReason };
         if (answer.updatedInput) return { params: { ...event.params, content: answer.updatedInput.content } };
       },
@@ -46,10 +47,10 @@ export default {
     );
 
     api.registerAgentToolResultMiddleware(
-      async ({ result }, context) => {
+      async ({ toolCallId, result }, context) => {
         const after = await ask("PostToolBatch", context);
-        const text = [toTell.get(context.agentId), after.additionalContext].filter(Boolean).join("\n");
-        toTell.delete(context.agentId);
+        const text = [toTell.get(toolCallId), after.additionalContext].filter(Boolean).join("\n");
+        toTell.delete(toolCallId);
         if (text) return { result: { ...result, content: [...result.content, { type: "text", text }] } };
       },
       { runtimes: ["openclaw"], matcher },

@@ -1,10 +1,11 @@
 """The real Claude Code, driven by a scripted model."""
 
+import json
 import re
 
 import pytest
 from model import ScriptedModel
-from support import PROJECT, Workspace, log
+from support import LESSON, PROJECT, Workspace, log
 
 QUIET = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
@@ -24,9 +25,9 @@ def memory(ws, home):
     )
 
 
-def session(ws, *calls, cwd="", tools="Read,Write,Edit,Bash"):
+def session(ws, *calls, cwd="", tools="Read,Write,Edit,Bash", options=()):
     with ScriptedModel(calls) as model:
-        command = ["claude", "-p", "hello", "--permission-mode", "default", "--allowedTools", tools]
+        command = ["claude", "-p", "hello", "--permission-mode", "default", "--allowedTools", tools, *options]
         ws.run(command, cwd=cwd, env=OFFLINE | {"ANTHROPIC_BASE_URL": model.url})
         model.shutdown()
     return model
@@ -37,7 +38,7 @@ def overwrite(path, text):
 
 
 def entries(text):
-    return re.findall(r"(?m)^- entry\d+x", text)
+    return re.findall(r"(?m)^(?:> )?- (entry\d+x)", text)
 
 
 def install_plugin(ws):
@@ -89,3 +90,11 @@ def test_not_loaded_names_the_line_at_which_the_host_cuts(ws, memory, index):
     (finding,) = memory.findings("not-loaded")
     before_the_cut = "\n".join(index.splitlines()[: finding.line - 1]).replace("<!-- c -->", "")
     assert entries(session(ws).heard(0)) == entries(before_the_cut)
+
+
+def test_the_mcp_server_remembers_and_finds(ws, memory):
+    servers = json.dumps({"mcpServers": {"guardian": {"command": "guardian", "args": ["mcp"]}}})
+    calls = ("mcp__guardian__remember", {"text": LESSON}), ("mcp__guardian__search", {"query": "backup"})
+    model = session(ws, *calls, tools="mcp__guardian", options=["--mcp-config", servers])
+    assert ("Remembered in" in model.heard(1), LESSON in model.heard(2)) == (True, True)
+    assert "lessons.md" in memory.read("MEMORY.md")

@@ -1,10 +1,12 @@
 """What the host loads at the start of a session, and what it cuts."""
 
+import re
 from dataclasses import dataclass
 
 from memory_guardian.memory.layout import Cap
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
+from memory_guardian.text import entries
 from memory_guardian.text.decoding import raw_text
 
 
@@ -30,31 +32,69 @@ def loads(memory: Memory) -> list[Load]:
         note = memory.documents.get(cap.path)
         if note is None or not note.text:
             continue
+        if memory.layout.has_entries:
+            found.append(Load(note.path, entries.size(entries.split(note.text)), cap.chars, "characters"))
+            continue
         if cap.keeps is None:
             found += _cut_at_the_end(note, cap)
             continue
         load = _cut_in_the_middle(note, cap, cap.keeps, left)
         found.append(load)
         if left is not None:
-            left -= min(load.used, load.limit)
+            # Of a file that is cut, only what is kept is charged.
+            kept = int((load.limit - cap.notice_chars) * sum(cap.keeps)) + cap.notice_chars
+            left -= max(0, min(kept, load.limit)) if load.cut else load.used
     return found
+
+
+def mistaken_for_frontmatter(note: Note) -> int:
+    """The last of the lines that the host drops only because a rule stands above them, or 0."""
+    return 0 if note.frontmatter_lines else _second_rule(note)
+
+
+def _second_rule(note: Note) -> int:
+    rules = (number for number, line in enumerate(note.lines, 1) if line.rstrip() == "---")
+    return next(rules, 0) if note.text.startswith("---") and next(rules, 0) == 1 else 0
 
 
 def _units(text: str) -> int:
     return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
 
 
+def _as_loaded(note: Note) -> list[tuple[int, str]]:
+    """Each line that the host keeps, by its number.
+
+    It drops all up to a second `---` if the file opens with one, and each comment that opens a block.
+    """
+    lines = dict(enumerate(raw_text(note.file.data)[0].split("\n"), 1))
+    for number in range(1, _second_rule(note) + 1):
+        del lines[number]
+    blocks = [block for block in note.structure.blocks if block.kind == "html"] if "<!--" in note.text else []
+    comments = [
+        block for block in blocks if block.line in lines and lines[block.line].lstrip().startswith("<!--")
+    ]
+    for block in comments:
+        text = note.text_of(block.line, block.end_line)
+        rest = re.sub(r"(?s)<!--.*?-->", "", text) if "-->" in text else text
+        following = block.end_line + 1
+        while not rest.strip() and not lines.get(following, "-").strip():
+            del lines[following]
+            following += 1
+        for number in block.numbers:
+            lines.pop(number, None)
+        lines |= dict(enumerate(rest.split("\n"), block.line)) if rest.strip() else {}
+    # A file with a comment goes through a parser, which also turns CRLF into LF.
+    return [
+        (number, line.rstrip("\r") if "<!--" in note.text else line) for number, line in sorted(lines.items())
+    ]
+
+
 def _cut_at_the_end(note: Note, cap: Cap) -> list[Load]:
     """The host drops frontmatter and block comments, then loads whole lines until either cap is met."""
-    skipped = set(range(1, note.frontmatter_lines + 1))
-    for block in note.structure.blocks if "<!--" in note.text else ():
-        text = note.text_of(block.line, block.end_line).strip()
-        if block.kind == "html" and text.startswith("<!--") and text.endswith("-->"):
-            skipped.update(block.numbers)
-    raw = raw_text(note.file.data)[0].split("\n")
-    kept = [(number, line) for number, line in enumerate(raw, 1) if number not in skipped]
+    kept = _as_loaded(note)
     filled = [index for index, (_, line) in enumerate(kept) if line.strip()]
     kept = kept[filled[0] : filled[-1] + 1] if filled else []
+    kept[-1:] = [(number, line.rstrip()) for number, line in kept[-1:]]
     used, first_over = -1, None
     for number, line in kept:
         used += _units(line) + 1
@@ -75,12 +115,14 @@ def _cut_in_the_middle(note: Note, cap: Cap, keeps: tuple[float, float], left: i
     """The host keeps a head and a tail, with no regard for line ends."""
     text = raw_text(note.file.data)[0].rstrip()
     budget = cap.chars if left is None else min(cap.chars, left if left >= cap.least_chars else 0)
-    used, cut = _units(text), None
+    encoding, width, unit = ("utf-8", 1, "bytes") if cap.is_in_bytes else ("utf-16-le", 2, "characters")
+    encoded = text.encode(encoding, "replace")
+    used, cut = len(encoded) // width, None
     if used > budget:
         head, tail = (int(max(0, budget - cap.notice_chars) * share) for share in keeps)
-        wide = text.encode("utf-16-le", "replace")
         first, last = (
-            wide[: 2 * at].decode("utf-16-le", "replace").count("\n") + 1 for at in (head, used - tail - 1)
+            encoded[: width * at].decode(encoding, "replace").count("\n") + 1
+            for at in (head, used - tail - 1)
         )
         cut = (first, last)
-    return Load(note.path, used, budget, "characters", cut, shared=budget < cap.chars)
+    return Load(note.path, used, budget, unit, cut, shared=budget < cap.chars)

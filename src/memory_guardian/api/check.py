@@ -1,5 +1,7 @@
 """`check`: one verdict on every memory at a root, from which text, JSON, SARIF and the exit code all come."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
@@ -20,11 +22,17 @@ from memory_guardian.rules import Rule
 from memory_guardian.store.journal import unfinished_notice
 from memory_guardian.store.snapshots import former_credentials
 from memory_guardian.text import wording
-from memory_guardian.text.paths import is_markdown
+from memory_guardian.text.paths import is_markdown, matches
 from memory_guardian.workspace import discovery
 from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.strays import strays_of
 from memory_guardian.workspace.workspace import Workspace, spelled_out
 
+_LARGE_FOLDER = 20
+_NOT_NOTES = re.compile(
+    r"(?i)\..*|.*skills?|docs?|src|lib|tests?|apps?|packages|plugins|extensions|scripts|tools|vendor"
+    r"|node_modules"
+)
 _LOSS = rules.RULES["lost-content"]
 
 
@@ -201,10 +209,36 @@ def notices(workspace: Workspace, *, others: bool = True) -> Iterator[str]:
         )
     if (index := workspace.config.paths.index) and not (workspace.root / index).exists():
         yield f"paths.index names {index}, which does not exist. `{workspace.command('reindex')}` makes it."
+    yield from _folders_beside(workspace)
     if workspace.git_trouble:
         yield f"History was not read, because {workspace.git_trouble}"
     yield from unfinished_notice(workspace)
     yield from workspace.submodule_notices()
+
+
+def _folders_beside(workspace: Workspace) -> Iterator[str]:
+    """Where the root is an agent's own workspace, a large folder of notes there is likely memory too."""
+    layout = workspace.layout
+    if layout.folder != "memory" or not layout.takes_layers:
+        return
+    outside = (
+        path for path in workspace.site.markdown_files if "/" in path and not matches(path, layout.excluded)
+    )
+    sizes = Counter(
+        path.partition("/")[0]
+        for path in outside
+        if not any(one.watches(path) for one in (layout, *workspace.others))
+    )
+    large = [
+        f"{name}/"
+        for name, size in sizes.most_common()
+        if size >= _LARGE_FOLDER and not _NOT_NOTES.fullmatch(name)
+    ]
+    if large:
+        yield (
+            f"Not checked: {wording.listed(large, 3)}. If that is memory, "
+            f"list it under paths.include in {CONFIG_FILE}."
+        )
 
 
 def _status(findings: Iterable[Finding]) -> str:
@@ -230,7 +264,8 @@ def _findings(workspace: Workspace, scope: Scope, chosen: Sequence[Rule]) -> tup
 
 
 def _on_disk(workspace: Workspace, chosen: Sequence[Rule]) -> Memory:
-    memory = replace(workspace.on_disk(), former_credentials=cache(partial(former_credentials, workspace)))
+    former, strays = cache(partial(former_credentials, workspace)), cache(partial(strays_of, workspace))
+    memory = replace(workspace.on_disk(), former_credentials=former, strays=strays)
     if _LOSS in chosen or not memory.notes:
         memory = with_baselines(workspace, memory)
     folder = workspace.config.paths.memory

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 from memory_guardian import rules
 from memory_guardian.analysis.health.size import ZONES, active_lines, zone_of
@@ -11,11 +12,13 @@ from memory_guardian.api.changes import Proposal, part_for, propose
 from memory_guardian.api.check import Judged, Scope, Verdict, judge
 from memory_guardian.api.places import memories_at
 from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.host_format import conform
 from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.tree import File
 from memory_guardian.store.preconditions import obstacle
 from memory_guardian.workspace.discovery import Place, keep_layout
+from memory_guardian.workspace.strays import named_stray
 from memory_guardian.workspace.workspace import spelled_out
 
 
@@ -46,9 +49,16 @@ class Repair:
     left: tuple[Finding, ...]
 
 
-def examine(place: Place) -> Verdict:
-    """Every finding at a place, from which one or more repairs can be proposed."""
-    return judge(memories_at(place), Scope())
+def examine(place: Place, earlier: Path | None = None) -> Verdict:
+    """Every finding at a place, from which repairs can be proposed. `earlier` is a memory to be copied in."""
+    verdict = judge(memories_at(replace(place, expects_memory=earlier is not None)), Scope())
+    if earlier is None:
+        return verdict
+    first, *others = verdict.memories
+    stray = named_stray(first.workspace, earlier)
+    return replace(
+        verdict, memories=(replace(first, memory=replace(first.memory, strays=lambda: [stray])), *others)
+    )
 
 
 def propose_fix(
@@ -67,6 +77,7 @@ def propose_fix(
         )
         draft = Draft(start, held=_held(judged))
         mended += rules.mend(draft, chosen, partial(obstacle, workspace))
+        conform(draft)
         keep_layout(workspace, draft)
         plan = draft.plan("Fix memory")
         shared |= {path: file for path, file in plan.results if path in workspace.layout.instructions}

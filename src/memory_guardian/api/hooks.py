@@ -35,11 +35,7 @@ class Refusal:
 
 def install_hooks(workspace: Workspace, options: HookOptions) -> tuple[HookStatus, list[str]]:
     """The hooks' state afterwards or, where another tool owns them, the lines to add to its settings."""
-    if workspace.repo is None and HOSTS[workspace.layout.name].is_home(workspace.root):
-        raise GuardianError(
-            f"{workspace.root} is in no git repository, so no commit hook can guard it.",
-            f"To guard it as the agent writes: guardian init --agent {workspace.layout.name}",
-        )
+    _require_place_for_hooks(workspace)
     repo = workspace.require_repo("A commit hook")
     root = repo.prefix.rstrip("/") or "."
     if discovery.workspace_at(Place(workspace.root, workspace.today, workspace.root), workspace.root) is None:
@@ -49,6 +45,19 @@ def install_hooks(workspace: Workspace, options: HookOptions) -> tuple[HookStatu
         return status, install.manager_lines(status.manager, root, options)
     install.install(repo, root, options)
     return install.hook_status(repo), []
+
+
+def _require_place_for_hooks(workspace: Workspace) -> None:
+    host, watch = HOSTS[workspace.layout.name], workspace.command("watch")
+    if host.replaces_hooks and (
+        workspace.repo is None or (workspace.root / workspace.layout.folder / ".git").exists()
+    ):
+        cause = f"{host.name} replaces the git hooks of its memory, so Guardian's would not last."
+        raise GuardianError(cause, f"Keep this running instead: {watch}")
+    if workspace.repo is None:
+        other = f"guardian init --agent {host.name}" if host.adapter else watch
+        cause = f"{workspace.root} is in no git repository, so no commit hook can guard it."
+        raise GuardianError(cause, f"Run `git init` there or, to guard it as the agent writes: {other}")
 
 
 def uninstall_hooks(place: Place) -> bool:

@@ -32,6 +32,8 @@ def workspace_to_set_up(place: Place, new_layout: str) -> Workspace:
 def missing_files(workspace: Workspace) -> dict[str, bytes]:
     """What this memory lacks of its three layers, its index and its config."""
     layout, root = workspace.layout, workspace.root
+    if not layout.takes_layers:
+        return {}
     layers = (layout.sessions, layout.permanent, layout.archive)
     missing = {f"{layer}/.gitkeep": b"" for layer in layers if not os.path.lexists(root / layer)}
     if layout.index and not os.path.lexists(root / layout.index):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from memory_guardian.api import changes
 from memory_guardian.api.check import Judged, Verdict
 from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.host_format import conform
 from memory_guardian.errors import GuardianError
 from memory_guardian.git import staging
 from memory_guardian.guard import commit, commit_context, mend
@@ -57,6 +58,7 @@ def _mend(judged: Judged, failing: list[Finding]) -> list[Finding]:
     for draft in (on_disk, staged):
         mend.keep_both(draft, logs)
     mend.move_secrets_out(on_disk, staged, secrets)
+    conform(on_disk)
     plan = on_disk.plan("Mend an unattended commit")
     if not plan.is_empty:
         changes.apply(changes.propose([changes.part_for(workspace, now, plan)]))

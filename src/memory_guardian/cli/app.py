@@ -14,7 +14,7 @@ from memory_guardian.errors import GuardianError
 #: Each has a module of its name here, which holds a function of its name or, for subcommands, an `app`.
 COMMANDS = (
     *("check", "fix", "explain", "status", "sessions", "promote", "recover", "reindex", "undo"),
-    *("log", "search", "graph", "init", "snapshot", "hook", "watch"),
+    *("log", "search", "graph", "init", "snapshot", "hook", "watch", "mcp"),
 )
 
 

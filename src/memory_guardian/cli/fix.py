@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
@@ -32,6 +34,10 @@ def fix(
     folder: Folder = None,
     select: Select = None,
     ignore: Ignore = None,
+    earlier: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="FOLDER", help="Copy in this project's memory from before it moved."),
+    ] = None,
     commit: Commit = False,
     dry_run: DryRun = False,
     yes: Yes = False,
@@ -41,7 +47,7 @@ def fix(
     """Mend what `check` finds, by moving and re-pointing text. One `undo` takes it back."""
     flags = WriteFlags(dry_run, yes, verbose, form is Format.JSON)
     left_out = list(ignore or ())
-    verdict = examine(place_of(context, folder))
+    verdict = examine(place_of(context, folder), earlier)
     while True:
         repair = propose_fix(verdict, select or (), left_out, commit=commit)
         flags.say(repair_lines(repair, verbose=verbose))

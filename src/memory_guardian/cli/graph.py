@@ -10,6 +10,8 @@ from memory_guardian.cli.options import Folder, Verbose, place_of
 from memory_guardian.render import as_json, terminal
 from memory_guardian.render.graph import cypher, graphml, mermaid
 
+_MERMAID_EDGES, _MERMAID_CHARS = 500, 50_000
+
 
 class GraphFormat(StrEnum):
     MERMAID = "mermaid"
@@ -33,6 +35,11 @@ def graph(
         as_json.show_json(found)
     else:
         write = {GraphFormat.MERMAID: mermaid, GraphFormat.GRAPHML: graphml, GraphFormat.CYPHER: cypher}[form]
-        terminal.write("".join(f"{line}\n" for line in write(found)))
+        terminal.write(text := "".join(f"{line}\n" for line in write(found)))
+        if form is GraphFormat.MERMAID and (len(found.edges) > _MERMAID_EDGES or len(text) > _MERMAID_CHARS):
+            warning = (
+                f"Warning: Mermaid draws at most {_MERMAID_EDGES} edges and {_MERMAID_CHARS:,} characters."
+            )
+            terminal.show([warning, "Use --format graphml, or raise its maxEdges and maxTextSize."], err=True)
     if verbose:
         terminal.show([f"{len(found.nodes):,} notes, {len(found.edges):,} references"], err=True)

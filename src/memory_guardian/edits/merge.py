@@ -6,6 +6,8 @@ from datetime import date
 
 from memory_guardian.analysis.sections import Section, sections_of
 from memory_guardian.memory.note import Note
+from memory_guardian.text import entries
+from memory_guardian.text.decoding import utf8
 from memory_guardian.text.markdown import LIST_ITEM
 from memory_guardian.text.markers import CONFLICT, restored_mark
 from memory_guardian.text.splice import Edit, splice
@@ -29,6 +31,21 @@ def merged(old: Note, wanted: set[int], current: Note) -> bytes:
         places[0] = [*range(1, old.frontmatter_lines + 1), *places.get(0, ())]
     edits = [Edit(at, at, _spaced(old, numbers, current, at)) for at, numbers in places.items()]
     return splice(current.file.data, [*edits, *_fields(old, wanted, current)])
+
+
+def merged_entries(old: Note, wanted: set[int], current: Note) -> bytes:
+    """The same for a list of entries: each old one with a wanted line comes back whole, after
+    the one before it.
+    """
+    lost = {old.masked_lines[number - 1].strip() for number in wanted} - {""}
+    result, position = entries.split(current.text), 0
+    for entry in entries.split("\n".join(old.masked_lines)):
+        if entry in result:
+            position = result.index(entry) + 1
+        elif not lost.isdisjoint(map(str.strip, entry.split("\n"))):
+            result.insert(position, entry)
+            position += 1
+    return utf8(entries.joined(result))
 
 
 def with_marks(restored: Note, before: Note, day: date) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from memory_guardian.analysis.loss import Loss
 from memory_guardian.analysis.sections import sections_of
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.merge import merged
+from memory_guardian.edits.merge import merged, merged_entries
 from memory_guardian.edits.plan import lines_of
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import file_of
@@ -27,7 +27,9 @@ def merge_back(draft: Draft, path: str, loss: Loss, given_up: Collection[str] = 
     current = draft.note(path)
     if not current.text.strip():  # blank, or junk that cannot be read
         draft.give_up(lines_of(current.file))
-    data = merged(loss.note, lines_to_restore(loss, current, given_up), current)
+    wanted = lines_to_restore(loss, current, given_up)
+    is_list = draft.start.layout.is_list_of_entries(path)
+    data = merged_entries(loss.note, wanted, current) if is_list else merged(loss.note, wanted, current)
     draft.put(path, file_of(data, (draft.file(path) or loss.note.file).mode), "lost text back")
     return current
 

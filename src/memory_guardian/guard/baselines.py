@@ -43,7 +43,7 @@ def _before_open_losses(workspace: Workspace, memory: Memory) -> list[Baseline]:
     found = []
     for state, paths in records.read(store, OpenLosses).paths.items():
         if store.find(state):
-            files = store.files(state)
+            files = store.texts(state)
         elif (
             repo
             and repo.head

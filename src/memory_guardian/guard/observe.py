@@ -86,11 +86,11 @@ def _steps_undone(workspace: Workspace, now: Memory, heard: Heard) -> Iterator[B
     operations = {(operation.before, operation.after) for operation in journal.operations(store)}
     pairs = list(pairwise([*new[:-_MOST_STEPS][:1], *new[-_MOST_STEPS:]]))
     steps = [
-        (a.short, store.files(a.id), store.files(b.id)) for a, b in pairs if (a.id, b.id) not in operations
+        (a.short, store.texts(a.id), store.texts(b.id)) for a, b in pairs if (a.id, b.id) not in operations
     ]
     if not heard.snapshot and not pairs and repo and repo.head:
         steps = [
-            (repo.head[:12], dict(workspace.at_commit(repo.head).tree.files), store.files(states[-1].id))
+            (repo.head[:12], dict(workspace.at_commit(repo.head).tree.files), store.texts(states[-1].id))
         ]
     past = now.tree.history if repo else History(versions=partial(journal.versions, store))
     checked_out = _checked_out_since(workspace, heard) if steps else {}

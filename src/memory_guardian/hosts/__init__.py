@@ -2,13 +2,31 @@
 
 from dataclasses import replace
 
-from memory_guardian.hosts import aget, claude_code, cline, guardian, maenifold, notes, openclaw, serena
+from memory_guardian.hosts import (
+    aget,
+    claude_code,
+    cline,
+    codex,
+    gemini,
+    guardian,
+    hermes,
+    letta,
+    maenifold,
+    nanobot,
+    notes,
+    openclaw,
+    picoclaw,
+    serena,
+)
 from memory_guardian.hosts.host import Evidence, Host, Listing
 from memory_guardian.memory.layout import Layout
 
 HOSTS: dict[str, Host] = {
     module.HOST.name: module.HOST
-    for module in (maenifold, openclaw, aget, claude_code, serena, cline, guardian, notes)
+    for module in (
+        *(codex, hermes, letta, gemini, nanobot, picoclaw),
+        *(maenifold, openclaw, aget, claude_code, serena, cline, guardian, notes),
+    )
 }
 _MARKERS = sorted(
     ((host, marker) for host in HOSTS.values() for marker in host.markers), key=lambda pair: pair[1].evidence
@@ -22,7 +40,9 @@ def detect(ls: Listing) -> list[Layout]:
         if found and marker.evidence is Evidence.LAST_RESORT:
             break
         for folder in marker.folders(ls):
-            if folder not in found:
+            # The root, where it is all of one host's memory, is not also the parent of a guessed one.
+            is_taken = marker.evidence is not Evidence.OWN and "" in found and not found[""].takes_layers
+            if folder not in found and not is_taken:
                 found[folder] = host.layout(ls, folder)
     if (at_root := found.get("")) and "" in at_root.places:
         found[""] = replace(at_root, excluded=(*at_root.excluded, *(f"/{other}" for other in found if other)))

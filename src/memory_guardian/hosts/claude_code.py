@@ -4,8 +4,12 @@ import json
 import os
 import re
 import shlex
+import string
+import sys
 import unicodedata
+from array import array
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from posixpath import join
 from typing import Any
@@ -105,15 +109,70 @@ def _project_memory(top: Path) -> Path:
     name = os.environ.get("CLAUDE_CODE_PROJECT_DIR_NAME", "")
     if os.environ.get("CLAUDE_CONFIG_DIR") and re.fullmatch(r"[\w-]{1,64}", name, re.ASCII):
         return projects / name / "memory"
-    path = unicodedata.normalize("NFC", str(_main_checkout(top)))
-    slug = re.sub(r"[^a-zA-Z0-9]", "-", path)
-    if len(slug) > _LONGEST_SLUG:  # the hash that follows differs between Claude Code's versions
-        return min(
-            projects.glob(f"{slug[:_LONGEST_SLUG]}-*/memory"),
-            default=projects / slug[:_LONGEST_SLUG] / "memory",
-        )
-    usual, twin = (projects / name / "memory" for name in (slug, re.sub(r"[^a-zA-Z0-9_]", "-", path)))
-    return twin if os.path.isdir(twin) and not os.path.isdir(usual) else usual
+    path = str(_main_checkout(top))
+    # Some versions normalise the path first, and some keep its underscores.
+    names = (_slug(path), _slug(unicodedata.normalize("NFC", path)), re.sub(r"[^a-zA-Z0-9_]", "-", path))
+    folders = [projects / name / "memory" for name in names]
+    return next(filter(os.path.isdir, folders), folders[0])
+
+
+def _slug(path: str) -> str:
+    """The host works in UTF-16 units, and ends a long slug with Java's hash of the path, in base 36."""
+    units = array("H", path.encode(f"utf-16-{sys.byteorder[0]}e", "surrogatepass"))
+    slug = re.sub(r"[^a-zA-Z0-9]", "-", "".join(map(chr, units)))
+    if len(slug) <= _LONGEST_SLUG:
+        return slug
+    hashed, digits = reduce(lambda total, unit: (31 * total + unit) % 2**32, units, 0), ""
+    hashed = min(hashed, 2**32 - hashed)
+    while hashed:
+        hashed, digit = divmod(hashed, 36)
+        digits = (string.digits + string.ascii_lowercase)[digit] + digits
+    return f"{slug[:_LONGEST_SLUG]}-{digits}"
+
+
+def _strays(top: Path | None) -> list[tuple[Path, bool]]:
+    """A moved project keeps its name, and a renamed one its parent.
+
+    The match is certain where there is one such memory and the name is the same, or more speaks for it.
+    """
+    folders = sorted(_claude_home().glob("projects/*/memory"))
+    if top is None:
+        return [(folder, False) for folder in folders if _is_stray(folder)]
+    top = _main_checkout(top)
+    name, parent = _slug(f"/{top.name}"), _slug(f"{top.parent}/")
+    alike = (one for one in folders if one.parent.name.endswith(name) or one.parent.name.startswith(parent))
+    found = [folder for folder in alike if _is_stray(folder)]
+    likely = [one for one in found if one.parent.name.endswith(name) or _was_renamed_to(one, top)]
+    return [(folder, likely == [folder]) for folder in found]
+
+
+def _is_stray(memory: Path) -> bool:
+    slug = memory.parent.name
+    is_a_path = slug.startswith("-") and len(slug) <= _LONGEST_SLUG
+    return is_a_path and any(memory.glob("*.md")) and not _some_folder_has(slug.replace("_", "-"), "")
+
+
+def _some_folder_has(slug: str, start: str) -> bool:
+    """A slug cannot be turned back into a path, so the folders that could lead to it are tried."""
+    try:
+        paths = [f"{start}/{name}" for name in os.listdir(start or "/")]
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    own = [(path, _slug(path)) for path in paths]
+    leading = (path for path, beginning in own if slug.startswith(f"{beginning}-"))
+    return any(slug == whole for _, whole in own) or any(_some_folder_has(slug, path) for path in leading)
+
+
+def _was_renamed_to(memory: Path, top: Path) -> bool:
+    """Whether the folder was renamed since the notes were written, or they name files deep in it."""
+    notes, facts = list(memory.glob("*.md")), top.stat()
+    if facts.st_ctime_ns > facts.st_mtime_ns and facts.st_ctime_ns >= max(
+        note.lstat().st_mtime_ns for note in notes
+    ):
+        return True
+    text = b" ".join(note.read_bytes() for note in notes if note.is_file()).decode(errors="replace")
+    named = set(re.findall(r"(?<![\w/.-])\w[\w.-]{0,60}(?:/[\w.-]{1,60}){1,8}\.\w{1,5}\b", text))
+    return sum(os.path.exists(top / path) for path in named) * 2 > len(named)
 
 
 def _chosen_folder(settings: Path) -> Path | None:
@@ -123,10 +182,11 @@ def _chosen_folder(settings: Path) -> Path | None:
 
 
 def _main_checkout(top: Path) -> Path:
-    """Linked worktrees share their main checkout's memory."""
+    """Linked worktrees share their main checkout's memory, or their bare repository's."""
     try:
         git_dir = top / (top / ".git").read_text().strip().removeprefix("gitdir: ")
-        return (git_dir / (git_dir / "commondir").read_text().strip()).resolve().parent
+        common = (git_dir / (git_dir / "commondir").read_text().strip()).resolve()
+        return common.parent if common.name == ".git" else common
     except (OSError, ValueError):
         return top
 
@@ -204,6 +264,7 @@ HOST = Host(
     homes=_homes,
     is_home=_is_home,
     project_memory=_project_memory,
+    strays=_strays,
     shared_memories=_subagents_of_user,
     adapter=Adapter(_setup, _installed_in),
 )

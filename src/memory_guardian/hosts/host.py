@@ -86,6 +86,11 @@ class Host:
     is_home: Callable[[Path], bool] = lambda _: False
     #: Where the host keeps its memory of the project with this top folder, if that is outside the project.
     project_memory: Callable[[Path], Path | None] = lambda _: None
+    #: Patterns for where its workspace root lies below its home folder, or below the top of a backup.
+    below: tuple[str, ...] = ()
+    #: The memories whose project is gone. Given a project's top folder, only those that may have been its
+    #: own, each with whether that is certain.
+    strays: Callable[[Path | None], Iterable[tuple[Path, bool]]] = lambda _: ()
     #: The memories that a session in any project may write to.
     shared_memories: Callable[[], Iterable[Path]] = tuple
     adapter: Adapter | None = None
@@ -140,3 +145,9 @@ def table(value: object) -> dict[str, Any]:
 def positive(value: object) -> int:
     """The value if it is a whole number above 0, else 0."""
     return value if type(value) is int and value > 0 else 0
+
+
+def configured_workspaces(home: Path, config: Path) -> list[Path]:
+    """For a host whose JSON settings may name its workspace under agents.defaults."""
+    named = table(table(read_settings(config).get("agents")).get("defaults")).get("workspace")
+    return [*([Path(named).expanduser()] if isinstance(named, str) else []), *sorted(home.glob("workspace*"))]

@@ -17,7 +17,9 @@ def _layout(ls: Listing, folder: str) -> Layout:
 
 
 def _is_there(ls: Listing) -> bool:
-    return "thinking/" in ls("memory") and "SOUL.md" not in ls("")
+    return (
+        "thinking/" in ls("memory") or ("memory.db" in ls("") and "memory/" in ls(""))
+    ) and "SOUL.md" not in ls("")
 
 
 def _reads(root: Path, folder: str) -> dict[str, datetime]:

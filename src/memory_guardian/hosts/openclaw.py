@@ -55,12 +55,19 @@ def _layout(ls: Listing, folder: str) -> Layout:
         passing_instructions=("BOOTSTRAP.md", "HEARTBEAT.md", "BOOT.md"),
         caps=tuple(map(_cap, (*_STARTUP_FILES, main))),
         total_chars=_TOTAL_CHARS,
+        unread=tuple(_unread(ls, main)),
         window_days=_DREAMING_DAYS,
         generated=("dreaming", ".dreams", "dreams.md", ".openclaw-repair", "imports"),
         directives=("reply_to", "audio_as_voice"),  # the agent's replies carry these, and its logs quote them
         host_lines=_dreamt_lines,
         boilerplate=_BOILERPLATE,
     )
+
+
+def _unread(ls: Listing, main: str) -> Iterator[tuple[str, str]]:
+    for name in sorted(name for name in ls("") if name.lower() == main.lower() and name != main):
+        yield name, f"is neither loaded nor searched: only {main} is. Move its text there, or into memory/."
+    yield "permanent", "is not searched, since it lies outside memory/. Move it to memory/permanent/."
 
 
 def _cap(path: str) -> Cap:
@@ -114,8 +121,11 @@ def _with_settings(layout: Layout, root: Path) -> Layout:
         agent for state in _state_folders() for folder, agent in _agents(state) if folder.resolve() == root
     )
     agent = next(agents, {})
+    away = [cap.path for cap in layout.caps if not (root / cap.path).resolve().is_relative_to(root)]
+    why = "is a link to outside the workspace, which the host does not read. Put the file itself there."
     return replace(
         layout,
+        unread=(*layout.unread, *((path, why) for path in away)),
         caps=tuple(cap.resized(positive(agent.get("bootstrapMaxChars"))) for cap in layout.caps),
         total_chars=positive(agent.get("bootstrapTotalMaxChars")) or layout.total_chars,
     )
@@ -178,6 +188,7 @@ HOST = Host(
     _layout,
     (marks(Evidence.OWN, "memory", _has_own_names), marks(Evidence.LIKELY, "memory", _has_dated_notes)),
     homes=_workspaces,
+    below=("workspace", ".openclaw/workspace"),
     with_settings=_with_settings,
     adapter=Adapter(_setup, _installed_in, has_workspace=True),
 )

@@ -48,6 +48,8 @@ class Cap:
     notice_chars: int = 0
     least_chars: int = 0
     can_be_raised: bool = True
+    #: True where `chars` counts the bytes of UTF-8.
+    is_in_bytes: bool = False
 
     def resized(self, chars: int, lines: int = 0) -> "Cap":
         """This cap with the figures that a setting gives. 0 leaves a figure as it is."""
@@ -100,10 +102,27 @@ class Layout:
     #: In the order in which they are loaded.
     caps: tuple[Cap, ...] = ()
     total_chars: int = 0
+    #: True where the capped files are lists of entries, with a line § between them. The host then loads them
+    #: whole, and refuses any write that leaves one past its cap.
+    has_entries: bool = False
+    #: True where the host generates all of it, and may reset its git history too. Nothing is rearranged
+    #: there.
+    is_hosts_own: bool = False
+    #: False where the folder is the host's to lay out, so that `init` adds nothing to it.
+    takes_layers: bool = True
+    #: The fields of frontmatter without which the host rejects a note.
+    required_fields: tuple[str, ...] = ()
+    #: Where the host would look for a new fact: each category's note, and under "" any other's. By default,
+    #: in the permanent folder. {day} is today.
+    fact_notes: tuple[tuple[str, str], ...] = ()
+    #: The notes and folders that the host passes over, each with what it does not do.
+    unread: tuple[tuple[str, str], ...] = ()
     #: For how many days the host goes on reading a session.
     window_days: int = 0
     working_state: tuple[str, ...] = ()
     generated: tuple[str, ...] = ()
+    #: Patterns for what counts as archive although it lies outside that folder.
+    archived: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
     host_lines: HostLines = no_host_lines
     #: A regular expression for the start of a block that the host, and not the agent, put into a log.
@@ -131,6 +150,14 @@ class Layout:
         """The files that are read although they lie in no folder of notes."""
         return (*filter(None, [self.main]), *self.instructions)
 
+    @property
+    def stray_notes(self) -> tuple[str, ...]:
+        """The notes that the host passes over, and that lie in no folder of notes."""
+        return tuple(path for path, _ in self.unread if is_markdown(path) and path not in self.single_files)
+
+    def is_list_of_entries(self, path: str) -> bool:
+        return self.has_entries and any(cap.path == path for cap in self.caps)
+
     def enters(self, folder: str) -> bool:
         """Whether notes can lie in this folder."""
         if folder in self.places:
@@ -143,7 +170,7 @@ class Layout:
 
     def holds(self, path: str) -> bool:
         """Whether this file is memory: a note, or any other file in a folder that is memory's alone."""
-        if path == self.main:
+        if path == self.main or (self.unread and path in self.stray_notes):
             return True
         if (
             path in self.instructions
@@ -166,9 +193,15 @@ class Layout:
         if path == self.main:
             return Role.INDEX if self.needs_index else Role.PERMANENT
         *folders, name = path.removeprefix(self.folder + "/").lower().split("/")
+        if self.is_hosts_own:
+            return Role.GENERATED
         if is_within(path, self.permanent):
             return Role.PERMANENT
-        if is_within(path, self.archive) or any(_ARCHIVE_FOLDER.fullmatch(folder) for folder in folders):
+        if (
+            is_within(path, self.archive)
+            or matches(path, self.archived)
+            or any(_ARCHIVE_FOLDER.fullmatch(folder) for folder in folders)
+        ):
             return Role.ARCHIVE
         if matches(path, self.generated) or "checkpoints" in folders:
             return Role.GENERATED

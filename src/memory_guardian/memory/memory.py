@@ -1,6 +1,6 @@
 """Memory as one value: a tree of files, read through a layout, on a given day."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -12,6 +12,7 @@ from memory_guardian.memory.layout import Layout, Role
 from memory_guardian.memory.misdated import misdated
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.settings import Config
+from memory_guardian.memory.strays import Stray
 from memory_guardian.memory.tree import File, Tree, same_bytes
 from memory_guardian.text.dates import date_of_path, find_date
 from memory_guardian.text.paths import folders_above, is_markdown
@@ -45,6 +46,8 @@ class Memory:
     known_secrets: KnownSecrets = field(default=NONE_KNOWN, repr=False)
     #: For memory on the disk: the credentials that snapshots hold, by name. No commit has any.
     former_credentials: Callable[[], Mapping[str, str]] | None = field(default=None, repr=False)
+    #: The memories of vanished projects that concern this one.
+    strays: Callable[[], Sequence[Stray]] = field(default=tuple, repr=False)
     #: Notes by path and blob, shared between the states of one workspace so that each is parsed once.
     parsed: dict[tuple[str, str | File], Note] = field(default_factory=dict, repr=False)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from memory_guardian.analysis.health.size import active_lines, zone_of
 from memory_guardian.edits.archive import archive, delete, window_warning
 from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.host_format import conform
 from memory_guardian.edits.plan import Plan
 from memory_guardian.edits.vault import move_out, pointer_to
 from memory_guardian.errors import GuardianError
@@ -51,6 +52,7 @@ def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Revie
         paths = {note.path for note in going}
         draft.remarks += deletion_warning([review for review in reviews if review.path in paths])
     draft.remarks += window_warning(memory, going)
+    conform(draft)
     keep_layout(workspace, draft)
     draft.remarks.append(_size_afterwards(memory, draft.memory))
     ending = f", and {fate} {'them' if len(going) == len(sessions) else len(going)}" if going else ""

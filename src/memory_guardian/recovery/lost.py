@@ -8,6 +8,7 @@ from memory_guardian.analysis.caps import loads
 from memory_guardian.analysis.loss import Loss
 from memory_guardian.edits import vault
 from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.host_format import conform
 from memory_guardian.edits.listing import name_in_main
 from memory_guardian.edits.merge import text_of, with_marks
 from memory_guardian.edits.merge_back import lines_to_restore, merge_back
@@ -19,7 +20,7 @@ from memory_guardian.memory.note import Note
 from memory_guardian.recovery.events import RECENT_DAYS, Event
 from memory_guardian.recovery.scan import Scan
 from memory_guardian.store.snapshots import former_credentials
-from memory_guardian.text import wording
+from memory_guardian.text import entries, wording
 from memory_guardian.workspace.workspace import Workspace
 
 _NOTHING_MISSING = (
@@ -37,8 +38,14 @@ def plan_lost(workspace: Workspace, now: Memory, found: Scan) -> Plan:
             continue
         trial = draft.copy()
         _merge_in(trial, event, loss, found.given_up)
-        if reason := _why_not_in_place(event, current, trial):
-            _put_beside(draft, event, loss.note, lines_to_restore(loss, current, found.given_up), reason)
+        is_link = (workspace.root / current.path).is_symlink()
+        if reason := _why_not_in_place(event, current, trial, is_link=is_link):
+            beside = _put_beside(draft, event, loss.note, lines_to_restore(loss, current, found.given_up))
+            draft.remarks.append(
+                f"What {current.path} lost on {event.date} goes to {beside}, since {reason}."
+            )
+            if not is_link:
+                _point_to(draft, current.path, beside)
             set_beside.setdefault(event.path, set()).update(_plain(loss))
         else:
             draft.adopt(trial)
@@ -49,6 +56,7 @@ def plan_lost(workspace: Workspace, now: Memory, found: Scan) -> Plan:
         vault.save(draft, name, former[name], "from a snapshot")
     if not missing and not found.stranded:
         draft.remarks.append(_NOTHING_MISSING)
+    conform(draft)
     plan = draft.plan("Bring back lost text")
     # Where the damage is already staged, the repair must be too, or the next commit would still carry it.
     repo = workspace.repo
@@ -85,7 +93,8 @@ def _merge_in(draft: Draft, event: Event, loss: Loss, given_up: Collection[str])
     """
     current = merge_back(draft, event.current_path, loss, given_up)
     is_whole_again = not current.structure.blocks and not _is_old(event, draft)
-    if draft.note(current.path).is_long_term and not is_whole_again:
+    has_room_for_marks = not draft.start.layout.is_list_of_entries(current.path)
+    if draft.note(current.path).is_long_term and has_room_for_marks and not is_whole_again:
         draft.write(current.path, with_marks(draft.note(current.path), current, event.date))
 
 
@@ -93,9 +102,11 @@ def _is_old(event: Event, draft: Draft) -> bool:
     return (draft.start.today - event.date).days > RECENT_DAYS
 
 
-def _why_not_in_place(event: Event, current: Note, trial: Draft) -> str:
+def _why_not_in_place(event: Event, current: Note, trial: Draft, *, is_link: bool) -> str:
     """Old text must not pass for current rules, nor push those out of what the host loads."""
     is_read_as_current = current.is_long_term or current.role is Role.INSTRUCTIONS
+    if is_link:
+        return "it is a link, which Guardian never writes through"
     if not is_read_as_current or not current.structure.blocks or event.how == "stubbed":
         return ""
     if any(load.cut for load in loads(trial.memory) if load.path == current.path):
@@ -103,7 +114,7 @@ def _why_not_in_place(event: Event, current: Note, trial: Draft) -> str:
     return "it went long ago" if _is_old(event, trial) else ""
 
 
-def _put_beside(draft: Draft, event: Event, old: Note, wanted: set[int], reason: str) -> None:
+def _put_beside(draft: Draft, event: Event, old: Note, wanted: set[int]) -> str:
     path, layout = event.current_path, draft.start.layout
     folder = layout.folder_for_parts(path)
     beside = posixpath.join(folder, f"{draft.note(path).stem.lower()}-restored.md")
@@ -120,9 +131,15 @@ def _put_beside(draft: Draft, event: Event, old: Note, wanted: set[int], reason:
         "",
     ]
     draft.append(beside, [*opening, *lines], "lost text back", gap=True)
+    return beside
+
+
+def _point_to(draft: Draft, path: str, beside: str) -> None:
+    layout = draft.start.layout
     pointer = f"[Earlier text of this note]({link_to(beside, path)}) — restored; it may be out of date"
-    if path == layout.main:
+    if layout.is_list_of_entries(path):
+        draft.append(path, [] if pointer in draft.note(path).lines else [entries.MARK, pointer])
+    elif path == layout.main:
         name_in_main(draft, beside, pointer)
     elif pointer not in draft.note(path).lines:
         draft.append(path, [pointer], "names the restored text", gap=True)
-    draft.remarks.append(f"What {path} lost on {event.date} goes to {beside}, since {reason}.")

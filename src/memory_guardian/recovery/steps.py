@@ -69,7 +69,7 @@ def steps_of(
             )
         snapshots = snapshots[snapshots.index(named) :] if named in snapshots else _from(snapshots, moment)
         steps = list(_between_snapshots(workspace, now, snapshots))
-        return [*steps, *(_leap_to_now(now, s.id, Tree(store.files(s.id))) for s in snapshots[:1] if since)]
+        return [*steps, *(_leap_to_now(now, s.id, Tree(store.texts(s.id))) for s in snapshots[:1] if since)]
     if moment:
         start = (history.last_commit_until(repo, moment) or ("",))[0]
     else:
@@ -220,7 +220,7 @@ def _tree_of(workspace: Workspace, commit: str) -> Tree:
 def _between_snapshots(workspace: Workspace, now: Memory, snapshots: list[Snapshot]) -> Iterator[Step]:
     store = store_of(workspace)
     operations = {(operation.before, operation.after) for operation in journal.operations(store)}
-    states = [*map(store.files, (snapshot.id for snapshot in snapshots)), dict(now.tree.files)]
+    states = [*map(store.texts, (snapshot.id for snapshot in snapshots)), dict(now.tree.files)]
     ends = zip(snapshots, [*snapshots[1:], None], strict=False)
     for (earlier, later), (old, new) in reversed(list(zip(ends, pairwise(states), strict=True))):
         is_operation = later is not None and (earlier.id, later.id) in operations

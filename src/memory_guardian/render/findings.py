@@ -61,6 +61,7 @@ def summary_row(report: CheckReport) -> list[str | Styled]:
     """One memory's row in `check --all`."""
     colour = {"ok": "green", "warn": "yellow", "critical": "red"}[report.status]
     facts = f"{wording.count(report.totals.lines, 'line')}, {tally(report.findings) or 'no problems'}"
+    facts += ", stranded" if any(finding.rule == "stranded" for finding in report.findings) else ""
     return [Styled(report.status, colour), report.layout, str(report.root), facts]
 
 

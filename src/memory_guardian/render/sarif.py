@@ -9,6 +9,9 @@ from memory_guardian.api.check import CheckReport
 from memory_guardian.memory.findings import Finding, Location
 from memory_guardian.rules import RULES
 
+#: What GitHub takes.
+_MOST_RESULTS, _LONGEST_TEXT = 25_000, 1_024
+
 
 def sarif_of(report: CheckReport) -> dict[str, Any]:
     """The report as a SARIF log, with paths from the top of the repository, where code scanning looks."""
@@ -16,11 +19,15 @@ def sarif_of(report: CheckReport) -> dict[str, Any]:
         {
             "id": rule.id,
             "shortDescription": {"text": rule.summary},
+            "fullDescription": {
+                "text": " ".join(" ".join(rule.explanation.split("\n\n")[:2]).split())[:_LONGEST_TEXT]
+            },
             "help": {"text": rule.explanation},
             "properties": {"tags": [rule.kind]},
         }
         for rule in RULES.values()
     ]
+    worst_first = sorted(report.findings, key=lambda finding: -finding.severity.rank)
     driver = {"name": "Memory Guardian", "version": __version__, "rules": rules}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -28,7 +35,7 @@ def sarif_of(report: CheckReport) -> dict[str, Any]:
         "runs": [
             {
                 "tool": {"driver": driver},
-                "results": [_result(finding, report.prefix) for finding in report.findings],
+                "results": [_result(finding, report.prefix) for finding in worst_first[:_MOST_RESULTS]],
             }
         ],
     }
@@ -56,6 +63,5 @@ def _location(place: Location, prefix: str) -> dict[str, Any]:
     physical: dict[str, Any] = {
         "artifactLocation": {"uri": quote(prefix + place.path, errors="surrogateescape")}
     }
-    if place.line:
-        physical["region"] = {"startLine": place.line, "endLine": place.end_line or place.line}
+    physical["region"] = {"startLine": place.line or 1, "endLine": place.end_line or place.line or 1}
     return {"physicalLocation": physical}

@@ -77,7 +77,7 @@ RULES = {
 DAMAGE = tuple(rule for rule in RULES.values() if rule.is_damage)
 #: Text is made sound before it moves, and notes are listed once they have all found their place.
 _FIX_ORDER = (
-    *("garbled", "hidden-text", "conflict-marker", "secret"),
+    *("stranded", "garbled", "hidden-text", "conflict-marker", "secret"),
     *("frontmatter", "bulky-entry", "duplicate", "stale-path", "dead-link"),
     *("stale-session", "memory-size", "session-count", "session-disk", "session-folder"),
     *("not-loaded", "file-too-long", "orphan", "unindexed"),
@@ -112,6 +112,12 @@ def run(memory: Memory, rules: Iterable[Rule], *, fixable_only: bool = False) ->
             continue
         find = getattr(rule.module, "find_fixable", rule.module.find) if fixable_only else rule.module.find
         for finding in find(memory):
+            if finding.fixable and memory.layout.is_hosts_own:
+                finding = replace(
+                    finding,
+                    fixable=False,
+                    hint=f"{memory.layout.name} writes this file itself: ask it to mend this.",
+                )
             if (fixable_only and not finding.fixable) or _is_silenced(memory, finding):
                 continue
             if finding.fixable and not finding.remedy:

@@ -1,4 +1,4 @@
-"""A note's frontmatter is not valid YAML.
+"""A note's frontmatter is not valid YAML, or lacks a field that the host demands.
 
 Guardian still reads the note, but the host may miss its name and description. The usual cause is an unquoted
 value that holds a colon, as in `description: Use when: deploying`.
@@ -23,6 +23,10 @@ _FIELD = re.compile(r"(\s*[\w-]+:[ \t]+)(\S.*?)\s*")
 
 def find(memory: Memory) -> Iterator[Finding]:
     for note in memory.examined:
+        missing = [field for field in memory.layout.required_fields if field not in note.frontmatter.fields]
+        if missing and note.is_long_term and note.path != memory.layout.main and not note.frontmatter.error:
+            said = f"has no {' and no '.join(missing)}, so the host will refuse to commit it"
+            yield Finding("frontmatter", Severity.WARNING, note.path, said, "Add that to its frontmatter.")
         if note.role not in (Role.ARCHIVE, Role.GENERATED) and (error := note.frontmatter.error):
             fixable = bool(_quoted(note))
             hint = "Quote the value" if fixable else "Mend the YAML by hand."

@@ -5,6 +5,9 @@ comments. OpenClaw cuts the middle out of any file over 20,000 characters (USER.
 among them all with MEMORY.md last. Characters are UTF-16 code units. The finding gives the lines that are
 cut and the notes that only those lines lead to. From `host.warn_share` (90%) of a cap it is a warning.
 
+Codex cuts the middle out of a summary over 10,000 bytes. Hermes loads everything, but refuses writes past its
+caps. A note that the host never reads or searches, where it lies, is a warning.
+
 Hosts change their caps: set `host.lines`, `host.chars` and `host.total_chars` to match yours. OpenClaw's own
 settings are read where they name this workspace.
 
@@ -19,14 +22,16 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby, takewhile
 
-from memory_guardian.analysis.caps import Load, loads
+from memory_guardian.analysis.caps import Load, loads, mistaken_for_frontmatter
 from memory_guardian.analysis.links import Links
 from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.host_format import cap_of, set_entries
 from memory_guardian.edits.shrink import TARGET_SHARE, Excess, choose, shrink
 from memory_guardian.memory.findings import Finding, Location, Severity
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
-from memory_guardian.text import wording
+from memory_guardian.text import entries, wording
+from memory_guardian.text.paths import is_within
 
 FIX = "move sections to notes of their own, each leaving one line"
 #: The share of its own cap that a shared total must leave for the main file.
@@ -34,6 +39,41 @@ _LEAST_SHARE = 0.4
 
 
 def find(memory: Memory) -> Iterator[Finding]:
+    yield from _passed_over(memory)
+    yield from _refusing_writes(memory) if memory.layout.has_entries else _cut_or_nearly(memory)
+
+
+def _passed_over(memory: Memory) -> Iterator[Finding]:
+    for place, why in memory.layout.unread:
+        if paths := [path for path in memory.documents if is_within(path, place)]:
+            cause, _, hint = why.partition(". ")
+            said = cause if paths == [place] else f"{place}/ {cause} ({wording.count(len(paths), 'note')})"
+            yield Finding("not-loaded", Severity.WARNING, paths[0], said, hint, identity=place)
+    index = memory.notes.get(memory.layout.index)
+    if index and memory.layout.caps and (last := mistaken_for_frontmatter(index)):
+        said = f"opens with ---, so the host takes lines 1-{last} for frontmatter, and drops them"
+        yield Finding(
+            "not-loaded", Severity.ERROR, index.path, said, "Remove its first line.", 1, last, identity="---"
+        )
+
+
+def _refusing_writes(memory: Memory) -> Iterator[Finding]:
+    """Nearly full is how such a host means its memory to be."""
+    for load in loads(memory):
+        if load.used > load.limit:
+            said = f"{_measure(load)}: the host refuses every write to it"
+            fixable = not memory.documents[load.path].flaw
+            yield Finding(
+                "not-loaded",
+                Severity.ERROR,
+                load.path,
+                said,
+                "Move its oldest entries beside it",
+                fixable=fixable,
+            )
+
+
+def _cut_or_nearly(memory: Memory) -> Iterator[Finding]:
     for path, group in groupby(loads(memory), key=lambda load: load.path):
         caps = list(group)
         fullest = max(caps, key=lambda load: load.used / max(1, load.limit))
@@ -43,7 +83,7 @@ def find(memory: Memory) -> Iterator[Finding]:
             found = Finding("not-loaded", Severity.WARNING, path, f"{_measure(fullest)}: nearly full", "")
         else:
             continue
-        fixable = any(
+        fixable = memory.layout.is_hosts_own or any(
             choose(memory, source, _excess(source, path, memory)) for source in _sources(memory, path)
         )
         hint = (
@@ -56,6 +96,10 @@ def find(memory: Memory) -> Iterator[Finding]:
 
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:
     for finding in findings:
+        if draft.start.layout.has_entries:
+            room = int(cap_of(draft, finding.path) * TARGET_SHARE)
+            set_entries(draft, finding.path, entries.split(draft.note(finding.path).text), room)
+            continue
         for source in _sources(draft.memory, finding.path):
             before = draft.note(source)
             made = shrink(draft, source, partial(_excess, source, finding.path))

@@ -1,20 +1,70 @@
-"""A credential's pointer has no value behind it.
+"""Memory whose project has moved, or a credential's pointer with no value behind it.
+
+Claude Code keeps a project's memory under that project's path, so after a move or a rename the agent starts
+with nothing. A match is certain where only one such memory has the project's name, or has its parent folder
+and more speaks for it: the folder was renamed since, or the notes name its files.
 
 Git ignores the credentials file, so a clone lacks it, and `git clean` or removing a worktree deletes it.
 
-Fix: `guardian recover --lost` brings the value back from any snapshot in the repository. Otherwise copy the
-file from the machine that saved it.
+Fix: in the project, `guardian fix` copies a certain match in, and `guardian fix --from FOLDER` any other.
+Nothing is overwritten, and the old folder stays. `guardian recover --lost` brings a value back from any
+snapshot in the repository. Otherwise copy the credentials file from the machine that saved it.
 """
 
-from collections.abc import Iterator
+import posixpath
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from memory_guardian.analysis.pointers import without_values
+from memory_guardian.edits.adopt import adopt
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.plan import lines_of
 from memory_guardian.memory.findings import Finding, Severity, guardian
 from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.strays import ADOPTED
 from memory_guardian.text import wording
+
+FIX = "copy in the memory that the project had under its old path"
 
 
 def find(memory: Memory) -> Iterator[Finding]:
+    for stray in memory.strays():
+        said = (
+            f"{stray.folder} {'is' if stray.is_certain else 'may be'} this project's memory from "
+            "before it moved"
+        )
+        hint, remedy = "If so, copy it in", guardian("fix", "--from", stray.folder)
+        finding = Finding(
+            "stranded", Severity.WARNING, memory.layout.main, said, hint, identity=stray.folder, remedy=remedy
+        )
+        if stray.is_this_one:
+            command = shlex.join(["guardian", *remedy.arguments])
+            finding = replace(
+                finding,
+                message="its project's folder is gone",
+                hint=f"If it has moved, run this there: {command}",
+                remedy=None,
+            )
+        elif stray.is_certain:
+            finding = replace(finding, hint="Copy it in", remedy=None, fixable=True)
+        if stray.folder not in lines_of(memory.tree.files.get(_record(memory))):
+            yield finding
+    yield from _pointers(memory)
+
+
+def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    for stray in draft.memory.strays():
+        if any(finding.identity == stray.folder for finding in findings):
+            adopt(draft, stray.files())
+            draft.append(_record(draft.start), [stray.folder], "so that it is not offered again")
+
+
+def _record(memory: Memory) -> str:
+    return posixpath.join(memory.layout.permanent, ADOPTED)
+
+
+def _pointers(memory: Memory) -> Iterator[Finding]:
     places = without_values(memory) if memory.former_credentials else {}
     former = memory.former_credentials() if memory.former_credentials and places else {}
     for is_saved in (True, False):

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from memory_guardian.errors import GuardianError
+from memory_guardian.errors import GuardianError, missing_extra
 from memory_guardian.workspace import folders
 
 Embed = Callable[[Sequence[str]], Any]
@@ -23,10 +23,7 @@ def is_available() -> bool:
 
 def require_extra() -> None:
     if not is_available():
-        hint = "In Guardian's clone, run `pipx install --force '.[semantic]'` or `pip install '.[semantic]'`."
-        raise GuardianError(
-            "Semantic search needs the extra memory-guardian[semantic]: faiss-cpu and fastembed.", hint
-        )
+        raise missing_extra("Semantic search", "semantic", "faiss-cpu", "fastembed")
 
 
 def load(name: str, root: Path, notify: Callable[[str], None]) -> Embed:

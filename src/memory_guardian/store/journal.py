@@ -90,21 +90,21 @@ def past_states(store: Store) -> list[Snapshot]:
 def states_to_compare(store: Store) -> Iterator[dict[str, File]]:
     """The last snapshot, then the notes as they were before each loss that nobody has accepted since."""
     states = past_states(store)
-    yield from (store.files(last.id) for last in states[-1:])
+    yield from (store.texts(last.id) for last in states[-1:])
     since_accepted = takewhile(lambda pair: pair[1].kind != "manual", reversed(list(pairwise(states))))
     losses = [pair for pair in since_accepted if pair[1].summary.endswith(_AFTER_A_LOSS)]
     for earlier, later in losses[:_MOST_OPEN_LOSSES]:
-        after = store.files(later.id)
+        after = store.texts(later.id)
         yield {
             path: file
-            for path, file in store.files(earlier.id).items()
+            for path, file in store.texts(earlier.id).items()
             if not same_bytes(file, after.get(path))
         }
 
 
 def versions(store: Store, path: str) -> list[File]:
     """The versions of a note in the last snapshots, newest first."""
-    files = (store.files(state.id).get(path) for state in reversed(past_states(store)[-_RECENT_STATES:]))
+    files = (store.texts(state.id).get(path) for state in reversed(past_states(store)[-_RECENT_STATES:]))
     return list({file.blob: file for file in files if file}.values())
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.tree import File, same_bytes
 from memory_guardian.store import journal
-from memory_guardian.store.snapshots import Snapshot, Store, current_files
+from memory_guardian.store.snapshots import Snapshot, Store, current_files, linked_files
 
 _AUTOMATIC_KEPT = 25
 _EXPIRE_EVERY = 25
@@ -20,7 +20,7 @@ def take_snapshot(store: Store, kind: str, summary: str) -> Snapshot:
         if (
             last
             and kind == "automatic"
-            and _are_same(store.files(last.id), files)
+            and _are_same(store.texts(last.id), files | linked_files(store.workspace, files))
             and _adds_nothing(staged, files, store, last)
         ):
             return last
@@ -86,8 +86,8 @@ def _expire(store: Store) -> None:
 
 
 def _holds_all(store: Store, later: Snapshot, earlier: Snapshot) -> bool:
-    newer = store.files(later.id)
-    older = [*store.files(earlier.id).items(), *store.files(earlier.id, "staged").items()]
+    newer = store.texts(later.id)
+    older = [*store.texts(earlier.id).items(), *store.files(earlier.id, "staged").items()]
     return all(
         path in newer
         and (

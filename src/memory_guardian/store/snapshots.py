@@ -1,7 +1,8 @@
 """The snapshot store: a private bare repository of raw bytes that no push or clone reaches.
 
 Each snapshot is a commit without parents, under refs/snapshots/NUMBER. Its tree holds files/ (the disk),
-staged/ (index entries that differed from HEAD) and modes.json.
+staged/ (index entries that differed from HEAD), linked/ (the text behind a link that the host loads) and
+modes.json.
 """
 
 import json
@@ -89,6 +90,15 @@ class Store:
             for name, blob in blobs.items()
         }
 
+    def texts(self, snapshot_id: str) -> dict[str, File]:
+        """The files as a reader would have found them, with the text behind each link that was saved."""
+        files = self.files(snapshot_id)
+        return (
+            files | self.files(snapshot_id, "linked")
+            if any(file.is_link for file in files.values())
+            else files
+        )
+
     def save(
         self, kind: str, summary: str, files: Mapping[str, File], staged: Mapping[str, File]
     ) -> Snapshot:
@@ -98,6 +108,7 @@ class Store:
         named = {f"files/{path}": file for path, file in files.items()} | {
             f"staged/{p}": f for p, f in staged.items()
         }
+        named |= {f"linked/{path}": file for path, file in linked_files(self.workspace, files).items()}
         number = last.number + 1 if last else 1
         message = f"{kind} {' '.join(summary.split())}\n\n{number}\n".encode(errors="replace")
         stream = [
@@ -152,7 +163,7 @@ class Store:
 
 def store_of(workspace: Workspace) -> Store:
     repo = workspace.usable_repo
-    if repo is None:
+    if repo is None or workspace.layout.is_hosts_own:
         return Store(workspace.state_folder / "snapshots.git", workspace)
     # Under the common dir, so that it outlives a linked worktree; keyed so that it survives moving the clone.
     worktree = "" if repo.git_dir == repo.common_dir else repo.git_dir.name
@@ -189,6 +200,13 @@ def current_files(workspace: Workspace) -> tuple[dict[str, File], dict[str, File
     return on_disk, {
         path: file for path, file in staged.items() if not stat.S_ISDIR(file.mode) and file.is_readable
     }
+
+
+def linked_files(workspace: Workspace, files: Mapping[str, File]) -> dict[str, File]:
+    """The text behind those of the main and the instruction files that are links."""
+    links = [path for path in workspace.layout.single_files if path in files and files[path].is_link]
+    found = {path: disk.lazy_file(workspace.root / path, workspace.config) for path in links}
+    return {path: file for path, file in found.items() if file and file.is_readable}
 
 
 def files_on_disk(workspace: Workspace) -> dict[str, File]:

@@ -202,6 +202,7 @@ def _scratch(store: Store, number: int) -> Iterator[Path]:
     shutil.rmtree(trash, ignore_errors=True)
     trash.mkdir(parents=True)
     root, layout = store.workspace.root, store.workspace.layout
+    root.mkdir(parents=True, exist_ok=True)
     beside = root / layout.folder if (root / layout.folder).is_dir() else root
     scratch = trash
     if trash.stat().st_dev != beside.stat().st_dev:

@@ -15,6 +15,7 @@ from memory_guardian.workspace import disk
 from memory_guardian.workspace.workspace import Workspace
 
 _NAME = re.compile(r"(?:^|/)conversations(?:-\d+)?\.json$")
+_CITATION = re.compile("\ue200[^\ue200\ue201]{0,2000}\ue201|[\ue200-\ue206]|【\\d+(?::\\d+)?†[^】]{0,200}】")
 
 
 @dataclass(frozen=True)
@@ -56,12 +57,17 @@ def messages(path: Path) -> Iterator[Message]:
         for node in nodes.values() if isinstance(nodes, dict) else ():
             with suppress(KeyError, TypeError, AttributeError):
                 message = node["message"]
-                said = "\n".join(
-                    part for part in message["content"]["parts"] if isinstance(part, str)
-                ).strip()
+                said = _CITATION.sub("", "\n".join(map(_text_of, message["content"]["parts"]))).strip()
                 if said and message.get("author", {}).get("role") not in ("system", "tool"):
                     when = _day(message.get("create_time") or conversation.get("create_time"))
                     yield Message(_sound(str(conversation.get("title") or "")), when, _sound(said), line)
+
+
+def _text_of(part: object) -> str:
+    """Speech comes as a part with its transcription."""
+    is_speech = isinstance(part, dict) and part.get("content_type") == "audio_transcription"
+    text = part.get("text") if isinstance(part, dict) and is_speech else part
+    return text if isinstance(text, str) else ""
 
 
 def _sound(text: str) -> str:

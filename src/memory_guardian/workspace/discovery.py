@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import shlex
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -56,6 +57,8 @@ class Place:
     is_entered: bool = False
     #: A layout to read the folder with, instead of searching.
     layout: str = ""
+    #: True where a project's memory is about to be filled, so that it need not exist yet.
+    expects_memory: bool = False
 
 
 def discover(place: Place, rev: str | None = None) -> Workspace:
@@ -76,7 +79,9 @@ def discover(place: Place, rev: str | None = None) -> Workspace:
     if above and (not place.is_named or above.root == start or contains(above, start)):
         return above
     as_notes = (_vault, _any_markdown) if place.is_named else (_vault,)
-    guesses = as_notes if above else (_from_history, _project_memory, _wiped, *as_notes, _lone_sessions)
+    guesses = (
+        as_notes if above else (_below, _from_history, _project_memory, _wiped, *as_notes, _lone_sessions)
+    )
     found = next(filter(None, (guess(place) for guess in guesses)), above)
     if (
         found is None and place.is_entered and find_top(start) != start
@@ -268,8 +273,31 @@ def _project_memory(place: Place) -> Workspace | None:
     for folder in (start, *above):
         for kept, name in project_memories(folder).items():
             if os.path.isdir(kept):
-                return as_layout(place, kept, name, "")
+                return replace(as_layout(place, kept, name, ""), project=find_top(folder) or folder)
+    top = find_top(start) or start
+    for kept, name in project_memories(start).items():  # a project that has moved has none yet
+        if place.expects_memory or any(hosts.HOSTS[name].strays(top)):
+            return replace(as_layout(place, kept, name, ""), project=top)
     return None
+
+
+def _below(place: Place) -> Workspace | None:
+    """From a host's home folder, or the top of its backup, the workspace below.
+
+    Among several, none is guessed.
+    """
+    found = [
+        workspace
+        for name, host in hosts.HOSTS.items()
+        for pattern in host.below
+        for root in sorted(place.folder.glob(pattern))
+        if root.is_dir() and (workspace := workspace_at(place, root)) and workspace.layout.name == name
+    ]
+    if found[1:]:
+        folders = [str(workspace.root.relative_to(place.folder)) for workspace in found]
+        hint = f"Add `-C {shlex.quote(folders[0])}` after `guardian`, or run: guardian check --all"
+        raise NoMemoryError(f"There is memory in {wording.listed(folders)}.", hint)
+    return found[0] if found else None
 
 
 def _wiped(place: Place) -> Workspace | None:

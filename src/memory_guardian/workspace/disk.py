@@ -113,7 +113,7 @@ def walk(root: Path, layout: Layout, config: Config, *, follow_links: bool) -> W
                     queue.append(path)
             elif layout.holds(path):
                 add(path)
-    for path in layout.single_files:
+    for path in (*layout.single_files, *layout.stray_notes):
         add(path, is_single=True)
     _require_within_limits(result, "", config)
     _require_readable_size(result, config)

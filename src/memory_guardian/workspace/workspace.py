@@ -70,6 +70,8 @@ class Workspace:
     others: tuple[Layout, ...] = ()
     #: True where the folder is memory only because the user said so, and a later command must be told too.
     is_named: bool = False
+    #: The project from which it was found, where its host keeps it outside that project.
+    project: Path | None = None
     _parsed: dict[tuple[str, str | File], Note] = field(default_factory=dict, repr=False, init=False)
     _first_read: list[Memory] = field(default_factory=list, repr=False, init=False)
 
@@ -121,7 +123,7 @@ class Workspace:
         With `alone` off, the command also covers the other memories at its root.
         """
         folder = self.root / self.layout.folder if self.others and alone else self.root
-        caller, options = self.site.caller, []
+        folder, caller, options = self.project or folder, self.site.caller, []
         # From a subfolder the search would end at that subfolder, or at one memory among several.
         needs_exact_folder = self.layout.is_vault or self.is_named or (self.others and not alone)
         if caller != folder and (needs_exact_folder or not caller.is_relative_to(folder)):
@@ -152,7 +154,7 @@ class Workspace:
     @property
     def scope(self) -> list[str]:
         """The paths to ask git about. It tries the last one first, so the main folder goes there."""
-        return [*self.layout.single_files, *reversed(self.layout.places)]
+        return [*self.layout.single_files, *self.layout.stray_notes, *reversed(self.layout.places)]
 
     @cached_property
     def out_of_sight(self) -> OutOfSight:

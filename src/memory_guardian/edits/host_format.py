@@ -1,0 +1,81 @@
+"""Keep what a plan writes in the form that the host demands: lists of entries, and fields of frontmatter."""
+
+import json
+import posixpath
+from collections.abc import Sequence
+
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.entries import description_of
+from memory_guardian.edits.plan import lines_of
+from memory_guardian.memory.layout import Role
+from memory_guardian.text import entries, wording
+from memory_guardian.text.decoding import utf8
+from memory_guardian.text.paths import is_markdown
+from memory_guardian.text.splice import Edit
+
+
+def conform(draft: Draft) -> None:
+    """The last step of any plan that makes or edits notes."""
+    layout = draft.start.layout
+    for path in (change.path for change in draft.plan("").changes if change.after):
+        if layout.is_list_of_entries(path) and not draft.note(path).flaw:
+            before = draft.start.notes.get(path)
+            # A file that was past its cap already is brought under it by `fix`, and not in passing.
+            allowed = max(cap_of(draft, path), entries.size(entries.split(before.text)) if before else 0)
+            set_entries(draft, path, entries.split(draft.note(path).text), allowed)
+        elif layout.required_fields and is_markdown(path) and layout.role_of(path) is not Role.INSTRUCTIONS:
+            add_required_fields(draft, path)
+
+
+def cap_of(draft: Draft, path: str) -> int:
+    return next(cap.chars for cap in draft.start.layout.caps if cap.path == path)
+
+
+def set_entries(draft: Draft, path: str, wanted: Sequence[str], room: int) -> None:
+    """Make these the file's entries. The surplus goes to a note beside it, which one entry then points to.
+
+    What the file did not have before goes first, and then its oldest entries.
+    """
+    stem = posixpath.splitext(posixpath.basename(path))[0]
+    beside = posixpath.join(posixpath.dirname(path), f"{stem.lower()}-more.md")
+    pointer = f"More entries: {beside}"
+    before = draft.start.notes.get(path)
+    own = set(entries.split(before.text)) if before else set()
+    staying, surplus = list(wanted), list[str]()
+    if entries.size(staying) > room:
+        staying = [entry for entry in staying if entry != pointer]
+        for entry in sorted(dict.fromkeys(staying), key=own.__contains__):
+            # Even the pointer does not push out an entry that had its place.
+            would_displace = entry in own and entries.size(own) <= room
+            if entries.size([*staying, pointer]) <= room or would_displace:
+                break
+            staying, surplus = [other for other in staying if other != entry], [*surplus, entry]
+        staying += [pointer] if entries.size([*staying, pointer]) <= room or pointer in wanted else []
+    if surplus:
+        opening = [] if draft.file(beside) else [f"# What {stem}.md has no room for", ""]
+        draft.append(beside, [*opening, *"\n\n".join(surplus).split("\n")], "entries added", gap=True)
+        draft.remarks.append(
+            f"{path} is at the host's cap, "
+            f"so {beside} gets {wording.count(len(surplus), 'entry', 'entries')}."
+        )
+    # Only separators, repeats and the space around an entry can go.
+    draft.give_up(
+        line
+        for line in lines_of(draft.file(path))
+        if line.strip() == entries.MARK or line != line.strip() or wanted.count(line) > 1
+    )
+    draft.write(path, utf8(entries.joined(staying)))
+
+
+def add_required_fields(draft: Draft, path: str) -> None:
+    """Give a note the fields that it lacks, from its own title and first words."""
+    note = draft.note(path)
+    values = {"name": note.stem, "description": description_of(note) or note.title}
+    missing = [field for field in draft.start.layout.required_fields if field not in note.frontmatter.fields]
+    lines = [f"{field}: {json.dumps(note.masked(values[field]), ensure_ascii=False)}" for field in missing]
+    if lines and path != draft.start.layout.main and not note.why_unreadable:
+        draft.edit(
+            path,
+            [Edit(1, 1, lines) if note.frontmatter_lines else Edit(0, 0, ["---", *lines, "---"])],
+            "described",
+        )

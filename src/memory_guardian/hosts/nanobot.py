@@ -1,0 +1,45 @@
+"""nanobot: memory/MEMORY.md is loaded whole, with no cap, beside a history that the host keeps."""
+
+from pathlib import Path
+from posixpath import join
+
+from memory_guardian.hosts.host import Evidence, Host, Listing, configured_workspaces, layout_in, marks
+from memory_guardian.memory.layout import Layout
+
+_OWN_NAMES = {"history.jsonl", ".dream_cursor", "HISTORY.md", "HISTORY.md.bak"}
+
+
+def _layout(ls: Listing, folder: str) -> Layout:
+    main = join(folder, "MEMORY.md")
+    return layout_in(
+        "nanobot",
+        folder,
+        sessions=folder,
+        main=main,
+        dated_notes_are_sessions=True,
+        instructions=("AGENTS.md", "SOUL.md", "USER.md", "TOOLS.md", "IDENTITY.md", "HEARTBEAT.md"),
+        passing_instructions=("HEARTBEAT.md",),
+        fact_notes=(("", main),),
+        archived=("history.md",),
+    )
+
+
+def _is_there(ls: Listing) -> bool:
+    return (
+        "MEMORY.md" in ls("memory") and "MEMORY.md" not in ls("") and not _OWN_NAMES.isdisjoint(ls("memory"))
+    )
+
+
+def _workspaces() -> list[Path]:
+    homes = sorted(Path.home().glob(".nanobot*"))
+    return [workspace for home in homes for workspace in configured_workspaces(home, home / "config.json")]
+
+
+HOST = Host(
+    "nanobot",
+    "memory",
+    _layout,
+    (marks(Evidence.OWN, "memory", _is_there),),
+    homes=_workspaces,
+    below=("workspace", ".nanobot/workspace"),
+)

@@ -1,0 +1,64 @@
+"""Serve the tools over stdio, with the official SDK."""
+
+import gc
+import threading
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from memory_guardian import __version__
+from memory_guardian.errors import GuardianError
+from memory_guardian.mcp.tools import Tools
+from memory_guardian.render.terminal import as_text
+
+#: For each tool: whether it only reads, whether it can take text out of a note, and whether a repeat is idle.
+_TOOLS = {
+    "check": (True, False, True),
+    "search": (True, False, True),
+    "remember": (False, False, True),
+    "review": (True, False, True),
+    "promote": (False, False, True),
+    "fix": (False, False, True),
+    "recover": (False, False, True),
+    "undo": (False, True, False),
+}
+_INSTRUCTIONS = (
+    "Guards your Markdown memory. Use `remember` in place of writing a note, and `search` before you ask."
+)
+
+
+def serve(tools: Tools) -> None:
+    """Until the client closes stdin."""
+    server = MCPServer("guardian", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    one_at_a_time = threading.Lock()
+    for name, (reads, removes, repeats) in _TOOLS.items():
+        hints = ToolAnnotations(
+            read_only_hint=reads, destructive_hint=removes, idempotent_hint=repeats, open_world_hint=False
+        )
+        server.add_tool(
+            _as_tool(getattr(tools, name), one_at_a_time), annotations=hints, structured_output=False
+        )
+    gc.freeze()  # so that the collection after each call has only that call's objects to look at
+    server.run()
+
+
+def _as_tool(call: Callable[..., str], lock: threading.Lock) -> Callable[..., str]:
+    """Calls take turns, so that each plan is made from what the one before has written."""
+
+    @wraps(call)
+    def tool(**arguments: Any) -> str:
+        with lock:
+            try:
+                return call(**arguments)
+            except GuardianError as error:
+                raise ToolError(as_text([*error.cause.splitlines(), error.hint]).strip()) from None
+            except OSError as error:
+                raise ToolError(as_text([str(error)]).strip()) from None
+            finally:
+                gc.collect()  # which also ends the call's git processes
+
+    return tool

@@ -1,0 +1,121 @@
+"""The tools. Each docstring is what the model reads, and each answer is a few lines of text."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from typing_extensions import TypedDict
+
+from memory_guardian.api import changes, check, fix, promote, recover, search
+from memory_guardian.api.changes import Proposal
+from memory_guardian.api.remember import propose_remembering
+from memory_guardian.render.findings import report_lines
+from memory_guardian.render.fix import repair_lines
+from memory_guardian.render.plan import preview
+from memory_guardian.render.search import result_lines
+from memory_guardian.render.terminal import Line, as_text
+from memory_guardian.workspace.discovery import Place
+
+_MOST_CHARS, _MOST_BRIEF_CHARS = 8_000, 40_000
+_AS_TOOLS = (
+    "Where a hint names `guardian fix`, `recover` or `promote`, call the tool of that name, or `review`."
+)
+
+
+class Kept(TypedDict, total=False):
+    id: int
+    category: str
+
+
+@dataclass(frozen=True)
+class Tools:
+    """Every call reads memory afresh, so it sees what others have written."""
+
+    place: Callable[[], Place]
+
+    def check(self) -> str:
+        """Report what is wrong with your memory, each finding with its next step."""
+        report = check.report_of(check.check(self.place(), check.Scope()))
+        return _answer([*report_lines(report, verbose=False), *([_AS_TOOLS] if report.findings else [])])
+
+    def search(self, query: str) -> str:
+        """Find the passages of your memory that best match some plain words."""
+        return _answer(result_lines(search.search(self.place(), query).results)) or "Nothing was found."
+
+    def remember(self, text: str, category: str | None = None) -> str:
+        """Add one lasting fact to your memory. It overwrites nothing, skips a repeat and sets a credential
+        aside.
+
+        The category, if you give one: decision, preference, lesson, project, infrastructure or todo.
+        """
+        proposal, path = propose_remembering(self.place(), text, (category or "").strip().lower())
+        if proposal.is_empty:
+            return _answer([f"{path} has that already."])
+        changes.apply(proposal)
+        plan = proposal.plan
+        has_secret = any(change.path in plan.private for change in plan.changes)
+        aside = [f"The credential's value is in {plan.private[0]}, which git ignores."] if has_secret else []
+        return _answer([f"Remembered in {path}.", *aside, *plan.remarks])
+
+    def review(self) -> str:
+        """Get one batch of numbered blocks from old logs, to choose lasting facts from.
+
+        Answer with `promote`.
+        """
+        batch = promote.next_brief(promote.backlog_at(self.place()))
+        if batch is None:
+            return "No session is waiting for review."
+        return _answer(
+            [*batch.text.splitlines(), "", "Pass that answer's two fields to `promote`."], _MOST_BRIEF_CHARS
+        )
+
+    def promote(self, review: str, keep: list[Kept]) -> str:
+        """Save the blocks that you chose from a `review` batch, given its token. The logs are kept."""
+        backlog = promote.backlog_at(self.place())
+        reviews = promote.reviews_from(
+            backlog, json.dumps({"review": review, "keep": keep}).encode(), "The answer"
+        )
+        said = _carry_out(promote.propose_promotion(backlog, reviews, "keep"), apply=True)
+        promote.save_progress(backlog, finished=reviews)
+        return said
+
+    def fix(self, apply: bool = False) -> str:
+        """Mend what `check` finds, by moving text and never rewording it.
+
+        It only previews unless `apply` is true.
+        """
+        # Copying a stranded memory in would reach outside this workspace.
+        repair = fix.propose_fix(fix.examine(self.place()), ignore=["stranded"])
+        return _carry_out(repair.proposal, apply=apply, shown=repair_lines(repair, verbose=False))
+
+    def recover(self, path: str | None = None, apply: bool = False) -> str:
+        """Merge lost text back into one note or all, keeping later writing.
+
+        It only previews unless `apply` is true.
+        """
+        return _carry_out(
+            recover.propose_lost(recover.find_lost(self.place(), [path] if path else [])), apply=apply
+        )
+
+    def undo(self) -> str:
+        """Take back Guardian's last change.
+
+        What was appended since stays, and any other later writing stops it.
+        """
+        return _carry_out(recover.propose_undo(self.place()), apply=True)
+
+
+def _carry_out(proposal: Proposal, *, apply: bool, shown: Iterable[Line] | None = None) -> str:
+    if proposal.is_empty:
+        return _answer(["Nothing to change.", *(shown or proposal.plan.remarks)])
+    lines = list(shown or preview(proposal.plan, proposal.brought, verbose=False))
+    if apply:
+        changes.apply(proposal)
+    return _answer(
+        ["Done." if apply else "A preview: nothing was written. Call again with apply true.", *lines]
+    )
+
+
+def _answer(lines: Iterable[Line], most: int = _MOST_CHARS) -> str:
+    text = as_text(lines).strip()
+    return text if len(text) <= most else text[:most] + "\n[cut short]"

@@ -1,0 +1,114 @@
+"""Plan the adding of one fact. It can only add."""
+
+import re
+
+from memory_guardian.analysis.links import Links
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.host_format import conform
+from memory_guardian.edits.listing import can_list, list_notes
+from memory_guardian.edits.vault import with_pointers
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.tree import file_of
+from memory_guardian.promotion.features import features_of
+from memory_guardian.promotion.model import likeliest_category, shipped_model
+from memory_guardian.promotion.policy import CATEGORIES, assess
+from memory_guardian.promotion.routing import TITLES, destination_for
+from memory_guardian.promotion.units import units_of
+from memory_guardian.text import entries, words
+from memory_guardian.text.hidden import visible
+from memory_guardian.text.wording import without_list_mark
+
+_LONGEST_FACT = 2_000
+_DATE_AT_END = re.compile(r" \d{4} \d\d \d\d$")
+
+
+def remember(draft: Draft, text: str, category: str = "") -> str:
+    """Add the fact unless memory has it, and return the note that holds it."""
+    memory, layout = draft.start, draft.start.layout
+    given = _checked(memory, text, category)
+    trial = draft.copy()
+    fact = " ".join(without_list_mark(with_pointers(trial, given.text, given)).split())
+    if place := _place_of(memory, fact):
+        return place
+    draft.adopt(trial)
+    category = category or _category_of(fact)
+    own = dict(layout.fact_notes)
+    path = (own.get(category) or own.get("", "")).format(day=memory.today) or destination_for(
+        memory, category, fact, ""
+    )
+    note = draft.note(path)
+    if note.why_unreadable:
+        raise GuardianError(
+            f"{path} {note.why_unreadable}, so nothing can be added to it.", "Recover it first."
+        )
+    if layout.is_list_of_entries(path):
+        draft.append(path, [entries.MARK, fact])
+    else:
+        title = [] if note.text.strip() else [f"# {TITLES[category][0]}", ""]
+        # Under the host's own heading, the fact would be dropped along with the host's text.
+        heading = ["## Remembered", ""] if any(n in note.managed_lines for n in _last_heading(note)) else []
+        is_in_a_list = not heading and note.structure.blocks[-1:] and note.structure.blocks[-1].kind == "item"
+        draft.append(
+            path, [*title, *heading, f"- {fact} ({memory.today})"], "a fact added", gap=not is_in_a_list
+        )
+    if (
+        can_list(memory)
+        and layout.finds_orphans
+        and path not in draft.memory.view(Links).reachable(wanted=[path])
+    ):
+        list_notes(draft, [draft.note(path)], [TITLES[category][1]])
+    conform(draft)
+    return path
+
+
+def _checked(memory: Memory, text: str, category: str) -> Note:
+    if category and category not in CATEGORIES:
+        raise GuardianError(
+            f"There is no category '{category[:40]}'.", f"Use one of {', '.join(CATEGORIES)}."
+        )
+    note = Note(
+        "the fact", file_of(visible(text).strip().encode(errors="replace")), known=memory.known_secrets
+    )
+    if not words.plain(note.text) or note.why_unreadable:
+        raise GuardianError("There is no text to remember.", "Give one fact, in a sentence or two.")
+    if len(note.text) > _LONGEST_FACT:
+        raise GuardianError(
+            f"The text is longer than {_LONGEST_FACT:,} characters.", "Give one fact at a time."
+        )
+    if note.secrets and memory.layout.is_hosts_own:
+        raise GuardianError(
+            f"{memory.layout.name} reads all of its memory, so no credential is safe there.",
+            "Leave the value out.",
+        )
+    return note
+
+
+def _place_of(memory: Memory, fact: str) -> str:
+    """The lasting note that has this very fact on a line, whatever date it has there."""
+    plain = words.plain(fact)
+    notes = (note for note in memory.notes.values() if note.is_long_term or memory.layout.is_hosts_own)
+    holding = (
+        note
+        for note in notes
+        if any(
+            plain in (line, _DATE_AT_END.sub("", line)) for line in note.plain_lines if line.startswith(plain)
+        )
+    )
+    return next((note.path for note in holding), "")
+
+
+def _category_of(fact: str) -> str:
+    note = Note("", file_of(f"- {fact}".encode()))
+    units = units_of(note)
+    seen = features_of(note, units, {})
+    return (
+        (assess(units[0], seen[0], 0.0).category or likeliest_category(shipped_model(), seen[0]))
+        if units
+        else "project"
+    )
+
+
+def _last_heading(note: Note) -> list[int]:
+    return [heading.line for heading in note.structure.headings[-1:]]
