@@ -4,7 +4,7 @@
 The rest is internal.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["CheckReport", "Finding", "GuardianError", "Severity", "StatusReport", "check", "status"]
 
 # The agent hook has milliseconds, so importing the package loads nothing, not even `typing`.

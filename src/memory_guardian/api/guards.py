@@ -61,6 +61,16 @@ def guards_at(place: Place) -> Guards:
     )
 
 
+def is_guarded(memories: Sequence[Workspace]) -> bool:
+    """Whether any guard is on for these memories, which share a root."""
+    repo, root = memories[0].usable_repo, memories[0].root
+    return (
+        bool(repo and install.hook_status(repo).installed)
+        or _agent_guard(find_top(root) or root, memories).is_on
+        or _watch_guard(memories).is_on
+    )
+
+
 def _commit_guard(hooks: HookStatus) -> Guard:
     if not hooks.installed:
         partly = f" (only {', '.join(hooks.hooks)} is there)" if hooks.hooks else ""

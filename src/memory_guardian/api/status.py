@@ -1,7 +1,8 @@
 """The status report: zones, growth, context budget, decay and migration triggers. It only observes."""
 
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
@@ -19,15 +20,14 @@ from memory_guardian.analysis.health.size import (
     zone_of,
     zone_starts,
 )
-from memory_guardian.api.check import notices
+from memory_guardian.api.check import Scope, judge
+from memory_guardian.api.standing import Step, standing_of
 from memory_guardian.git import history
-from memory_guardian.guard.refusals import standing_refusals
-from memory_guardian.memory.findings import INTERNAL
+from memory_guardian.memory.findings import Severity
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
-from memory_guardian.recovery.events import Event, Search
-from memory_guardian.recovery.scan import scan
+from memory_guardian.recovery.events import Event
 from memory_guardian.store.records import Refusals
 from memory_guardian.text import wording
 from memory_guardian.text.paths import is_markdown
@@ -41,8 +41,6 @@ _LAYERS = {
     "archive": (Role.ARCHIVE,),
 }
 _POINTS = 12
-#: `recover` reads all of history, which can take seconds.
-_RECENT_COMMITS = 100
 
 
 @dataclass(frozen=True)
@@ -72,17 +70,23 @@ class StatusReport:
     decay: Decay
     migration: tuple[Trigger, ...]
     notices: tuple[str, ...] = ()
-    #: Losses in the last commits and snapshots whose text has not come back, and the command that shows them.
+    #: How many findings of each level `check` has.
+    errors: int = 0
+    warnings: int = 0
+    #: Losses in the last commits and snapshots whose text has not come back.
     missing: tuple[Event, ...] = ()
     #: The commits that were refused since the last one went through.
     refusals: Refusals | None = None
-    recover_command: str = field(default="", repr=False, metadata=INTERNAL)
+    #: None where nothing needs doing.
+    next_step: Step | None = None
 
 
 def status_at(place: Place) -> StatusReport:
     """How the memory at a place stands."""
     workspace = discover(place)
-    memory, config = workspace.on_disk(), workspace.config
+    verdict = judge([workspace], Scope())
+    memory, config, standing = verdict.memories[0].memory, workspace.config, standing_of(verdict)
+    levels = Counter(finding.severity for finding in verdict.findings)
     lines = active_lines(memory)
     decay = measure_decay(memory, usage.all_reads(workspace))
     layers = {
@@ -115,16 +119,13 @@ def status_at(place: Place) -> StatusReport:
         activity=measure_activity(memory, decay),
         decay=decay,
         migration=triggers(memory, len(chatgpt.exports(workspace, memory))),
-        notices=(*notices(workspace), *shallow, *_unreviewed(workspace, memory)),
-        missing=() if workspace.git_trouble else _missing(workspace, memory),
-        refusals=standing_refusals(workspace),
-        recover_command=workspace.command("recover"),
+        notices=(*standing.report.notices, *shallow, *_unreviewed(workspace, memory)),
+        errors=levels[Severity.ERROR],
+        warnings=levels[Severity.WARNING],
+        missing=standing.missing,
+        refusals=standing.refusals,
+        next_step=standing.next_step,
     )
-
-
-def _missing(workspace: Workspace, memory: Memory) -> tuple[Event, ...]:
-    events = scan(workspace, memory, Search(most_commits=_RECENT_COMMITS)).events
-    return tuple(event for event in events if event.missing_lines)
 
 
 def _unreviewed(workspace: Workspace, memory: Memory) -> Iterator[str]:

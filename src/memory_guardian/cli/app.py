@@ -11,11 +11,16 @@ from memory_guardian import __version__
 from memory_guardian.cli.options import Start
 from memory_guardian.errors import GuardianError
 
-#: Each has a module of its name here, which holds a function of its name or, for subcommands, an `app`.
-COMMANDS = (
-    *("check", "fix", "explain", "status", "sessions", "promote", "recover", "reindex", "undo"),
-    *("log", "search", "graph", "init", "snapshot", "hook", "watch", "mcp"),
-)
+#: The commands by job. Each has a module of its name here, which holds a function of its name or, for
+#: subcommands, an `app`.
+_JOBS = {
+    "Set up": ("init", "hook", "watch", "mcp"),
+    "See how memory stands": ("check", "status", "sessions", "explain"),
+    "Make it better": ("fix", "promote", "reindex"),
+    "Get text back": ("log", "recover", "undo", "snapshot"),
+    "Find things": ("search", "graph"),
+}
+COMMANDS = tuple(name for names in _JOBS.values() for name in names)
 
 
 class _Commands(TyperGroup):
@@ -33,11 +38,19 @@ class _Commands(TyperGroup):
             own.command()(getattr(module, cmd_name))
         return typer.main.get_command(own)
 
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        for job, names in _JOBS.items():
+            summaries = (self.get_command(ctx, name).get_short_help_str(formatter.width) for name in names)
+            with formatter.section(job):
+                formatter.write_dl(list(zip((name.ljust(width) for name in names), summaries, strict=True)))
+
 
 app = typer.Typer(
     cls=_Commands,
-    help="Check, protect and restore the Markdown memory of AI agents.",
-    no_args_is_help=True,
+    help="Check, protect and restore the Markdown memory of AI agents.\n\n"
+    "With no command, it says how memory stands here and what to do next.",
+    invoke_without_command=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
@@ -72,3 +85,7 @@ def _before_any_command(
     if folder and not folder.is_dir():
         raise GuardianError(f"{folder} is not a folder.", "Give -C the folder to run in.")
     context.obj = Start(folder, layout, today)
+    if context.invoked_subcommand is None:
+        from memory_guardian.cli.standing import standing
+
+        standing(context)

@@ -11,8 +11,7 @@ from memory_guardian.render.status import status_lines
 def status(
     context: typer.Context, folder: Folder = None, form: FormatOption = Format.TEXT, verbose: Verbose = False
 ) -> None:
-    """Show size, context budget, decay and migration triggers. It writes nothing."""
-
+    """Show what needs attention, then size, budget and decay. It writes nothing."""
     report = status_at(place_of(context, folder))
     if form is Format.JSON:
         as_json.show_json(report)

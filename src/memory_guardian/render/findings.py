@@ -35,15 +35,7 @@ def heading(layout: str, root: Path, folder: str) -> Line:
 
 def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) -> Iterator[Line]:
     """A whole report: memory's size, the findings by rule, and their count."""
-    totals = report.totals
-    if len(report.memories) > 1:
-        names = wording.listed(f"{memory.folder or '.'}/" for memory in report.memories)
-        yield [Styled(f"{len(report.memories)} memories", "bold"), f" in {names}"]
-    else:
-        yield heading(report.layout, report.root, report.folder)
-    sizes = f"{wording.count(totals.files, 'note')}, {wording.count(totals.lines, 'line')}"
-    yield [f"{sizes}, about {totals.tokens:,} tokens, zone ", Styled(report.zone, report.zone)]
-    yield from report.notices
+    yield from head_lines(report)
     yield ""
     if not report.findings:
         yield Styled("No new problems found." if only_new else "No problems found.", "green")
@@ -55,6 +47,19 @@ def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) 
     ]
     if fixable := sum(finding.fixable for finding in report.findings):
         yield f"{fixable:,} can be mended, with nothing lost: {report.fix_command}"
+
+
+def head_lines(report: CheckReport) -> Iterator[Line]:
+    """Which memory a report is about, its size, and the notices."""
+    totals = report.totals
+    if len(report.memories) > 1:
+        names = wording.listed(f"{memory.folder or '.'}/" for memory in report.memories)
+        yield [Styled(f"{len(report.memories)} memories", "bold"), f" in {names}"]
+    else:
+        yield heading(report.layout, report.root, report.folder)
+    sizes = f"{wording.count(totals.files, 'note')}, {wording.count(totals.lines, 'line')}"
+    yield [f"{sizes}, about {totals.tokens:,} tokens, zone ", Styled(report.zone, report.zone)]
+    yield from report.notices
 
 
 def summary_row(report: CheckReport) -> list[str | Styled]:

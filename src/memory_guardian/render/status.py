@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from memory_guardian.analysis.health.growth import Growth
+from memory_guardian.analysis.health.migration import Trigger
 from memory_guardian.analysis.health.sessions import Inventory
 from memory_guardian.api.status import StatusReport
 from memory_guardian.render import terminal
-from memory_guardian.render.findings import heading, refusals_lines
+from memory_guardian.render.findings import heading
+from memory_guardian.render.standing import attention_lines, next_line
 from memory_guardian.render.terminal import Line, Piece, Styled
 from memory_guardian.text import wording
 
@@ -15,16 +17,17 @@ _FLAGGED = 3
 
 
 def status_lines(report: StatusReport, *, verbose: bool) -> Iterator[Line]:
+    """What needs attention, then the measures. A trigger that has not fired is shown only if `verbose`."""
     yield heading(report.layout, report.root, report.folder)
+    yield from attention_lines(report.errors, report.warnings, report.missing, report.refusals)
     yield from report.notices
-    yield from refusals_lines(report.refusals) if report.refusals else ()
-    if report.missing:
-        lines = wording.count(sum(event.missing_lines for event in report.missing), "line")
-        notes = wording.listed(dict.fromkeys(event.current_path for event in report.missing), 3)
-        yield [Styled(f"Still missing: {lines}", "red"), f" of {notes}. See: {report.recover_command}"]
-    for section in (_size(report), _budget(report), _decay(report, verbose), _migration(report)):
+    yield next_line(report.next_step)
+    for section in (_size(report), _budget(report), _decay(report, verbose)):
         yield ""
         yield from section
+    if triggers := [trigger for trigger in report.migration if trigger.fired or verbose]:
+        yield ""
+        yield from _migration(triggers)
 
 
 def session_lines(inventory: Inventory, *, verbose: bool) -> Iterator[Line]:
@@ -145,7 +148,7 @@ def _decay(report: StatusReport, verbose: bool) -> Iterator[Line]:
     )
 
 
-def _migration(report: StatusReport) -> Iterator[Line]:
+def _migration(triggers: Sequence[Trigger]) -> Iterator[Line]:
     yield Styled("Migration triggers", "bold")
     rows: list[list[Piece]] = [
         [
@@ -158,6 +161,6 @@ def _migration(report: StatusReport) -> Iterator[Line]:
             if trigger.fired
             else Styled("ok", "dim"),
         ]
-        for trigger in report.migration
+        for trigger in triggers
     ]
     yield from terminal.table(rows, "lrll")

@@ -1,0 +1,45 @@
+"""What needs attention, and the one thing to do next."""
+
+from collections.abc import Iterator, Sequence
+
+from memory_guardian.api.standing import Standing, Step
+from memory_guardian.memory.findings import Severity
+from memory_guardian.recovery.events import Event
+from memory_guardian.render.findings import head_lines, refusals_lines
+from memory_guardian.render.terminal import Line, Styled
+from memory_guardian.store.records import Refusals
+from memory_guardian.text import wording
+
+
+def standing_lines(standing: Standing) -> Iterator[Line]:
+    """What a bare `guardian` prints."""
+    levels = [finding.severity for finding in standing.report.findings]
+    yield from head_lines(standing.report)
+    yield from attention_lines(
+        levels.count(Severity.ERROR), levels.count(Severity.WARNING), standing.missing, standing.refusals
+    )
+    yield from ("", next_line(standing.next_step), Styled("All commands: guardian --help", "dim"))
+
+
+def attention_lines(
+    errors: int, warnings: int, missing: Sequence[Event], refusals: Refusals | None
+) -> Iterator[Line]:
+    """A line for each kind of trouble, or one that says there is none."""
+    counts = [
+        wording.count(number, level) for number, level in ((errors, "error"), (warnings, "warning")) if number
+    ]
+    if counts:
+        yield Styled(", ".join(counts), "red" if errors else "yellow")
+    if missing:
+        lines = wording.count(sum(event.missing_lines for event in missing), "line")
+        notes = wording.listed(dict.fromkeys(event.current_path for event in missing), 3)
+        yield [Styled(f"Still missing: {lines}", "red"), f" of {notes}"]
+    if refusals:
+        yield from refusals_lines(refusals)
+    if not (counts or missing or refusals):
+        yield Styled("No errors and no warnings.", "green")
+
+
+def next_line(step: Step | None) -> Line:
+    """The next step, with its command last so that it is easy to copy."""
+    return [f"Next, to {step.purpose}: ", Styled(step.command, "bold")] if step else "Nothing to do."

@@ -1,0 +1,36 @@
+"""A bare `guardian`, the head of `status`, and the help."""
+
+import re
+
+from support import LOG, log, token
+
+from memory_guardian.cli.app import COMMANDS
+
+
+def test_following_the_next_step_ends_with_nothing_to_do(ws):
+    ws.commit({"MEMORY.md": f"Key: {token()}\n", LOG: log("A"), "memory/2026-01-01.md": log("Old")})
+    ws.write({LOG: log("B")})
+    ways = {
+        "recover": "recover --lost --yes",
+        "fix": "fix --yes",
+        "init": "hook install",
+        "promote": "promote --yes",
+    }
+    for step, way in ways.items():
+        assert re.findall(r"Next, .*: guardian (\w+)", ws.guardian().stdout) == [step]
+        ws.guardian(*way.split())
+    assert "No errors and no warnings.\n\nNothing to do." in ws.guardian().stdout
+
+
+def test_status_leads_with_errors_and_shows_idle_triggers_only_when_asked(plain):
+    plain.write({"MEMORY.md": "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n", LOG: "x\n"})
+    said = plain.guardian("status").stdout
+    assert said.splitlines()[1:3] == ["1 error", "Next, to see what takes your judgement: guardian check"]
+    assert ("Nothing to do" in said, "triggers" in said) == (False, False)
+    assert "chatgpt-export" in plain.guardian("status", "--verbose").stdout
+
+
+def test_outside_memory_the_commands_are_listed_by_job(plain):
+    said = plain.guardian(code=2).stderr
+    assert re.findall(r"(?m)^  ([a-z]+)  ", said) == list(COMMANDS)
+    assert ("Get text back:" in said, said.endswith("guardian init\n")) == (True, True)
