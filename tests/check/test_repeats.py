@@ -106,3 +106,13 @@ def test_templates_frontmatter_and_archive_copies_pass(plain):
 
 def test_copies_piled_up_in_one_place_are_no_template(plain):
     assert plain.write({"memory/permanent/a.md": f"- {FACT}\n" * 6}).findings("duplicate")
+
+
+def test_a_large_memory_gets_the_same_findings_from_two_cores_as_from_one(plain):
+    shared = bullets("shared", 8)
+    notes = {f"memory/notes/{n}.md": bullets(n, 100) for n in range(40)}
+    notes |= {f"memory/{name}.md": shared for name in ("2026-03-18", "2026-03-19", "notes/a", "notes/b")}
+    plain.write(notes | {"memory/notes/twice.md": bullets("twice", 1) * 2})
+    forked = plain.json("check", "--select", "duplicate")["findings"]
+    assert [f["message"] for f in forked] == [f.message for f in plain.findings("duplicate")]
+    assert len(forked) == 3

@@ -12,6 +12,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from memory_guardian.analysis.outline import introduces
+from memory_guardian.memory.layout import Role
+from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.text import words
 from memory_guardian.text.markdown import Heading
@@ -42,10 +44,16 @@ class _Item(NamedTuple):
     level: int = 0
 
 
+def collapsible(memory: Memory) -> dict[Note, list[Copies]]:
+    """The notes that repeat themselves, each with its passages."""
+    least, boilerplate = memory.config.duplicates.min_words, memory.layout.boilerplate
+    notes = (note for note in memory.notes.values() if note.is_long_term or note.role is Role.SESSION)
+    return {note: found for note in notes if (found := copies_within(note, least, boilerplate))}
+
+
 def copies_within(note: Note, least_words: int, boilerplate: str = "") -> list[Copies]:
     """The passages of at least `least_words` that the note repeats. A host's transcript is left as it is."""
-    filled = [line for line in note.lines if len(line) > least_words * 2]
-    if len(set(filled)) == len(filled) or note.conflicts or note.why_unreadable:
+    if not _repeats_enough_lines(note, least_words) or note.conflicts or note.why_unreadable:
         return []
     items = _items(note)
     original_of: dict[int, int] = {}
@@ -58,6 +66,21 @@ def copies_within(note: Note, least_words: int, boilerplate: str = "") -> list[C
                 index: original_of.get(earlier, earlier) for earlier, index in zip(first, copy, strict=True)
             }
     return _as_passages(items, original_of)
+
+
+def _repeats_enough_lines(note: Note, least_words: int) -> bool:
+    """A quick test that spares most notes the parsing: a copy is a run of lines that all stood earlier."""
+    filled = [line for line in note.lines if len(line) > least_words * 2]
+    if len(set(filled)) == len(filled):
+        return False
+    seen, run = set(), 0
+    for line in filter(None, map(str.rstrip, note.lines)):
+        if line not in seen:
+            seen.add(line)
+            run = 0
+        elif line[0] != "#" and (run := run + words.word_count(words.plain(line))) >= least_words:
+            return True
+    return False
 
 
 def is_same_subject(one: Sequence[Heading], other: Sequence[Heading]) -> bool:

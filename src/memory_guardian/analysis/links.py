@@ -106,17 +106,12 @@ class Links:
         """References that are surely meant to lead to a note, and do not. A log's mentions are history."""
         found = list(references.links(note))
         if note.is_long_term and self._may_mention_a_note(note):
-            found += references.mentions(note)
-        seen = set()
+            found += references.paths(note)
+        dead: dict[tuple[int, str], Reference] = {}
         for reference in sorted(found, key=lambda reference: reference.line):
-            key = (reference.line, _stem(_clean(reference)))
-            if (
-                key not in seen
-                and self._is_firm(note, reference)
-                and not self._leads_somewhere(note, reference)
-            ):
-                seen.add(key)
-                yield reference
+            if self._is_firm(note, reference) and not self._leads_somewhere(note, reference):
+                dead.setdefault((reference.line, _stem(_clean(reference))), reference)
+        return iter(dead.values())
 
     def is_entry(self, note: Note, reference: Reference) -> bool:
         """Whether a reference is set out as an index entry: first in its line, or last where
@@ -209,7 +204,7 @@ class Links:
         """Agents write paths from the note, the root or the memory folder. Links count only the first two."""
         loose = (self.memory.layout.folder,) if kind is not Kind.LINK or target.startswith("/") else ()
         for base in dict.fromkeys((note.path.rpartition("/")[0], "", *loose)):
-            yield posixpath.normpath(posixpath.join(base, target.lstrip("/")))
+            yield posixpath.normpath(f"./{base}/{target}")
 
     def _by_ending(self, target: str) -> list[str]:
         """Notes whose path ends with the target, or with which an absolute target ends."""
@@ -268,8 +263,10 @@ class Links:
         )
 
     def _is_firm(self, note: Note, reference: Reference) -> bool:
+        if not reference.in_prose or reference.kind is Kind.NAME:
+            return False
         target, layout = _clean(reference), self.memory.layout
-        if not target or not reference.in_prose or reference.kind is Kind.NAME or reference.is_placeholder:
+        if not target or reference.is_placeholder:
             return False
         if reference.line in note.promoted_lines or reference.line in note.managed_lines:
             return False
@@ -346,7 +343,7 @@ def _may_name(note: Note, paths: Iterable[str]) -> bool:
 
 def _clean(reference: Reference) -> str:
     target = reference.target.partition("#")[0].strip().replace("\\", "/")
-    if reference.kind is Kind.LINK:
+    if reference.kind is Kind.LINK and ("%" in target or "?" in target or ":" in target):
         return re.sub(
             r"(?i)(?<=\.md):\d{1,6}(?:-\d{1,6})?$",
             "",

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.note import Note
@@ -39,8 +39,7 @@ class Kind(Enum):
     NAME = auto()
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(NamedTuple):
     line: int
     target: str
     kind: Kind
@@ -75,12 +74,28 @@ def links(note: Note) -> Iterator[Reference]:
 
 def mentions(note: Note) -> Iterator[Reference]:
     """Paths, stems, globs and folders that are named without link syntax."""
-    linked = {(line, target.partition("#")[0]) for line, target, _ in note.structure.links}
     for line, span in note.structure.code_spans:
         if (span[-3:].lower() == ".md" and " " in span) or (
             _SPAN.fullmatch(span) and span[-3:].lower() != ".md"
         ):
             yield Reference(line, span, Kind.NAME)
+    yield from paths(note)
+    for number, text in enumerate(note.lines, 1):
+        if "/" in text:
+            yield from (Reference(number, match[1], Kind.NAME) for match in _FOLDER.finditer(text))
+        if number <= note.frontmatter_lines:
+            yield from (
+                Reference(number, match[1], Kind.WIKILINK, False) for match in _WIKILINK.finditer(text)
+            )
+    if note.family.lower().endswith("memory.md") or note.role is Role.INDEX:
+        yield from (Reference(line, match[0], Kind.NAME) for line, match in _matches(note, _BARE_STEM))
+    for line, match in _matches(note, _IMPORT):
+        yield Reference(line, match[1].rstrip("."), Kind.NAME)
+
+
+def paths(note: Note) -> Iterator[Reference]:
+    """The mentions that end in .md. No other can be dead."""
+    linked = {(line, target.partition("#")[0]) for line, target, _ in note.structure.links}
     for line, match in _matches(note, _MD_END):
         before = note.text[max(0, match.start() - 250) : match.start()]
         found = _PATH_BACKWARDS.match(before[::-1])
@@ -98,17 +113,6 @@ def mentions(note: Note) -> Iterator[Reference]:
         is_import = path.startswith("@") and not lead.endswith("`")
         in_prose = _in_prose(note, line) and not after.startswith("]")
         yield Reference(line, path.removeprefix("@"), Kind.IMPORT if is_import else Kind.PATH, in_prose)
-    for number, text in enumerate(note.lines, 1):
-        if "/" in text:
-            yield from (Reference(number, match[1], Kind.NAME) for match in _FOLDER.finditer(text))
-        if number <= note.frontmatter_lines:
-            yield from (
-                Reference(number, match[1], Kind.WIKILINK, False) for match in _WIKILINK.finditer(text)
-            )
-    if note.family.lower().endswith("memory.md") or note.role is Role.INDEX:
-        yield from (Reference(line, match[0], Kind.NAME) for line, match in _matches(note, _BARE_STEM))
-    for line, match in _matches(note, _IMPORT):
-        yield Reference(line, match[1].rstrip("."), Kind.NAME)
 
 
 def opens_entry(note: Note, reference: Reference) -> bool:

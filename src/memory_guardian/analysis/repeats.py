@@ -1,14 +1,22 @@
 """Everything that memory says twice, or says two ways. `duplicate` and `contradiction` both read this."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, combinations
 from typing import TypeVar
 
 from memory_guardian.analysis.similarity import Relation, SimilarityIndex, Statement, sentences, statements
+from memory_guardian.analysis.two_values import two_values
 from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.text.decoding import utf8
 
 _SENTENCE_WORDS = 10
 _FEWEST_WORDS = 3
+#: Low even for short words, so that no passage is missed.
+_BYTES_A_WORD = 4
 Copy = tuple[Statement, Statement, Relation]
 _Pair = TypeVar("_Pair", tuple[Statement, Statement, Relation], tuple[Statement, Statement])
 
@@ -18,31 +26,29 @@ class Repeats:
     #: Each later copy with the first.
     copies: list[Copy]
     conflicts: list[tuple[Statement, Statement]]
-    #: All that was compared.
-    statements: list[Statement]
+    #: The pairs that give one setting two values.
+    two_values: list[tuple[Statement, Statement]]
 
 
 def find_repeats(memory: Memory) -> Repeats:
     """The copies, rewordings and conflicts among long-term statements. Logs are history, and have none."""
-    notes = (note for note in memory.long_term if note.family not in memory.layout.instructions)
+    notes = [note for note in memory.long_term if note.family not in memory.layout.instructions]
     lasting = [statement for note in notes for statement in statements(note)]
+    routine = {note for note in notes if memory.layout.is_working_state(note.path)}
+    settings = list(two_values(s for s in lasting if s.note not in routine))
     lasting += [sentence for statement in lasting for sentence in sentences(statement)]
-    copies, distinct = exact_copies(lasting, memory.config.duplicates.template_copies)
+    copies, distinct = _exact_copies(lasting, memory.config.duplicates.template_copies)
     comparable = [s for s in distinct if s.block.kind != "code" and s.plain.count(" ") >= _FEWEST_WORDS - 1]
-    is_routine, conflicts = memory.layout.is_working_state, []
+    conflicts = []
     for one, other, relation in SimilarityIndex(comparable, memory.config.duplicates.similarity).pairs():
         if _is_rewording(one, other, relation):
             copies.append((one, other, relation))
-        elif (
-            relation is Relation.CONFLICTING
-            and not is_routine(one.note.path)
-            and not is_routine(other.note.path)
-        ):
+        elif relation is Relation.CONFLICTING and routine.isdisjoint((one.note, other.note)):
             conflicts.append((one, other))
-    return Repeats(_once(copies), _once(conflicts), lasting)
+    return Repeats(_once(copies), _once(conflicts), settings)
 
 
-def exact_copies(found: Sequence[Statement], template_notes: int) -> tuple[list[Copy], list[Statement]]:
+def _exact_copies(found: Sequence[Statement], template_notes: int) -> tuple[list[Copy], list[Statement]]:
     """Each later copy with the first, and the first of each text.
 
     What many notes hold is a template, and neither.
@@ -75,3 +81,51 @@ def _once(pairs: list[_Pair]) -> list[_Pair]:
         if len(blocks) == 2:
             found.setdefault(blocks, pair)
     return list(found.values())
+
+
+def copies_between_logs(memory: Memory) -> list[list[Copy]]:
+    """For each two logs that share a long passage, the statements that they share."""
+    settings, boilerplate = memory.config.duplicates, memory.layout.boilerplate
+    logged = [
+        statement
+        for note, shared in _shared_lines(memory).items()
+        for statement in statements(note)
+        if statement.block.kind != "code" and note.lines[statement.block.line - 1] in shared
+    ]
+    groups: dict[tuple[Note, Note], list[Copy]] = {}
+    for one, other, relation in _exact_copies(logged, settings.template_copies)[0]:
+        is_hosts = boilerplate and re.match(boilerplate, one.text)
+        if one.note is not other.note and not is_hosts and not one.is_pointer:
+            groups.setdefault((one.note, other.note), []).append((one, other, relation))
+    return [
+        copies
+        for copies in groups.values()
+        if sum(other.size for _, other, _ in copies) >= settings.passage_words
+    ]
+
+
+def _shared_lines(memory: Memory) -> dict[Note, set[str]]:
+    """The logs that have enough raw lines in common with one other, and those lines.
+
+    Only these are parsed.
+    """
+    settings = memory.config.duplicates
+    own = {note: set(note.lines) for note in memory.sessions}
+    counts = Counter(chain.from_iterable(own.values()))
+    shared = {
+        line for line, count in counts.items() if 1 < count < settings.template_copies and line[:1] != "#"
+    }
+    holders: dict[str, list[Note]] = {}
+    for note, lines in own.items():
+        for line in lines & shared:
+            holders.setdefault(line, []).append(note)
+    sizes = Counter[tuple[Note, Note]]()
+    for line, notes in holders.items():
+        sizes.update(dict.fromkeys(combinations(notes, 2), len(utf8(line))))
+    suspects = {
+        note
+        for pair, size in sizes.items()
+        if size >= settings.passage_words * _BYTES_A_WORD
+        for note in pair
+    }
+    return {note: lines & shared for note, lines in own.items() if note in suspects}

@@ -15,7 +15,7 @@ from memory_guardian.text.markdown import Block
 from memory_guardian.text.wording import shorten, without_list_mark
 
 _RARE_TERMS = 4
-# A full shelf means a template, and takes no more.
+#: A pair of terms that this many statements share is boilerplate, and later ones are not compared by it.
 _SHELF = 8
 _MOST_RELATED = 4
 _LONGEST = 2_000
@@ -27,8 +27,8 @@ _NAME = re.compile(r"`([^`\n]{1,80})`|(?<=[\w,] )([A-Z][\w.+-]{1,40})|\b([^\W_]{
 _LINK = re.compile(r"\[\[[^\[\]]{1,200}\]\]|\[[^\[\]]{0,200}\]\([^()]{1,400}\)|https?://\S+|mem:[\w/-]+")
 _NOT_PROSE = re.compile(rf"{_LINK.pattern}|`[^`\n]{{1,200}}`|\*\*[^*\n]{{1,30}}(?::\*\*|\*\*:)")
 _AROUND_A_WORD = "*_.,;:!?()\"“”'"
-_SENTENCE_END = re.compile(r"(?<=[a-z\d)`][.!?])\s+(?=[A-Z])|(?<=[。！？])")
-_MAY_END_A_SENTENCE = re.compile(r"[.!?]\s|[。！？].")
+_SENTENCE_END = re.compile(r"(?<=[.!?。！？])(?:(?<=[a-z\d)`][.!?])\s+(?=[A-Z])|(?<=[。！？]))")
+_MAY_END_A_SENTENCE = re.compile(r"[.!?。！？](?:\s+[A-Z]|(?<=[。！？]).)", re.DOTALL)
 _RECORD = re.compile(
     r"^\[[\w ]{1,20}\]|[:：]\W{0,2}$|\d{4}-\d\d-\d\d|#\d|\d%|[A-Za-z]-\d{3}"
     r"|(?i:\b(?:session|pr|issue|step|phase|round|run|lines?|commit|example|bad|good|wrong"
@@ -129,11 +129,12 @@ def sentences(statement: Statement) -> list[Statement]:
     """A paragraph's sentences, each as a statement of its own. Nothing if there is only one."""
     if statement.block.kind not in ("paragraph", "item") or len(statement.plain) < 40:
         return []
-    text = statement.text[:_LONGEST]
-    if not _MAY_END_A_SENTENCE.search(text):  # far quicker than the split
+    note, block = statement.note, statement.block
+    # Far quicker than the split. It starts past the number of a list item.
+    if not _MAY_END_A_SENTENCE.search(note.text_of(block.line, block.end_line), 4):
         return []
-    parts = [part for part in _SENTENCE_END.split(text) if part.strip()]
-    return [statement._replace(plain=words.plain(part), sentence=part) for part in parts if parts[1:]]
+    parts = [part for part in _SENTENCE_END.split(statement.text[:_LONGEST]) if part.strip()]
+    return [Statement(note, block, words.plain(part), part) for part in parts if parts[1:]]
 
 
 class SimilarityIndex:
@@ -186,7 +187,7 @@ class SimilarityIndex:
         for index in sorted(set(candidates)):
             other, other_terms = self._held[index]
             is_close = len(terms & other_terms) * 3 >= len(terms) + len(other_terms)
-            if is_close and (relation := relate(other, statement, self._similarity)):
+            if is_close and (relation := _relate(other, statement, other_terms, terms, self._similarity)):
                 found.append((other, relation))
                 if len(found) == _MOST_RELATED:
                     break
@@ -209,27 +210,30 @@ def _terms(statement: Statement) -> frozenset[str]:
     return words.terms(statement.plain[:_LONGEST])
 
 
-def relate(one: Statement, other: Statement, similarity: float) -> Relation | None:
+def _relate(
+    one: Statement, other: Statement, terms_a: frozenset[str], terms_b: frozenset[str], similarity: float
+) -> Relation | None:
     """By characters alone "port 5432" and "port 5433" would be the same, so values are compared apart."""
     if one.plain == other.plain:
         return Relation.SAME
     if max(len(one.plain), len(other.plain)) > _LONGEST:
         return None
-    from rapidfuzz import fuzz
+    from rapidfuzz.fuzz import ratio
 
     a, b = one.plain.split(), other.plain.split()
     before, only_a, only_b, after = _difference(a, b)
     if _are_opposed(only_a, only_b):
         return Relation.CONFLICTING if _has_subject(before + after) else None
-    terms_a, terms_b = _affirmed(a), _affirmed(b)
     denied_a, denied_b = _denied(a), _denied(b)
+    if (denied_a or denied_b) and not (one.plain + other.plain).isascii():
+        terms_a, terms_b = _affirmed(a), _affirmed(b)  # in unspaced text, a negation is part of a term
     if denied_a != denied_b:
         return Relation.CONFLICTING if terms_a == terms_b and not (denied_a and denied_b) else None
     is_swap = 0 < len(only_a) <= 2 and 0 < len(only_b) <= 2
-    same_frame = all(not term.isalpha() for term in terms_a ^ terms_b)
+    same_frame = not any(map(str.isalpha, terms_a ^ terms_b))
     # Given lists, rapidfuzz counts whole words and not letters.
-    in_order = fuzz.ratio(a, b) if len(a) >= 8 else 0
-    is_alike = max(fuzz.ratio(sorted(terms_a), sorted(terms_b)), in_order) >= similarity * 100
+    in_order = ratio(a, b) if len(a) >= 8 else 0
+    is_alike = max(ratio(sorted(terms_a), sorted(terms_b)), in_order) >= similarity * 100
     if not (is_alike or is_swap or same_frame):
         return None
     text_a, text_b = one.text, other.text

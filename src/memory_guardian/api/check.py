@@ -10,6 +10,7 @@ from pathlib import Path
 from memory_guardian import rules
 from memory_guardian.analysis.health.size import ZONES, Totals, active_lines, totals_of, zone_of
 from memory_guardian.api.places import memories_at
+from memory_guardian.api.second_core import start_views
 from memory_guardian.errors import GuardianError, NoMemoryError
 from memory_guardian.git.repo import is_in_hook
 from memory_guardian.guard import commit, commit_context
@@ -48,6 +49,8 @@ class Scope:
     base: str | None = None
     #: For a commit: leave out the upkeep rules that read all of memory. They cannot change the verdict.
     quick: bool = False
+    #: For a program without threads: use the second core.
+    may_fork: bool = False
 
     @property
     def only_new(self) -> bool:
@@ -255,19 +258,24 @@ def _findings(workspace: Workspace, scope: Scope, chosen: Sequence[Rule]) -> tup
     elif scope.base is not None:
         change = commit.disk_change(workspace, scope.base)
     else:
-        memory = _on_disk(workspace, chosen)
-        return memory, list(rules.run(memory, chosen))
+        memory = _on_disk(workspace, chosen, may_fork=scope.may_fork)
+        # Rules that may have to wait for the second core go last.
+        return memory, list(rules.run(memory, sorted(chosen, key=lambda rule: bool(rule.costly_views))))
     found = (
         new_findings(change, chosen, quick=scope.quick) if scope.only_new else all_findings(change, chosen)
     )
     return change.memory, found
 
 
-def _on_disk(workspace: Workspace, chosen: Sequence[Rule]) -> Memory:
+def _on_disk(workspace: Workspace, chosen: Sequence[Rule], *, may_fork: bool) -> Memory:
     former, strays = cache(partial(former_credentials, workspace)), cache(partial(strays_of, workspace))
     memory = replace(workspace.on_disk(), former_credentials=former, strays=strays)
+    switched_on = (rule for rule in chosen if memory.config.rules.get(rule.id) != "off")
+    views = dict.fromkeys(view for rule in switched_on for view in rule.costly_views)
+    awaited = start_views(memory, views) if may_fork else {}
     if _LOSS in chosen or not memory.notes:
         memory = with_baselines(workspace, memory)
+    memory.expect(awaited)
     folder = workspace.config.paths.memory
     had_notes = any(baseline.memory.notes for baseline in memory.baselines)
     if folder and not memory.tree.exists(folder) and not had_notes:

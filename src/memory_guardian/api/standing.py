@@ -38,9 +38,9 @@ class Standing:
     next_step: Step | None
 
 
-def standing_at(place: Place) -> Standing:
+def standing_at(place: Place, *, may_fork: bool = False) -> Standing:
     """How the memories at a place stand."""
-    return standing_of(judge(memories_at(place), Scope()))
+    return standing_of(judge(memories_at(place), Scope(may_fork=may_fork)))
 
 
 def standing_of(verdict: Verdict) -> Standing:

@@ -81,10 +81,10 @@ class StatusReport:
     next_step: Step | None = None
 
 
-def status_at(place: Place) -> StatusReport:
+def status_at(place: Place, *, may_fork: bool = False) -> StatusReport:
     """How the memory at a place stands."""
     workspace = discover(place)
-    verdict = judge([workspace], Scope())
+    verdict = judge([workspace], Scope(may_fork=may_fork))
     memory, config, standing = verdict.memories[0].memory, workspace.config, standing_of(verdict)
     levels = Counter(finding.severity for finding in verdict.findings)
     lines = active_lines(memory)

@@ -50,7 +50,9 @@ def check(
     at_most_one(staged=staged, rev=rev, all=everywhere)
     at_most_one(all=everywhere, base=base)
     is_for_a_commit = staged and form is CheckFormat.TEXT
-    scope = Scope(select or (), ignore or (), staged, rev, base, quick=is_for_a_commit and not verbose)
+    scope = Scope(
+        select or (), ignore or (), staged, rev, base, quick=is_for_a_commit and not verbose, may_fork=True
+    )
     if everywhere:
         raise typer.Exit(_check_all(place_of(context), scope, fail_on, form))
     verdict = checking.check(place_of(context, folder), scope)

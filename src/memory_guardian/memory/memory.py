@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from memory_guardian.memory import reviewed
 from memory_guardian.memory.known_secrets import NONE_KNOWN, KnownSecrets
@@ -100,10 +100,18 @@ class Memory:
     def _views(self) -> dict[object, object]:
         return {}
 
+    @cached_property
+    def _expected(self) -> dict[object, Callable[[], object]]:
+        return {}
+
+    def expect(self, results: Mapping[Any, Callable[[], object]]) -> None:
+        """Take these views from their functions, because they are being worked out elsewhere."""
+        self._expected.update(results)
+
     def view(self, build: Callable[["Memory"], _View]) -> _View:
         """`build(self)`, worked out once: several rules share the link graph and the similar statements."""
         if build not in self._views:
-            self._views[build] = build(self)
+            self._views[build] = self._expected.pop(build, lambda: build(self))()
         return cast(_View, self._views[build])
 
     def examines(self, path: str) -> bool:

@@ -2,7 +2,7 @@
 
 A module has `find(memory)`, which yields findings. Where some of them are `fixable`, it also has `fix(draft,
 findings)`, which mends those, and `FIX`, a few words on what that does. It may have `find_fixable(memory)`,
-where that is much less work than `find`.
+where that is much less work than `find`, and `COSTLY`, the views of memory that are worth a second core.
 """
 
 from collections import Counter
@@ -31,6 +31,10 @@ class Rule:
     @property
     def module(self) -> ModuleType:
         return import_module(f"{__name__}.{self.id.replace('-', '_')}")
+
+    @property
+    def costly_views(self) -> tuple[Callable[[Memory], object], ...]:
+        return getattr(self.module, "COSTLY", ())
 
     @property
     def kind(self) -> str:

@@ -14,14 +14,12 @@ keep a statement takes a person's judgement.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
-from memory_guardian.analysis.copies import Copies, copies_within, is_same_subject
+from memory_guardian.analysis.copies import collapsible, is_same_subject
 from memory_guardian.analysis.outline import is_dated_record
-from memory_guardian.analysis.repeats import Copy, exact_copies, find_repeats
-from memory_guardian.analysis.similarity import Relation, Statement, statements
+from memory_guardian.analysis.repeats import Copy, copies_between_logs, find_repeats
+from memory_guardian.analysis.similarity import Relation, Statement
 from memory_guardian.edits.draft import Draft, with_spare_blanks
 from memory_guardian.memory.findings import Finding, Location, Severity
 from memory_guardian.memory.layout import Role
@@ -29,6 +27,7 @@ from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.text import wording, words
 
+COSTLY = (find_repeats, collapsible, copies_between_logs)
 FIX = "keep one copy of what a note repeats word for word"
 _CHOOSE = "Which copy to keep takes a person's judgement. Link to it from the other place."
 #: A shorter statement takes its subject from its heading.
@@ -47,7 +46,7 @@ def find(memory: Memory) -> Iterator[Finding]:
 
 
 def find_fixable(memory: Memory) -> Iterator[Finding]:
-    for note, passages in memory.view(_collapsible).items():
+    for note, passages in memory.view(collapsible).items():
         for passage in passages:
             first, copy = (_body(note, lines) for lines in (passage.first, passage.later[0]))
             times = f", {len(passage.later) + 1:,} copies in all" if passage.later[1:] else ""
@@ -68,18 +67,12 @@ def find_fixable(memory: Memory) -> Iterator[Finding]:
 
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:
     wanted = {(finding.path, finding.line) for finding in findings}
-    for note, passages in draft.memory.view(_collapsible).items():
+    for note, passages in draft.memory.view(collapsible).items():
         chosen = [p for p in passages if (note.path, _body(note, p.later[0]).line) in wanted]
         if gone := {number for passage in chosen for lines in passage.later for number in lines}:
             draft.replace_lines(
                 note.path, dict.fromkeys(with_spare_blanks(note, gone), ()), "repeats collapsed"
             )
-
-
-def _collapsible(memory: Memory) -> dict[Note, list[Copies]]:
-    least, boilerplate = memory.config.duplicates.min_words, memory.layout.boilerplate
-    notes = (note for note in memory.notes.values() if note.is_long_term or note.role is Role.SESSION)
-    return {note: found for note in notes if (found := copies_within(note, least, boilerplate))}
 
 
 def _body(note: Note, lines: range) -> Location:
@@ -92,14 +85,14 @@ def _body(note: Note, lines: range) -> Location:
 def _between_statements(memory: Memory) -> Iterator[Finding]:
     collapsing = {
         (note, number)
-        for note, found in memory.view(_collapsible).items()
+        for note, found in memory.view(collapsible).items()
         for p in found
         for lines in p.later
         for number in lines
     }
     groups: dict[tuple[str, str], list[Copy]] = {}
     for one, other, relation in memory.view(find_repeats).copies:
-        if (other.note, other.block.line) not in collapsing and _says_the_same(memory, one, other, relation):
+        if (other.note, other.block.line) not in collapsing and _says_the_same(memory, one, other):
             # Within a note each repeated fact is a finding. Between notes, the pair is.
             key = (
                 (one.note.family, one.plain)
@@ -111,7 +104,7 @@ def _between_statements(memory: Memory) -> Iterator[Finding]:
         yield _finding(copies, Severity.WARNING if _matters(memory, copies) else Severity.NOTE)
 
 
-def _says_the_same(memory: Memory, one: Statement, other: Statement, relation: Relation) -> bool:
+def _says_the_same(memory: Memory, one: Statement, other: Statement) -> bool:
     size = min(one.size, other.size)
     if size < memory.config.duplicates.min_words or "code" in (one.block.kind, other.block.kind):
         return False
@@ -154,28 +147,8 @@ def _matters(memory: Memory, copies: Sequence[Copy]) -> bool:
 
 
 def _between_logs(memory: Memory) -> Iterator[Finding]:
-    """Only the logs that share enough raw lines with another are parsed."""
-    settings = memory.config.duplicates
-    own_lines = {note: set(note.lines) for note in memory.sessions}
-    holders = Counter(chain.from_iterable(own_lines.values()))
-    shared = {line for line, number in holders.items() if 1 < number < settings.template_copies}
-    suspects = [
-        n for n, lines in own_lines.items() if sum(map(len, lines & shared)) >= settings.passage_words * 2
-    ]
-    logged = [
-        s
-        for note in suspects
-        for s in statements(note)
-        if s.block.kind != "code" and note.lines[s.block.line - 1] in shared
-    ]
-    groups: dict[tuple[Note, Note], list[Copy]] = {}
-    for one, other, relation in exact_copies(logged, settings.template_copies)[0]:
-        is_hosts = memory.layout.boilerplate and re.match(memory.layout.boilerplate, one.text)
-        if one.note is not other.note and not is_hosts and not one.is_pointer:
-            groups.setdefault((one.note, other.note), []).append((one, other, relation))
-    for copies in groups.values():
-        if sum(other.size for _, other, _ in copies) >= settings.passage_words:
-            yield _finding(copies, Severity.NOTE)
+    for copies in memory.view(copies_between_logs):
+        yield _finding(copies, Severity.NOTE)
 
 
 def _finding(copies: Sequence[Copy], severity: Severity) -> Finding:

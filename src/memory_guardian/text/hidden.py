@@ -13,7 +13,7 @@ _HIDDEN = re.compile(
     "|(?P<override>[\u202d\u202e](?P<overridden>[^\n\u202c-\u202e]*)\u202c?)"
     f"|(?P<run>[{_ZERO_WIDTH}]{{4,}})"
 )
-_SUSPECT = re.compile(f"[{_TAGS}\u202d\u202e{_ZERO_WIDTH}]{{2}}|[{_TAGS}\u202d\u202e]")
+_SUSPECT = re.compile(f"[{_TAGS}\u202d\u202e{_ZERO_WIDTH}](?:[{_ZERO_WIDTH}]|(?<![{_ZERO_WIDTH}]))")
 
 
 def may_hide(text: str) -> bool:

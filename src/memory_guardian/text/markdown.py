@@ -70,14 +70,12 @@ def parse(lines: Sequence[str], skip: int = 0) -> Structure:
     block_end = 0
     events = pyromark.events_with_range(source, options=_OPTIONS, merge_text=True)
     for event, span in cast(Iterator[tuple[Any, Any]], events):
-        if event.__class__ is str:
-            continue
         if "Start" not in event:
             if "Code" in event:
                 result.code_spans.append((bisect_right(starts, span["start"]), event["Code"]))
             continue
         tag = event["Start"]
-        name = tag if tag.__class__ is str else next(iter(tag))
+        (name,) = (tag,) if tag.__class__ is str else tag
         if name == "Link" or name == "Image":
             is_wiki = tag[name]["link_type"].__class__ is dict
             if is_wiki or name == "Link":  # ![[name]] embeds a note

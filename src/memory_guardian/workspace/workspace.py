@@ -345,14 +345,14 @@ class Workspace:
             entries = history.versions(repo, commit, path) if repo and repo.head and commit else []
             return [self.file_in_git(path, entry) for entry in entries]
 
-        return History(authored, arrivals, last_version, self._departure, before, versions)
+        return History(authored, arrivals, last_version, cache(self._departure), before, versions)
 
     def _departure(self, path: str) -> Departure | None:
         """The path may be written from the workspace root or from the top, and its new place is written
         alike.
         """
         repo = self.usable_repo
-        if repo is None or self._exists(path) or os.path.lexists(repo.git.folder / path):
+        if repo is None or self._exists(path) or os.path.lexists(os.path.join(repo.git.folder, path)):
             return None
         for base in dict.fromkeys((repo.prefix, "")):
             if gone := self.site.departures.get(posixpath.normpath(base + path)):

@@ -8,6 +8,7 @@ unmasked. The tests fill in the samples at random.
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import filterfalse
 from pkgutil import get_data
 from typing import NamedTuple
 
@@ -26,6 +27,10 @@ _ESCAPE = r"(?:\[[\d;]{0,20}m|\\[nrt]|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|%[\dA-Fa
 #: Turns each character that a token may hold into an x, and any other into a space.
 _RUNS = bytes(ord("x" if chr(code).isalnum() or chr(code) in "_-./+=:~" else " ") for code in range(256))
 _LONG_RUN = b"x" * 20
+#: Most long words are paths: short words and numbers with a mark between each two.
+_PLAIN_PATH = re.compile(
+    r"(?:[-_./:]*+(?:[A-Za-z][a-z]{0,13}+|[A-Z]{2,9}+|\d{1,4}+)(?![A-Za-z\d]))++[-_./:]*+"
+)
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|>){0,40}+"
     r"(?:[\w-]{1,20}: .{1,80}+\s{1,40}+){0,3}"
@@ -60,7 +65,8 @@ def tokens_in(narrow: str) -> Iterator[Secret]:
         end = runs.find(b" ", start) % (len(runs) + 1)
         long_words.append(narrow[start:end])
         start = runs.find(_LONG_RUN, end)
-    return _tokens(narrow) if any(_tokens(" ".join(long_words), is_glimpse=True)) else iter(())
+    glimpse = " ".join(filterfalse(_PLAIN_PATH.fullmatch, long_words))
+    return _tokens(narrow) if any(_tokens(glimpse, is_glimpse=True)) else iter(())
 
 
 def provider_table() -> str:
