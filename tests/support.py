@@ -11,6 +11,8 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+from forked import run_forked
+
 import memory_guardian
 from memory_guardian import hosts, rules
 from memory_guardian.edits.draft import Draft
@@ -66,16 +68,16 @@ class Workspace:
             text=True,
             errors="replace",
         )
-        done.said = done.stdout + done.stderr
-        assert "Traceback" not in done.said, done.said
-        assert code is None or done.returncode == code, f"exit {done.returncode}: {done.said}"
-        return done
+        return _checked(done, code)
 
     def git(self, *args, **options):
         return self.run(["git", *args], **options).stdout.strip()
 
-    def guardian(self, *args, **options):
-        return self.run([*GUARDIAN, *args], **options)
+    def guardian(self, *args, stdin="", cwd="", env=None, code=0, prepare=None):
+        """With an `env`, even an empty one, it starts afresh as a user's command does. So do all hooks."""
+        if env is not None:
+            return self.run([*GUARDIAN, *args], stdin, cwd, env, code)
+        return _checked(run_forked(args, self.root / cwd, stdin, prepare), code)
 
     def json(self, *args, **options):
         return json.loads(self.guardian(*args, "--format", "json", **{"code": None} | options).stdout)
@@ -120,6 +122,13 @@ class Workspace:
             self.git("ls-files", "-sv"),
             self.git("rev-parse", "-q", "--verify", "HEAD", code=None),
         )
+
+
+def _checked(done, code):
+    done.said = done.stdout + done.stderr
+    assert "Traceback" not in done.said, done.said
+    assert code is None or done.returncode == code, f"exit {done.returncode}: {done.said}"
+    return done
 
 
 def sentence(seed):

@@ -82,3 +82,9 @@ def test_remember_only_adds_where_the_host_will_look_and_only_once(layout, files
     assert all(old in draft.note(name).text for name, old in files.items())
     remember(again := Draft(draft.memory), LESSON.upper() + ".")
     assert again.plan("").is_empty
+
+
+def test_a_fact_that_differs_in_a_symbol_is_a_new_one():
+    draft = Draft(memory_of({"MEMORY.md": "- Alert when the load is > 5\n"}))
+    remember(draft, "Alert when the load is < 5")
+    assert not draft.plan("").is_empty

@@ -74,8 +74,8 @@ def test_claude_codes_setting_names_the_memory_folder(ws, home):
 def test_all_prints_one_line_for_each_memory_of_the_user(plain, home):
     Workspace(home).write(
         {
-            ".claude/projects/-a/memory/MEMORY.md": "# Fine\n",
-            ".claude/projects/-b/memory/MEMORY.md": "- [Gone](gone.md)\n",
+            ".claude/projects/-etc/memory/MEMORY.md": "# Fine\n",
+            ".claude/projects/-usr/memory/MEMORY.md": "- [Gone](gone.md)\n",
             ".openclaw/workspace/MEMORY.md": "# Fine\n",
         }
     )

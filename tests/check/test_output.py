@@ -47,7 +47,7 @@ def test_json_sarif_and_python_say_the_same(plain):
     sarif = json.loads(plain.guardian("check", "--format", "sarif", code=1).stdout)
     results = sarif["runs"][0]["results"]
     assert [(r["ruleId"], r["level"]) for r in results] == [(f.rule, f.severity) for f in plain.findings()]
-    assert results[1]["locations"][0]["physicalLocation"] == {"artifactLocation": {"uri": "my%20note.md"}}
+    assert results[1]["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "my%20note.md"}
 
 
 @pytest.mark.parametrize(

@@ -70,3 +70,10 @@ def test_promote_does_not_carry_hidden_text(ws):
     assert ws.guardian("promote", "--format", "brief").stdout.isascii()
     ws.guardian("promote", "--yes")
     assert (DECISION in ws.read(DECISIONS), ws.read(DECISIONS).isascii()) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "text", ["101\n102 | Alice\n103 | Bob\n", "2023 → - moved\n2024 → - hired\n2025 → - left\n"]
+)
+def test_numbers_that_mean_something_are_not_a_readers(text):
+    assert found({"MEMORY.md": "# M\n" + text}, "garbled") == []

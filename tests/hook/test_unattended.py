@@ -104,3 +104,9 @@ def test_the_watcher_mends_a_log_reports_a_note_and_lets_a_branch_switch_pass(ws
             watcher.terminate()
     assert (watcher.returncode, ws.read(LOG), ws.state()[1:]) == (0, log("A", "B"), git_state)
     assert NOTE not in told.read_text()
+
+
+def test_installing_again_keeps_the_options(hooked):
+    hooked.guardian("hook", "install", "--mend")
+    assert "keep their earlier options" in hooked.guardian("hook", "install").stdout
+    assert hooked.json("hook", "status")["mend"]

@@ -161,3 +161,10 @@ def test_a_bad_document_is_refused_with_its_cause(stale, session, candidate, cau
 @pytest.mark.parametrize("text", ["", "{", "[]", '{"schema": 2}', "[" * 100_000], ids=range(5))
 def test_malformed_input_is_exit_2(stale, text):
     assert "stdin" in stale.guardian("promote", "--apply", "-", "--yes", stdin=text, code=2).stderr
+
+
+def test_the_same_words_under_another_lead_in_are_another_fact(plain):
+    leads = ("Allowed in staging:", "Forbidden in production:")
+    logs = {path: f"{lead}\n- {DECISION}\n" for path, lead in zip((FIRST, SECOND), leads, strict=True)}
+    plain.write(logs).guardian("promote", "--delete", "--yes")
+    assert all(lead in plain.read(DECISIONS) for lead in leads)

@@ -7,10 +7,11 @@ import resource
 import shutil
 import signal
 import subprocess
-import sys
+from functools import partial
 
 import pytest
-from support import GUARDIAN, LOG, PROJECT, Workspace, bullets, log, sentence, token
+from interrupt import interrupt
+from support import GUARDIAN, LOG, Workspace, bullets, log, sections, sentence, token
 
 OLD = "memory/2026-01-01.md"
 LESSONS = "memory/permanent/lessons.md"
@@ -32,9 +33,7 @@ def busy(ws):
 def at_each_step(ws, action, command):
     for step in itertools.count(1):
         copy = Workspace(shutil.copytree(ws.root, ws.root.with_name(f"copy{step}")))
-        done = copy.run(
-            [sys.executable, PROJECT / "tests/interrupt.py", str(step), action, *command], code=None
-        )
+        done = copy.guardian(*command, code=None, prepare=partial(interrupt, step, action))
         if "INTERRUPTED" not in done.stderr:
             assert step > 5
             return
@@ -200,3 +199,10 @@ def test_an_undo_that_was_killed_is_finished_and_goes_no_further_back(busy):
     for copy, _ in at_each_step(busy, "kill", ["undo", "--yes"]):
         copy.guardian("undo", "--yes")
         assert copy.write({OLD: None}).files() == between
+
+
+def test_ctrl_c_just_after_any_step_of_a_split_leaves_every_line_on_the_disk(ws):
+    ws.commit({"MEMORY.md": "- [Big](big.md)\n", "big.md": "# Big\n" + sections("ABC", each=110)})
+    lines = set(ws.read("big.md").splitlines()[1:])
+    for copy, *_ in at_each_step(ws, "ctrl-c", ["fix", "--yes"]):
+        assert lines <= {line for note in copy.root.glob("**/*.md") for line in note.read_text().splitlines()}

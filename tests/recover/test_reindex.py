@@ -72,3 +72,8 @@ def test_commit_takes_a_newly_listed_note_along_and_nothing_of_an_ignored_one(ws
     )
     assert ws.git("show", "--format=", "--name-only").split() == ["MEMORY.md", "new.md"]
     assert ws.read("MEMORY.md").endswith("- [private](private.md)\n")
+
+
+def test_an_index_that_is_an_instruction_file_is_left_alone(plain):
+    plain.write({"MEMORY.md": "x\n", "CLAUDE.md": "x\n", ".guardian.yaml": "paths: {index: CLAUDE.md}\n"})
+    assert "left alone" in plain.guardian("reindex", "--yes").stdout

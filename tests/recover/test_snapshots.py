@@ -111,7 +111,7 @@ def test_only_automatic_snapshots_whose_text_survives_expire(plain):
         plain.write({LOG: "line\n" * number})
         take_snapshot(store, "manual" if number == 1 else "automatic", "")
     left = store.snapshots()
-    assert (left[0], left[1].kind, len(left)) == (first, "manual", 52)
+    assert (left[0], left[1].kind, len(left)) == (first, "manual", 28)
 
 
 def test_a_later_format_is_refused(ws):

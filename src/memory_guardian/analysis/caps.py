@@ -68,7 +68,7 @@ def _as_loaded(note: Note) -> list[tuple[int, str]]:
     """
     lines = dict(enumerate(raw_text(note.file.data)[0].split("\n"), 1))
     for number in range(1, _second_rule(note) + 1):
-        del lines[number]
+        lines.pop(number, None)
     blocks = [block for block in note.structure.blocks if block.kind == "html"] if "<!--" in note.text else []
     comments = [
         block for block in blocks if block.line in lines and lines[block.line].lstrip().startswith("<!--")
@@ -126,3 +126,9 @@ def _cut_in_the_middle(note: Note, cap: Cap, keeps: tuple[float, float], left: i
         )
         cut = (first, last)
     return Load(note.path, used, budget, unit, cut, shared=budget < cap.chars)
+
+
+def cut_from_main(memory: Memory) -> set[int]:
+    """The numbers of the main file's lines that the host does not load."""
+    cuts = (load.cut for load in loads(memory) if load.cut and load.path == memory.layout.main)
+    return {number for first, last in cuts for number in range(first, last + 1)}

@@ -10,7 +10,7 @@ _Key = tuple[tuple[str, int], ...]
 
 
 @dataclass(frozen=True)
-class Section:
+class KeyedSection:
     """A heading and its own text, up to the next heading."""
 
     key: _Key
@@ -19,7 +19,7 @@ class Section:
     body: range
 
 
-def sections_of(note: Note) -> list[Section]:
+def keyed_sections(note: Note) -> list[KeyedSection]:
     """In order. The first has the empty key, and is that of the title or of the text before any heading."""
     headings, blocks = note.structure.headings, note.structure.blocks
     has_title = (
@@ -36,6 +36,6 @@ def sections_of(note: Note) -> list[Section]:
         starts.append((path[-1][1], heading.line))
     stops = [line for _, line in starts[1:]] + [len(note.lines) + 1]
     return [
-        Section(key, line, range(max(line, note.frontmatter_lines) + 1, stop))
+        KeyedSection(key, line, range(max(line, note.frontmatter_lines) + 1, stop))
         for (key, line), stop in zip(starts, stops, strict=True)
     ]

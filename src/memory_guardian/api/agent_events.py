@@ -43,7 +43,7 @@ def memories_of_session(place: Place, others: Sequence[str] = ()) -> list[Worksp
             )
     kept = {folder: name for folder, name in _kept_by_hosts(place).items() if folder.is_dir()}
     found += [discovery.as_layout(place, folder, name, "") for folder, name in kept.items()]
-    return list({memory.root / memory.layout.folder: memory for memory in reversed(found)}.values())[::-1]
+    return list({memory.folder: memory for memory in reversed(found)}.values())[::-1]
 
 
 def holder_of(place: Place, file: str, known: Sequence[Workspace] = ()) -> tuple[Workspace, str] | None:
@@ -146,7 +146,7 @@ def record_read(place: Place, file: str) -> None:
 
 
 def _is_same(one: Workspace, other: Workspace) -> bool:
-    return one.root / one.layout.folder == other.root / other.layout.folder
+    return one.folder == other.folder
 
 
 def _kept_by_hosts(place: Place) -> dict[Path, str]:

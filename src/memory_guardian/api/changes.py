@@ -1,7 +1,7 @@
 """The one way from a plan to the disk: propose it, which refuses what is unsafe, and then apply it."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from memory_guardian.analysis.links import Links
@@ -83,10 +83,18 @@ def part_for(workspace: Workspace, now: Memory, plan: Plan, undo: Undo | None = 
     if plan.is_empty and not undo:
         return Part(workspace, plan, Waiver(), ())
     require_safe(workspace, plan)
+    plan = replace(plan, remarks=(*plan.remarks, *_leaving_git(workspace, now, plan)))
     if undo and not undo.was_committed:  # it only returns to what was there before, which no commit has left
         return Part(workspace, plan, Waiver(), (), undo)
     waiver, brought = waiver_for(workspace, now, plan)
     return Part(workspace, plan, waiver, tuple(brought), undo)
+
+
+def _leaving_git(workspace: Workspace, now: Memory, plan: Plan) -> Iterator[str]:
+    """A warning where a note moves to a path that git ignores, so that a commit would only delete it."""
+    moved = [c.path for c in plan.changes if c.moved_from and c.moved_from not in now.tree.ignored()]
+    if moved and workspace.repo and (hidden := sorted(workspace.repo.ignored_among(moved))):
+        yield f"Warning: git ignores {wording.listed(hidden)}, so no clone will have them. See .gitignore."
 
 
 def propose(parts: Iterable[Part], *, commit: bool = False) -> Proposal:

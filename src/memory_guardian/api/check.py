@@ -1,14 +1,10 @@
 """`check`: one verdict on every memory at a root, from which text, JSON, SARIF and the exit code all come."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache, partial
-from pathlib import Path
 
 from memory_guardian import rules
-from memory_guardian.analysis.health.size import ZONES, Totals, active_lines, totals_of, zone_of
 from memory_guardian.api.places import memories_at
 from memory_guardian.api.second_core import start_views
 from memory_guardian.errors import GuardianError, NoMemoryError
@@ -17,23 +13,16 @@ from memory_guardian.guard import commit, commit_context
 from memory_guardian.guard.baselines import with_baselines
 from memory_guardian.guard.transition import all_findings, new_findings
 from memory_guardian.memory.config import CONFIG_FILE
-from memory_guardian.memory.findings import INTERNAL, Finding, Severity
+from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.memory.memory import Memory
 from memory_guardian.rules import Rule
-from memory_guardian.store.journal import unfinished_notice
 from memory_guardian.store.snapshots import former_credentials
-from memory_guardian.text import wording
-from memory_guardian.text.paths import is_markdown, matches
+from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace import discovery
 from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.strays import strays_of
 from memory_guardian.workspace.workspace import Workspace, spelled_out
 
-_LARGE_FOLDER = 20
-_NOT_NOTES = re.compile(
-    r"(?i)\..*|.*skills?|docs?|src|lib|tests?|apps?|packages|plugins|extensions|scripts|tools|vendor"
-    r"|node_modules"
-)
 _LOSS = rules.RULES["lost-content"]
 
 
@@ -79,37 +68,6 @@ class Verdict:
         """The findings that fail the check. Where only what is new is judged, upkeep never does."""
         counted = (f for f in self.findings if not self.scope.only_new or rules.RULES[f.rule].is_damage)
         return [finding for finding in counted if finding.severity.rank >= fail_on.rank]
-
-
-@dataclass(frozen=True)
-class MemoryReport:
-    layout: str
-    folder: str
-    status: str
-    zone: str
-    totals: Totals
-
-
-@dataclass(frozen=True)
-class CheckReport:
-    root: Path
-    #: The first memory's layout, and its folder from the root.
-    layout: str
-    folder: str
-    #: "critical" with any error, "warn" with any warning, else "ok".
-    status: str
-    #: The worst zone of any memory, and the size of all together.
-    zone: str
-    totals: Totals
-    findings: tuple[Finding, ...]
-    #: Facts about the run itself, such as an operation that did not finish.
-    notices: tuple[str, ...] = ()
-    #: Each memory that was judged.
-    memories: tuple[MemoryReport, ...] = ()
-    #: The way from the top of the repository to the root.
-    prefix: str = field(default="", repr=False, metadata=INTERNAL)
-    #: The command that mends the fixable findings.
-    fix_command: str = field(default="", repr=False, metadata=INTERNAL)
 
 
 def judge(workspaces: Sequence[Workspace], scope: Scope) -> Verdict:
@@ -171,82 +129,6 @@ def check_all(place: Place, scope: Scope) -> tuple[list[Verdict], list[str]]:
             "No host keeps memory in this user's home folder.", "Name a folder: guardian check DIR"
         )
     return verdicts, failures
-
-
-def report_of(verdict: Verdict) -> CheckReport:
-    """The verdict together with memory's size, for which every note is read."""
-    parts = [
-        MemoryReport(
-            one.workspace.layout.name,
-            one.workspace.layout.folder,
-            _status(one.findings),
-            zone_of(active_lines(one.memory), one.memory.config),
-            totals_of(one.memory.notes.values()),
-        )
-        for one in verdict.memories
-    ]
-    workspaces = [one.workspace for one in verdict.memories]
-    said = [notice for workspace in workspaces for notice in notices(workspace, others=len(workspaces) == 1)]
-    repo = workspaces[0].usable_repo
-    return CheckReport(
-        root=workspaces[0].root,
-        layout=parts[0].layout,
-        folder=parts[0].folder,
-        status=_status(verdict.findings),
-        zone=max((part.zone for part in parts), key=ZONES.index),
-        totals=sum((part.totals for part in parts[1:]), parts[0].totals),
-        findings=tuple(verdict.findings),
-        notices=tuple(dict.fromkeys(said)),
-        memories=tuple(parts),
-        prefix=repo.prefix if repo else "",
-        fix_command=workspaces[0].command("fix", alone=len(workspaces) == 1),
-    )
-
-
-def notices(workspace: Workspace, *, others: bool = True) -> Iterator[str]:
-    """What a report should say about the run itself. With `others`, that includes the memories left out."""
-    if others and workspace.others:
-        folders = wording.listed(f"{layout.folder or '.'}/" for layout in workspace.others)
-        yield (
-            f"There is also memory in {folders}. To choose one: {workspace.with_siblings()[1].command('...')}"
-        )
-    if (index := workspace.config.paths.index) and not (workspace.root / index).exists():
-        yield f"paths.index names {index}, which does not exist. `{workspace.command('reindex')}` makes it."
-    yield from _folders_beside(workspace)
-    if workspace.git_trouble:
-        yield f"History was not read, because {workspace.git_trouble}"
-    yield from unfinished_notice(workspace)
-    yield from workspace.submodule_notices()
-
-
-def _folders_beside(workspace: Workspace) -> Iterator[str]:
-    """Where the root is an agent's own workspace, a large folder of notes there is likely memory too."""
-    layout = workspace.layout
-    if layout.folder != "memory" or not layout.takes_layers:
-        return
-    outside = (
-        path for path in workspace.site.markdown_files if "/" in path and not matches(path, layout.excluded)
-    )
-    sizes = Counter(
-        path.partition("/")[0]
-        for path in outside
-        if not any(one.watches(path) for one in (layout, *workspace.others))
-    )
-    large = [
-        f"{name}/"
-        for name, size in sizes.most_common()
-        if size >= _LARGE_FOLDER and not _NOT_NOTES.fullmatch(name)
-    ]
-    if large:
-        yield (
-            f"Not checked: {wording.listed(large, 3)}. If that is memory, "
-            f"list it under paths.include in {CONFIG_FILE}."
-        )
-
-
-def _status(findings: Iterable[Finding]) -> str:
-    levels = {finding.severity for finding in findings}
-    return "critical" if Severity.ERROR in levels else "warn" if Severity.WARNING in levels else "ok"
 
 
 def _findings(workspace: Workspace, scope: Scope, chosen: Sequence[Rule]) -> tuple[Memory, list[Finding]]:

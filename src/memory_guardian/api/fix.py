@@ -17,7 +17,8 @@ from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.tree import File
 from memory_guardian.store.preconditions import obstacle
-from memory_guardian.workspace.discovery import Place, keep_layout
+from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.recognition import keep_layout
 from memory_guardian.workspace.strays import named_stray
 from memory_guardian.workspace.workspace import spelled_out
 

@@ -43,15 +43,14 @@ def install_hooks(workspace: Workspace, options: HookOptions) -> tuple[HookStatu
     status = install.hook_status(repo)
     if status.manager:
         return status, install.manager_lines(status.manager, root, options)
-    install.install(repo, root, options)
+    # Installing again, for an upgrade or a second memory, must not start to refuse unattended commits.
+    install.install(repo, root, HookOptions(options.mend or status.mend, options.notify or status.notify))
     return install.hook_status(repo), []
 
 
 def _require_place_for_hooks(workspace: Workspace) -> None:
     host, watch = HOSTS[workspace.layout.name], workspace.command("watch")
-    if host.replaces_hooks and (
-        workspace.repo is None or (workspace.root / workspace.layout.folder / ".git").exists()
-    ):
+    if host.replaces_hooks and (workspace.repo is None or (workspace.folder / ".git").exists()):
         cause = f"{host.name} replaces the git hooks of its memory, so Guardian's would not last."
         raise GuardianError(cause, f"Keep this running instead: {watch}")
     if workspace.repo is None:

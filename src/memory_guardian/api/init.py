@@ -11,7 +11,8 @@ from memory_guardian.edits.index import reindex
 from memory_guardian.errors import GuardianError, NoMemoryError
 from memory_guardian.memory.config import CONFIG_FILE
 from memory_guardian.workspace import atomic, discovery, folders
-from memory_guardian.workspace.discovery import Place, is_still_detected
+from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.recognition import is_still_detected
 from memory_guardian.workspace.workspace import Workspace
 
 

@@ -32,7 +32,7 @@ def memories_of_user(place: Place) -> list[Workspace]:
         with suppress(GuardianError):
             return discovery.discover(place).with_siblings()
         return []
-    found = {memory.root / memory.layout.folder: memory for memory in memories_of_session(place)}
+    found = {memory.folder: memory for memory in memories_of_session(place)}
     for root, layout in discovery.all_of_user().items():
         with suppress(GuardianError):
             memory = discovery.as_layout(place, root, layout)

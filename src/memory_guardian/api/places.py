@@ -14,7 +14,7 @@ from memory_guardian.workspace.workspace import Workspace
 def memories_at(place: Place, rev: str | None = None) -> list[Workspace]:
     """Every memory at the workspace root or, from inside one memory's own folder, only that one."""
     workspace = discover(place, rev)
-    own = workspace.root / workspace.layout.folder
+    own = workspace.folder
     is_inside = own != workspace.root and place.folder.resolve().is_relative_to(own)
     return [workspace] if is_inside else workspace.with_siblings()
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
-from memory_guardian.api.check import CheckReport, Scope, report_of
+from memory_guardian.api.check import Scope
 from memory_guardian.api.check import check as verdict_at
+from memory_guardian.api.report import CheckReport, report_of
 from memory_guardian.api.status import StatusReport, status_at
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.findings import Finding, Severity

@@ -3,7 +3,8 @@
 from memory_guardian.api.changes import Proposal, part_for, propose
 from memory_guardian.edits.draft import Draft
 from memory_guardian.promotion.remember import remember
-from memory_guardian.workspace.discovery import Place, discover, keep_layout
+from memory_guardian.workspace.discovery import Place, discover
+from memory_guardian.workspace.recognition import keep_layout
 
 
 def propose_remembering(place: Place, text: str, category: str = "") -> tuple[Proposal, str]:

@@ -6,9 +6,10 @@ A bare `guardian` says this, and `status` leads with it.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memory_guardian.api.check import CheckReport, Judged, Scope, Verdict, judge, report_of
+from memory_guardian.api.check import Judged, Scope, Verdict, judge
 from memory_guardian.api.guards import is_guarded
 from memory_guardian.api.places import memories_at
+from memory_guardian.api.report import CheckReport, report_of
 from memory_guardian.guard.refusals import standing_refusals
 from memory_guardian.memory.findings import Severity
 from memory_guardian.recovery.events import Event, Search

@@ -1,7 +1,5 @@
 """What confirming a plan accepts, so that the commit which follows passes the hook."""
 
-from collections.abc import Iterable
-
 from memory_guardian.analysis.damage import find_losses
 from memory_guardian.analysis.fates import text_lines
 from memory_guardian.edits.plan import Plan, without_plain_moves
@@ -9,7 +7,6 @@ from memory_guardian.edits.waiver import Waiver
 from memory_guardian.guard.transition import Transition, new_findings
 from memory_guardian.memory.findings import Finding
 from memory_guardian.memory.memory import Baseline, Memory
-from memory_guardian.memory.note import Note
 from memory_guardian.rules import DAMAGE
 from memory_guardian.workspace.workspace import Workspace
 
@@ -27,7 +24,7 @@ def waiver_for(workspace: Workspace, now: Memory, plan: Plan) -> tuple[Waiver, l
         # What is staged replaces HEAD's text, whatever was on the disk.
         head = workspace.at_commit(repo.head)
         for loss in find_losses(Baseline(head, ""), head.with_files(plan.stage.items())):
-            lines.setdefault(loss.note.path, set()).update(_plain(loss.note, loss.lines))
+            lines.setdefault(loss.note.path, set()).update(loss.note.plain_of(loss.gone))
         known = {finding.fingerprint for finding in brought}
         brought += [f for f in _damage(head, after) if f.path in plan.stage and f.fingerprint not in known]
     # A credential that git has never held is not let in by a restore.
@@ -48,7 +45,7 @@ def _given_up(now: Memory, after: Memory, plan: Plan) -> dict[str, set[str]]:
         return {}
     paths = [change.path for change in without_plain_moves(plan.changes)]
     lost = {
-        loss.note.path: _plain(loss.note, loss.lines) for loss in find_losses(Baseline(now, ""), after, paths)
+        loss.note.path: loss.note.plain_of(loss.gone) for loss in find_losses(Baseline(now, ""), after, paths)
     }
     kept = set().union(*(after.notes[path].plain_set for path in paths if path in after.notes))
     sources = {change.moved_from for change in plan.changes}
@@ -57,9 +54,5 @@ def _given_up(now: Memory, after: Memory, plan: Plan) -> dict[str, set[str]]:
         for path in paths
         if path in now.notes and path not in after.notes and path not in sources
     ):
-        lost[note.path] = _plain(note, text_lines(note)) - kept
+        lost[note.path] = note.plain_of(text_lines(note)) - kept
     return lost
-
-
-def _plain(note: Note, numbers: Iterable[int]) -> set[str]:
-    return {note.plain_lines[number - 1] for number in numbers}

@@ -112,10 +112,13 @@ def _watched(memories: Sequence[Workspace]) -> dict[str, Collection[str] | None]
     """Memory's folders, and those above its single files and folders with the names that lead to them."""
     whole, leading = set(), dict[str, set[str]]()
     for memory in memories:
-        whole |= {
-            os.path.normpath(memory.root / folder)
-            for folder in disk.walk(memory.root, memory.layout, memory.config, follow_links=True).folders
-        }
+        try:
+            found: Collection[str] = disk.walk(
+                memory.root, memory.layout, memory.config, follow_links=True
+            ).folders
+        except GuardianError:  # the look at memory reports it
+            found = memory.layout.places
+        whole |= {os.path.normpath(memory.root / folder) for folder in found}
         for path in filter(None, memory.scope):
             for step in (memory.root / above for above in (*folders_above(path), path)):
                 leading.setdefault(str(step.parent), set()).add(step.name)

@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from memory_guardian.api import check as checking
-from memory_guardian.api.check import Scope, report_of
+from memory_guardian.api.check import Scope
 from memory_guardian.api.hooks import refusal_of
+from memory_guardian.api.report import report_of
 from memory_guardian.cli.exits import COULD_NOT_RUN, FINDINGS, FINE
 from memory_guardian.cli.options import Folder, Ignore, Select, Verbose, at_most_one, place_of
-from memory_guardian.errors import GuardianError
+from memory_guardian.errors import GuardianError, NoMemoryError
 from memory_guardian.memory.findings import Severity
 from memory_guardian.render import terminal
 from memory_guardian.render.as_json import show_json, write_json
@@ -58,6 +59,8 @@ def check(
     verdict = checking.check(place_of(context, folder), scope)
     if is_for_a_commit:
         terminal.show(commit_lines(verdict, refusal_of(verdict, verdict.failing(fail_on)), verbose=verbose))
+    elif not verdict.memories:
+        raise NoMemoryError("No agent memory was found, so there is no report.", "Leave out --format.")
     elif form is CheckFormat.JSON:
         show_json(report_of(verdict))
     elif form is CheckFormat.SARIF:

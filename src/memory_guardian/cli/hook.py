@@ -52,6 +52,8 @@ def install_for(workspace: Workspace, options: HookOptions) -> None:
         )
         return
     terminal.show([f"Installed {', '.join(status.hooks)} in {status.folder}."])
+    if (status.mend, status.notify) != (options.mend, options.notify):
+        terminal.show(["They keep their earlier options. To drop those, first run: guardian hook uninstall"])
     terminal.show(f"Your own {name} is kept, and runs first." for name in status.chained)
 
 

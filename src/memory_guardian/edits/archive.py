@@ -51,8 +51,7 @@ def move_sessions(draft: Draft, wanted: Mapping[str, str]) -> dict[str, str]:
     for path, target in wanted.items():
         is_there = same_bytes(draft.file(target), draft.file(path))
         places[path] = target if is_there else draft.free_path(target)
-        if draft.is_ignored(path):
-            draft.ignore(places[path], "ignored sessions stay ignored")
+        draft.ignore_like(path, places[path])
         if is_there:
             draft.set_aside(path, None, f"already in {target}")
         else:

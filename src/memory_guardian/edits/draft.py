@@ -120,6 +120,11 @@ class Draft:
             self.append(rules, [ignore_rule(name)], reason)
         self._ignored.append(path)
 
+    def ignore_like(self, source: str, target: str) -> None:
+        """Where text moves out of a file that git ignores, have git ignore the target too."""
+        if self.is_ignored(source) and not self.is_ignored(target):
+            self.ignore(target, "ignored text stays ignored")
+
     def is_ignored(self, path: str) -> bool:
         """Whether git ignores this file, or will."""
         return path in self._ignored or path in self.start.tree.ignored()

@@ -97,6 +97,7 @@ def _write_beside(draft: Draft, destination: str, title: str, heading: str, fact
         f"Part of [{title}]({link_to(destination, path)})." if draft.file(destination) else f"# {title}",
         "",
     ]
+    draft.ignore_like(destination, path)
     draft.append(path, [*opening, f"## {heading or subjects[0]}", *_lines(heading, facts)], "facts added")
 
 

@@ -53,16 +53,18 @@ def set_entries(draft: Draft, path: str, wanted: Sequence[str], room: int) -> No
         staying += [pointer] if entries.size([*staying, pointer]) <= room or pointer in wanted else []
     if surplus:
         opening = [] if draft.file(beside) else [f"# What {stem}.md has no room for", ""]
+        draft.ignore_like(path, beside)
         draft.append(beside, [*opening, *"\n\n".join(surplus).split("\n")], "entries added", gap=True)
         draft.remarks.append(
             f"{path} is at the host's cap, "
             f"so {beside} gets {wording.count(len(surplus), 'entry', 'entries')}."
         )
+    repeated = {line for entry in wanted if wanted.count(entry) > 1 for line in entry.split("\n")}
     # Only separators, repeats and the space around an entry can go.
     draft.give_up(
         line
         for line in lines_of(draft.file(path))
-        if line.strip() == entries.MARK or line != line.strip() or wanted.count(line) > 1
+        if line.strip() == entries.MARK or line != line.strip() or line in repeated
     )
     draft.write(path, utf8(entries.joined(staying)))
 

@@ -1,7 +1,6 @@
 """Mend the index: list what is unlisted, re-point what moved, drop what is dead, keep all else."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 
 from memory_guardian.analysis.caps import loads
 from memory_guardian.analysis.links import Links, new_place
@@ -9,11 +8,10 @@ from memory_guardian.analysis.loss import successor
 from memory_guardian.analysis.references import Reference
 from memory_guardian.edits import entries
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.listing import NEW_INDEX
+from memory_guardian.edits.listing import NEW_INDEX, as_listed
 from memory_guardian.edits.relink import repoint
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
-from memory_guardian.memory.tree import file_of
 from memory_guardian.text import wording
 from memory_guardian.text.paths import inner_path
 from memory_guardian.text.secrets import mask
@@ -27,13 +25,14 @@ def reindex(draft: Draft, leave_out: Collection[str] = ()) -> None:
     if cause := draft.note(path).why_unreadable:
         draft.remarks.append(f"{path} {cause}, so it was left alone.")
         return
+    if path not in draft.memory.notes:
+        draft.remarks.append(f"{path} is a link or an instruction file, so it was left alone.")
+        return
     before = draft.file(path)
     _mend_dead_entries(draft, path)
     memory = draft.memory
     if unlisted := [memory.notes[note] for note in memory.view(Links).unreachable if note not in leave_out]:
-        # An ignored note is listed by its name alone, so that none of its text gets into a commit.
-        private = () if draft.is_ignored(path) else memory.tree.ignored()
-        shown = [replace(note, file=file_of(b"")) if note.path in private else note for note in unlisted]
+        shown = as_listed(draft, unlisted, path)
         draft.write(
             path,
             entries.with_entries(memory.notes[path], memory.view(Links), shown),

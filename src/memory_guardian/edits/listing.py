@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Sequence
 from dataclasses import replace
 
-from memory_guardian.analysis.caps import loads
+from memory_guardian.analysis.caps import cut_from_main, loads
 from memory_guardian.analysis.links import Links
 from memory_guardian.edits import entries
 from memory_guardian.edits.draft import Draft
@@ -35,11 +35,7 @@ def list_notes(
     layout = draft.start.layout
     if not notes:
         return
-    # An ignored note is listed by its name alone, so that none of its text gets into a commit.
-    shown = [
-        replace(n, file=file_of(b"")) if draft.is_ignored(n.path) and not draft.is_ignored(layout.main) else n
-        for n in notes
-    ]
+    shown = as_listed(draft, notes, layout.main)
     descriptions = descriptions or [entries.description_of(note) for note in shown]
     if draft.file(layout.main) is None:
         draft.write(layout.main, NEW_INDEX if layout.index else b"# Memory\n")
@@ -104,15 +100,21 @@ def _add_to_catalogue(draft: Draft, notes: Sequence[Note], descriptions: Sequenc
     )
 
 
+def as_listed(draft: Draft, notes: Sequence[Note], index: str) -> list[Note]:
+    """An ignored note is listed by its name alone, so that none of its text gets into a commit."""
+    is_public = not draft.is_ignored(index)
+    return [
+        replace(note, file=file_of(b"")) if is_public and draft.is_ignored(note.path) else note
+        for note in notes
+    ]
+
+
 def name_in_main(draft: Draft, path: str, line: str) -> None:
     """Add this line about a note to the top of the main file, which no host cuts, unless it is
     named there.
     """
     main = draft.note(draft.start.layout.main)
-    cuts = (load.cut for load in loads(draft.memory) if load.cut and load.path == main.path)
-    if path in draft.memory.view(Links).listed(
-        {number for first, last in cuts for number in range(first, last + 1)}
-    ):
+    if path in draft.memory.view(Links).listed(cut_from_main(draft.memory)):
         return
     first = next((heading for heading in main.structure.headings[:1] if heading.level == 1), None)
     at = first.line if first and first.line <= main.frontmatter_lines + 2 else main.frontmatter_lines

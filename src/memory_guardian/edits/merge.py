@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from memory_guardian.analysis.sections import Section, sections_of
+from memory_guardian.analysis.sections import KeyedSection, keyed_sections
 from memory_guardian.memory.note import Note
 from memory_guardian.text import entries
 from memory_guardian.text.decoding import utf8
-from memory_guardian.text.markdown import LIST_ITEM
+from memory_guardian.text.markdown import LIST_ITEM, continues_list
 from memory_guardian.text.markers import CONFLICT, restored_mark
 from memory_guardian.text.splice import Edit, splice
 
@@ -51,7 +51,7 @@ def merged_entries(old: Note, wanted: set[int], current: Note) -> bytes:
 def with_marks(restored: Note, before: Note, day: date) -> bytes:
     """The note with a line at the top of each section that has got text back, to say when that had gone."""
     edits = []
-    for section in sections_of(restored):
+    for section in keyed_sections(restored):
         worded = [plain for number in section.body if (plain := restored.plain_lines[number - 1])]
         if back := sum(plain not in before.plain_set for plain in worded):
             at = next(number for number in section.body if restored.lines[number - 1].strip()) - 1
@@ -73,7 +73,7 @@ def _fields(old: Note, wanted: set[int], current: Note) -> Iterator[Edit]:
 
 def _positions(old: Note, wanted: set[int], current: Note) -> Iterator[tuple[int, int]]:
     """For each wanted line in order, the number of current lines that come before it."""
-    ours, theirs = sections_of(current), sections_of(old)
+    ours, theirs = keyed_sections(current), keyed_sections(old)
     by_key = {section.key: section for section in ours}
     top, title, old_title = current.frontmatter_lines, ours[0].heading, theirs[0].heading
     is_retitled = title and old_title and current.plain_lines[title - 1] != old.plain_lines[old_title - 1]
@@ -100,7 +100,7 @@ def _positions(old: Note, wanted: set[int], current: Note) -> Iterator[tuple[int
 
 
 def _within(
-    old: Note, body: range, wanted: set[int], current: Note, twin: Section
+    old: Note, body: range, wanted: set[int], current: Note, twin: KeyedSection
 ) -> Iterator[tuple[int, int]]:
     """Each line goes after the nearest earlier one that the section still has."""
     position, numbers = twin.body.start - 1, twin.body
@@ -145,11 +145,6 @@ def _spaced(old: Note, numbers: Sequence[int], current: Note, at: int) -> list[s
     }
     above, below = (current.lines[index] if 0 <= index < len(current.lines) else "" for index in (at - 1, at))
     last_start = max((number for number in numbers if number in starts), default=numbers[0])
-    gap_above = above.strip() and numbers[0] in starts and not _continues(above, lines[0])
-    gap_below = below.strip() and numbers[-1] in ends and not _continues(old.lines[last_start - 1], below)
+    gap_above = above.strip() and numbers[0] in starts and not continues_list(above, lines[0])
+    gap_below = below.strip() and numbers[-1] in ends and not continues_list(old.lines[last_start - 1], below)
     return [*([""] if gap_above else []), *lines, *([""] if gap_below else [])]
-
-
-def _continues(one: str, other: str) -> bool:
-    both_rows = one.startswith("|") and other.startswith("|")
-    return both_rows or bool(LIST_ITEM.match(other) and (LIST_ITEM.match(one) or one.startswith(" ")))

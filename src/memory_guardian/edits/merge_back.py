@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from memory_guardian.analysis.loss import Loss
-from memory_guardian.analysis.sections import sections_of
+from memory_guardian.analysis.sections import keyed_sections
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.merge import merged, merged_entries
 from memory_guardian.edits.plan import lines_of
@@ -43,10 +43,10 @@ def lines_to_restore(loss: Loss, current: Note, given_up: Collection[str]) -> se
     # In a log that was overwritten, what resembles an old line is a new entry and no correction of it.
     is_replaced_log = not old.is_long_term and len(loss.gone) * 2 > len(loss.text) - len(loss.corrected)
     corrected = () if is_replaced_log else loss.corrected
-    twins = {section.key for section in sections_of(current)}
+    twins = {section.key for section in keyed_sections(current)}
     blocks = {number: block for block in old.structure.blocks for number in block.numbers}
     wanted = {number for number in loss.gone if number <= old.frontmatter_lines}
-    for section in sections_of(old):
+    for section in keyed_sections(old):
         own = [number for number in section.body if _may_come_back(loss, number, present, given_up)]
         absent = [n for n in own if n not in corrected and not _is_present(old, n, present)]
         has_twin = section.key in twins

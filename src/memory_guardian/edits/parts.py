@@ -14,7 +14,7 @@ from memory_guardian.edits.relink import link_to, rebased
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import file_of
-from memory_guardian.text.markdown import LINK_DEFINITION, LIST_ITEM, Heading
+from memory_guardian.text.markdown import LINK_DEFINITION, Heading, continues_list
 from memory_guardian.text.names import anchor_of, bare, first_words, subject_of, without_asides
 from memory_guardian.text.splice import Edit, raw_lines, splice
 
@@ -133,7 +133,9 @@ def _write_part(draft: Draft, note: Note, target: str, pieces: Sequence[Piece]) 
     previous = 0
     for piece in pieces:
         for number in sorted({*piece.context} - shown) + list(piece.lines):
-            goes_on = number == previous + 1 or (previous and _same_list(raw[previous - 1], raw[number - 1]))
+            goes_on = number == previous + 1 or (
+                previous and continues_list(raw[previous - 1], raw[number - 1])
+            )
             if (not previous or not goes_on) and lines[-1].strip():
                 lines.append("")
             lines.append(raw[number - 1])
@@ -145,8 +147,7 @@ def _write_part(draft: Draft, note: Note, target: str, pieces: Sequence[Piece]) 
         lines += ["", *definitions]
     moved = [rebased(line, folder, posixpath.dirname(target), draft.start.tree.exists) for line in lines[1:]]
     draft.give_up(old for old, new in zip(lines[1:], moved, strict=True) if old != new)
-    if draft.is_ignored(note.path):
-        draft.ignore(target, "ignored text stays ignored")
+    draft.ignore_like(note.path, target)
     data = splice(note.file.data, [Edit(0, len(raw), ()), Edit(len(raw), len(raw), [lines[0], *moved])])
     draft.put(target, file_of(data, note.file.mode), f"from {note.name}")
 
@@ -157,11 +158,6 @@ def link_definitions(lines: Iterable[str], text: str) -> Iterator[str]:
     for line in lines if "[" in text else []:
         if (found := LINK_DEFINITION.match(line)) and found[1].lower() in lowered and line not in text:
             yield line
-
-
-def _same_list(above: str, line: str) -> bool:
-    is_row = above.startswith("|") and line.startswith("|")
-    return is_row or bool(LIST_ITEM.match(line) and (LIST_ITEM.match(above) or above.startswith(" ")))
 
 
 def _left_empty(note: Note, gone: Collection[int], context: Collection[int]) -> set[int]:

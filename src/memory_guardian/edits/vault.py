@@ -40,6 +40,21 @@ def with_pointers(draft: Draft, text: str, note: Note) -> str:
     return mask(text, note.secrets, lambda secret: pointer_to(draft, secret, note.path))
 
 
+def lines_with_pointers(draft: Draft, note: Note, first: int, last: int) -> str:
+    """These lines of a note, with a pointer for each credential, even one that starts or ends
+    outside them.
+    """
+    if not note.secrets:
+        return note.text_of(first, last)
+    done = sum(len(line) + 1 for line in note.lines[: first - 1])
+    end, pieces = done + len(note.text_of(first, last)), []
+    for secret in note.secrets:
+        if secret.start < end and secret.end > done:
+            pieces += [note.text[done : secret.start], pointer_to(draft, secret, note.path)]
+            done = secret.end
+    return "".join(pieces) + note.text[done:end]
+
+
 def move_out(draft: Draft, path: str, secrets: Sequence[Secret]) -> None:
     """Save these credentials of one note, and leave pointers.
 

@@ -31,10 +31,7 @@ def keep_both(draft: Draft, losses: Sequence[Loss]) -> None:
 def move_secrets_out(on_disk: Draft, staged: Draft, findings: Sequence[Finding]) -> None:
     """Replace each value by one and the same pointer, in the staged note and in the one on the disk."""
     for path in by_path(findings):
-        note = staged.note(path)
-        secrets = [
-            secret for line, secret in note.with_lines(note.secrets) if not note.silences("secret", line)
-        ]
+        secrets = staged.note(path).unsilenced_secrets
         for secret in secrets:
             pointer_to(on_disk, secret, path)
         values, vault = {secret.value for secret in secrets}, on_disk.start.layout.credentials_file

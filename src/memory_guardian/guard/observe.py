@@ -65,7 +65,7 @@ def is_worth_telling(finding: Finding) -> bool:
 
 def write_digest(path: str, file: File | None) -> str:
     """What a write is known again by: its path and its result, whatever its line ends."""
-    words = b" ".join(file.data.split()) if file and file.is_readable else b""
+    words = b" ".join(file.data.split()) if file and file.is_readable else b"\0"
     return hashlib.sha256(path.encode(errors="replace") + b"\0" + words).hexdigest()[:24]
 
 

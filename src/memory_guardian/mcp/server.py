@@ -3,7 +3,7 @@
 import gc
 import threading
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from mcp.server import MCPServer
@@ -15,16 +15,14 @@ from memory_guardian.errors import GuardianError
 from memory_guardian.mcp.tools import Tools
 from memory_guardian.render.terminal import as_text
 
-#: For each tool: whether it only reads, whether it can take text out of a note, and whether a repeat is idle.
+_hints = partial(ToolAnnotations, open_world_hint=False)
+_READS = _hints(read_only_hint=True, destructive_hint=False, idempotent_hint=True)
+_ADDS_OR_MOVES = _hints(read_only_hint=False, destructive_hint=False, idempotent_hint=True)
+_TAKES_BACK = _hints(read_only_hint=False, destructive_hint=True, idempotent_hint=False)
 _TOOLS = {
-    "check": (True, False, True),
-    "search": (True, False, True),
-    "remember": (False, False, True),
-    "review": (True, False, True),
-    "promote": (False, False, True),
-    "fix": (False, False, True),
-    "recover": (False, False, True),
-    "undo": (False, True, False),
+    **dict.fromkeys(("check", "search", "review"), _READS),
+    **dict.fromkeys(("remember", "promote", "fix", "recover"), _ADDS_OR_MOVES),
+    "undo": _TAKES_BACK,
 }
 _INSTRUCTIONS = (
     "Guards your Markdown memory. Use `remember` in place of writing a note, and `search` before you ask."
@@ -35,10 +33,7 @@ def serve(tools: Tools) -> None:
     """Until the client closes stdin."""
     server = MCPServer("guardian", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     one_at_a_time = threading.Lock()
-    for name, (reads, removes, repeats) in _TOOLS.items():
-        hints = ToolAnnotations(
-            read_only_hint=reads, destructive_hint=removes, idempotent_hint=repeats, open_world_hint=False
-        )
+    for name, hints in _TOOLS.items():
         server.add_tool(
             _as_tool(getattr(tools, name), one_at_a_time), annotations=hints, structured_output=False
         )

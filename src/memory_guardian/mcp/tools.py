@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from memory_guardian.api import changes, check, fix, promote, recover, search
 from memory_guardian.api.changes import Proposal
 from memory_guardian.api.remember import propose_remembering
+from memory_guardian.api.report import report_of
 from memory_guardian.render.findings import report_lines
 from memory_guardian.render.fix import repair_lines
 from memory_guardian.render.plan import preview
@@ -35,7 +36,7 @@ class Tools:
 
     def check(self) -> str:
         """Report what is wrong with your memory, each finding with its next step."""
-        report = check.report_of(check.check(self.place(), check.Scope()))
+        report = report_of(check.check(self.place(), check.Scope()))
         return _answer([*report_lines(report, verbose=False), *([_AS_TOOLS] if report.findings else [])])
 
     def search(self, query: str) -> str:

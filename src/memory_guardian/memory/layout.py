@@ -170,13 +170,14 @@ class Layout:
 
     def holds(self, path: str) -> bool:
         """Whether this file is memory: a note, or any other file in a folder that is memory's alone."""
-        if path == self.main or (self.unread and path in self.stray_notes):
+        if path in (self.main, self.credentials_file) or (self.unread and path in self.stray_notes):
             return True
-        if (
-            path in self.instructions
-            or not self.enters(path.rpartition("/")[0])
-            or matches(path, self.excluded)
-        ):
+        folder, _, name = path.rpartition("/")
+        if path in self.instructions or not self.enters(folder):
+            return False
+        if name == ".gitignore":  # a plan may have to add to it
+            return True
+        if matches(path, self.excluded):
             return False
         if any(is_within(path, place) for place in (*self.places, self.permanent, self.archive) if place):
             return True

@@ -206,6 +206,11 @@ class Note:
         """Those, and each repeat of one that is known from elsewhere."""
         return with_repeats(self.text, self.own_secrets, self.known.all)
 
+    @property
+    def unsilenced_secrets(self) -> list[Secret]:
+        """Its credentials, but for those that a comment calls a false alarm."""
+        return [secret for line, secret in self.with_lines(self.secrets) if not self.silences("secret", line)]
+
     def with_lines(self, secrets: Iterable[Secret]) -> Iterator[tuple[int, Secret]]:
         """These of its credentials, in order, each with the line on which it starts."""
         line, counted = 1, 0
@@ -236,6 +241,10 @@ class Note:
     def silences(self, rule: str, line: int | None) -> bool:
         """Whether a comment turns this rule off for this line, or for the whole note."""
         return any(self._silenced.get(number, set()) & {rule, "*"} for number in (0, line or 0))
+
+    def plain_of(self, numbers: Iterable[int]) -> set[str]:
+        """The plain lines with these numbers."""
+        return {self.plain_lines[number - 1] for number in numbers}
 
     def text_of(self, line: int, end_line: int) -> str:
         """These lines, counted from 1, with both ends included."""

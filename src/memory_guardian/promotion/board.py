@@ -65,7 +65,7 @@ class Board:
     def accept(self, review: Review) -> Review:
         """Count what the review keeps as known, so that later sessions are compared with it."""
         for candidate in review.kept:
-            self.known.add(candidate.text, candidate.heading, review.path, review.date)
+            self.known.add(candidate.text, candidate.unit, review.path, review.date)
         return review
 
     def all_suggested(self, sessions: Iterable[Note]) -> Iterator[Review]:
@@ -76,7 +76,7 @@ class Board:
         """A kept candidate, set against what memory already says. An exact copy is not kept twice."""
         if not candidate.keep or candidate.unit.has_secret:  # masked, two credentials would look the same
             return candidate
-        if place := self.known.holds(candidate.text, candidate.heading):
+        if place := self.known.holds(candidate.text, candidate.unit):
             return replace(candidate, keep=False, chosen_reason=f"already in {place}", match=None)
         return replace(candidate, match=self.known.nearest(candidate.text))
 
@@ -105,7 +105,7 @@ class Board:
         return replace(candidate, chosen_reason=against) if against else kept
 
     def _days_before_the_last(self, note: Note) -> int:
-        return self.memory.age_of(note) - self.memory.age_of(self.sessions[-1])
+        return self.memory.age_of(note) - self.memory.age_of(self.sessions[-1] if self.sessions else note)
 
     @cached_property
     def _done_tasks(self) -> set[frozenset[str]]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from memory_guardian.analysis.caps import loads
+from memory_guardian.analysis.caps import cut_from_main
 from memory_guardian.analysis.links import Links
 from memory_guardian.analysis.similarity import Statement
 from memory_guardian.edits.draft import Draft
@@ -15,7 +15,7 @@ from memory_guardian.edits.listing import can_list, list_notes
 from memory_guardian.edits.parts import link_definitions
 from memory_guardian.edits.relink import rebased
 from memory_guardian.edits.subjects import Fact, routine_subjects, subject_among
-from memory_guardian.edits.vault import with_pointers
+from memory_guardian.edits.vault import lines_with_pointers, with_pointers
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.promotion.known_facts import KnownFacts, Match, is_newer
@@ -47,13 +47,13 @@ def store_facts(draft: Draft, reviews: Sequence[Review]) -> int:
         note = memory.notes[review.path]
         for candidate in review.kept:
             text = _with_pointers(candidate, note, draft)
-            if known.holds(text, candidate.heading):
+            if known.holds(text, candidate.unit):
                 continue
             match = None if candidate.unit.has_secret else known.nearest(text)
             match = (
                 None if match and match.place == review.path else match
             )  # a log is not at odds with itself
-            known.add(text, candidate.heading, review.path, review.date)
+            known.add(text, candidate.unit, review.path, review.date)
             if match and candidate.resolution in ("supersede", "older") and _wins(review, candidate, match):
                 superseded[match.other] = review.date
             elif match and match.kind == "conflict" and not candidate.resolution:
@@ -96,7 +96,7 @@ def _fact(
         return "\n".join(rebased(line, *folders, draft.start.tree.exists) for line in lines)
 
     lead_in, kind = candidate.unit.lead_in, candidate.unit.block.kind
-    lead_text = with_pointers(draft, note.text_of(lead_in.line, lead_in.end_line), note) if lead_in else ""
+    lead_text = lines_with_pointers(draft, note, lead_in.line, lead_in.end_line) if lead_in else ""
     definitions = link_definitions(note.lines, candidate.text) if "]:" in note.text else ()
     return Fact(
         moved(candidate.text),
@@ -167,13 +167,7 @@ def _list_promoted_notes(draft: Draft) -> None:
     promoted = [note for note in memory.long_term if note.promoted_lines]
     if not promoted or not can_list(memory):
         return
-    cut = [
-        number
-        for load in loads(memory)
-        if load.cut and load.path == memory.layout.main
-        for number in range(load.cut[0], load.cut[1] + 1)
-    ]
-    reached = memory.view(Links).reachable(set(cut), wanted={note.path for note in promoted})
+    reached = memory.view(Links).reachable(cut_from_main(memory), wanted={note.path for note in promoted})
     unlisted = [note for note in promoted if note.path not in reached]
     list_notes(draft, unlisted, [_description(note) for note in unlisted], most_in_index=_MOST_IN_INDEX)
 
@@ -185,12 +179,11 @@ def _description(note: Note) -> str:
 
 
 def _with_pointers(candidate: Candidate, note: Note, draft: Draft) -> str:
-    raw = note.text_of(candidate.line, candidate.unit.block.end_line).rstrip()
+    original = lines_with_pointers(draft, note, candidate.line, candidate.unit.block.end_line).rstrip()
     if candidate.text == candidate.unit.text:
-        return with_pointers(draft, raw, note)
+        return original
     # It was edited while masked. If masks were added or removed, nothing tells which one is which.
     text = with_pointers(draft, candidate.text.rstrip(), note)
-    original = with_pointers(draft, raw, note)
     pointers = POINTER.findall(original)
     if pointers and text.count(MASK) != len(pointers):
         return f"{text}\n\nAs first written:\n\n{original}"

@@ -1,8 +1,9 @@
 """What long-term memory already says, so that a fact is neither stored twice nor contradicted unseen."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from memory_guardian.analysis.similarity import Relation, SimilarityIndex, Statement, statements
 from memory_guardian.edits.subjects import subject_among
@@ -11,6 +12,7 @@ from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import file_of
+from memory_guardian.promotion.units import Unit
 from memory_guardian.text import markers, wording, words
 from memory_guardian.text.dates import find_date
 from memory_guardian.text.names import subject_of
@@ -38,16 +40,24 @@ def is_newer(day: str, match: Match) -> bool:
     return not match.date[:1].isdigit() or day >= match.date
 
 
+class _Copy(NamedTuple):
+    """Where a fact stands, and what stands above it there."""
+
+    place: str
+    heading: str
+    #: The plain lines among which its lead-in would be.
+    around: Collection[str]
+
+
 class _Facts:
     """Statements that can be looked up word for word, and by likeness."""
 
     def __init__(self, found: Sequence[Statement], similarity: float) -> None:
         self.similar = SimilarityIndex(found, similarity)
-        #: By a fact's text: each heading that it stands under, and the place.
-        self.exact: dict[str, list[tuple[str, str]]] = {}
+        self.exact: dict[str, list[_Copy]] = {}
 
-    def remember(self, text: str, heading: str, place: str) -> None:
-        self.exact.setdefault(_key(text), []).append((heading, place))
+    def remember(self, text: str, copy: _Copy) -> None:
+        self.exact.setdefault(fact_key(text), []).append(copy)
 
 
 def _long_term_facts(memory: Memory) -> _Facts:
@@ -60,10 +70,11 @@ def _long_term_facts(memory: Memory) -> _Facts:
             if block.line in note.managed_lines:  # the host drops its own entries again
                 continue
             text, place = note.text_of(block.line, block.end_line), f"{note.path}:{block.line}"
-            facts.remember(text, block.heading, place)
+            facts.remember(text, _Copy(place, block.heading, note.plain_set))
             if block.line in note.promoted_lines:  # its subject and lead-in may stand before it
                 for context in _CONTEXT_END.finditer(text, 0, _LONGEST_CONTEXT):
-                    facts.remember(text[context.end() :], text[: context.start()], place)
+                    lead = text[: context.start()]
+                    facts.remember(text[context.end() :], _Copy(place, lead, [words.plain(lead)]))
     return facts
 
 
@@ -78,14 +89,18 @@ class KnownFacts:
         )
         self._accepted: dict[Note, str] = {}
 
-    def holds(self, text: str, heading: str) -> str | None:
-        """Where this fact already stands, word for word."""
-        key = _key(text)
+    def holds(self, text: str, unit: Unit) -> str | None:
+        """Where this text of a unit already stands, word for word and under the same lead-in."""
+        key, lead = fact_key(text), words.plain(unit.lead_text.rpartition("\n")[2])
         copies = [*self._stored.exact.get(key, ()), *self._new.exact.get(key, ())]
         stands_alone = bool(copies) and words.word_count(words.plain(text[:400])) >= _STANDS_ALONE
-        return next(
-            (place for other, place in copies if stands_alone or _is_same_topic(other, heading)), None
+        same = (
+            copy.place
+            for copy in copies
+            if (stands_alone or _is_same_topic(copy.heading, "".join(unit.headings[-1:])))
+            and (not lead or any(lead in line for line in copy.around))
         )
+        return next(same, None)
 
     def nearest(self, text: str) -> Match | None:
         """The statement that conflicts with this text, or else one that says it in other words."""
@@ -95,7 +110,11 @@ class KnownFacts:
             for facts in (self._stored, self._new)
             for pair in facts.similar.related_to(statement)
         ]
-        found = [(s, relation) for s, relation in found if words.word_count(s.plain) >= _STANDS_ALONE]
+        found = [
+            (s, relation)
+            for s, relation in found
+            if words.word_count(s.plain) >= _STANDS_ALONE and s.block.kind != "code"
+        ]
         conflicts = [s for s, relation in found if relation is Relation.CONFLICTING and s.is_a_claim]
         similar = [s for s, relation in found if relation is not Relation.CONFLICTING]
         if not conflicts and not similar:
@@ -109,11 +128,11 @@ class KnownFacts:
         said = other.note.excerpt(other.block.line, other.block.end_line, 200)
         return Match("conflict" if conflicts else "similar", place, said, self._date(other), other)
 
-    def add(self, text: str, heading: str, session: str, date: str) -> None:
+    def add(self, text: str, unit: Unit, session: str, date: str) -> None:
         """Count a fact that this run has accepted as known."""
         note = _as_note(session, text)
         self._accepted[note] = date
-        self._new.remember(text, heading, session)
+        self._new.remember(text, _Copy(session, "".join(unit.headings[-1:]), [words.plain(unit.lead_text)]))
         for statement in statements(note):
             self._new.similar.add(statement)
 
@@ -126,7 +145,7 @@ class KnownFacts:
         )
 
 
-def _key(text: str) -> str:
+def fact_key(text: str) -> str:
     """Only the bullet and the wrapping may differ. `> 5` and `< 5` are different facts."""
     return " ".join(without_list_mark(markers.without_sources(text)).removeprefix("[ ] ").split())
 

@@ -18,7 +18,7 @@ from memory_guardian.promotion.board import likely_facts_left
 from memory_guardian.promotion.facts import store_facts
 from memory_guardian.promotion.review import Review, digest
 from memory_guardian.text import wording
-from memory_guardian.workspace.discovery import keep_layout
+from memory_guardian.workspace.recognition import keep_layout
 from memory_guardian.workspace.workspace import Workspace
 
 
@@ -45,7 +45,7 @@ def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Revie
     _record_reviewed(draft, [note for note in finished if note not in going])
     if going and fate == "archive":
         for note in going:
-            move_out(draft, note.path, note.secrets)
+            move_out(draft, note.path, note.unsilenced_secrets)
         archive(draft, [note.path for note in going])
     elif going:
         delete(draft, [note.path for note in going])

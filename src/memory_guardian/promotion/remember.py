@@ -12,6 +12,7 @@ from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import file_of
 from memory_guardian.promotion.features import features_of
+from memory_guardian.promotion.known_facts import fact_key
 from memory_guardian.promotion.model import likeliest_category, shipped_model
 from memory_guardian.promotion.policy import CATEGORIES, assess
 from memory_guardian.promotion.routing import TITLES, destination_for
@@ -21,7 +22,7 @@ from memory_guardian.text.hidden import visible
 from memory_guardian.text.wording import without_list_mark
 
 _LONGEST_FACT = 2_000
-_DATE_AT_END = re.compile(r" \d{4} \d\d \d\d$")
+_DATE_AT_END = re.compile(r" \(\d{4}-\d\d-\d\d\)$")
 
 
 def remember(draft: Draft, text: str, category: str = "") -> str:
@@ -89,14 +90,17 @@ def _place_of(memory: Memory, fact: str) -> str:
     """The lasting note that has this very fact on a line, whatever date it has there."""
     plain = words.plain(fact)
     notes = (note for note in memory.notes.values() if note.is_long_term or memory.layout.is_hosts_own)
-    holding = (
-        note
+    alike = (
+        (note, line)
         for note in notes
-        if any(
-            plain in (line, _DATE_AT_END.sub("", line)) for line in note.plain_lines if line.startswith(plain)
-        )
+        for line, own in zip(note.lines, note.plain_lines, strict=False)
+        if own.startswith(plain)
     )
-    return next((note.path for note in holding), "")
+    return next((note.path for note, line in alike if _as_said(line) == _as_said(fact)), "")
+
+
+def _as_said(line: str) -> str:
+    return _DATE_AT_END.sub("", fact_key(line)).casefold().rstrip(".。")
 
 
 def _category_of(fact: str) -> str:

@@ -34,7 +34,7 @@ def plan_lost(workspace: Workspace, now: Memory, found: Scan) -> Plan:
     set_beside: dict[str, set[str]] = {}
     for event, loss in missing:  # newest first, so that older text ends up above newer
         current = draft.note(event.current_path)
-        if current.plain_set.issuperset(_plain(loss)):
+        if current.plain_set.issuperset(loss.note.plain_of(loss.gone)):
             continue
         trial = draft.copy()
         _merge_in(trial, event, loss, found.given_up)
@@ -46,7 +46,7 @@ def plan_lost(workspace: Workspace, now: Memory, found: Scan) -> Plan:
             )
             if not is_link:
                 _point_to(draft, current.path, beside)
-            set_beside.setdefault(event.path, set()).update(_plain(loss))
+            set_beside.setdefault(event.path, set()).update(loss.note.plain_of(loss.gone))
         else:
             draft.adopt(trial)
         if any(secret.value not in draft.note(event.current_path).text for secret in loss.note.secrets):
@@ -70,7 +70,7 @@ def plan_accept(found: Scan) -> Plan:
     accepts: dict[str, set[str]] = {}
     remarks = []
     for event, loss in _missing(found):
-        accepts.setdefault(event.path, set()).update(_plain(loss))
+        accepts.setdefault(event.path, set()).update(loss.note.plain_of(loss.gone))
         lines = wording.count(len(loss.gone), "line")
         remarks.append(f"  {event.path}: {lines}, lost on {event.date}: {wording.listed(event.topics, 3)}")
     closing = "No note changes. They will no longer be listed, and `search --lost` still finds them."
@@ -81,10 +81,6 @@ def plan_accept(found: Scan) -> Plan:
 
 def _missing(found: Scan) -> list[tuple[Event, Loss]]:
     return [(event, event.missing) for event in found.events if event.missing and event.missing.gone]
-
-
-def _plain(loss: Loss) -> set[str]:
-    return {loss.note.plain_lines[number - 1] for number in loss.gone}
 
 
 def _merge_in(draft: Draft, event: Event, loss: Loss, given_up: Collection[str]) -> None:
@@ -130,6 +126,7 @@ def _put_beside(draft: Draft, event: Event, old: Note, wanted: set[int]) -> str:
         f"Where {source} says otherwise now, that holds.",
         "",
     ]
+    draft.ignore_like(path, beside)
     draft.append(beside, [*opening, *lines], "lost text back", gap=True)
     return beside
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from memory_guardian.api.check import CheckReport, Verdict
+from memory_guardian.api.check import Verdict
 from memory_guardian.api.hooks import Refusal
+from memory_guardian.api.report import CheckReport
 from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.render.terminal import Line, Piece, Styled
 from memory_guardian.store.records import Refusals

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from memory_guardian import __version__
-from memory_guardian.api.check import CheckReport
+from memory_guardian.api.report import CheckReport
 from memory_guardian.memory.findings import Finding, Location
 from memory_guardian.rules import RULES
 

@@ -39,18 +39,13 @@ def show(lines: Iterable[Line], *, err: bool = False) -> None:
     """Print lines to stdout or stderr, in colour only for a terminal."""
     stream = sys.stderr if err else sys.stdout
     colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    write(
-        "".join(
-            "".join(_paint(piece, colour) for piece in _pieces(line)).rstrip(" ") + "\n" for line in lines
-        ),
-        stream,
-    )
+    write(as_text(lines, colour=colour), stream)
 
 
-def as_text(lines: Iterable[Line]) -> str:
-    """The lines without colour, for a reader that is no terminal."""
+def as_text(lines: Iterable[Line], *, colour: bool = False) -> str:
+    """The lines as they are printed."""
     return "".join(
-        "".join(_paint(piece, colour=False) for piece in _pieces(line)).rstrip(" ") + "\n" for line in lines
+        "".join(_paint(piece, colour) for piece in _pieces(line)).rstrip(" ") + "\n" for line in lines
     )
 
 

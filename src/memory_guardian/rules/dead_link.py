@@ -115,8 +115,7 @@ def _retire(draft: Draft, index: str, numbers: Sequence[int]) -> None:
     target, note = posixpath.join(draft.start.layout.archive, _RETIRED_ENTRIES), draft.note(index)
     raw = raw_lines(note.file.data)
     title = [] if draft.file(target) else ["# Index entries whose notes are missing", ""]
-    if draft.is_ignored(index):
-        draft.ignore(target, "ignored text stays ignored")
+    draft.ignore_like(index, target)
     draft.append(target, [*title, *(raw[number - 1] for number in numbers)], f"from {note.name}")
     draft.edit(
         index, (Edit(n - 1, n, ()) for n in with_spare_blanks(note, set(numbers))), "dead entries set aside"

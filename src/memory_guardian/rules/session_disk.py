@@ -8,7 +8,7 @@ Fix: `guardian fix` archives the stale sessions.
 
 from collections.abc import Iterator, Sequence
 
-from memory_guardian.analysis.health.sessions import archivable, take_inventory
+from memory_guardian.analysis.health.sessions import archivable, findings_for, take_inventory
 from memory_guardian.edits.archive import archive_unreviewed
 from memory_guardian.edits.draft import Draft
 from memory_guardian.memory.findings import Finding
@@ -18,21 +18,7 @@ FIX = "archive the stale sessions"
 
 
 def find(memory: Memory) -> Iterator[Finding]:
-    if alert := memory.view(take_inventory).too_large:
-        fixable = bool(memory.view(archivable))
-        hint = (
-            "Archive the stale sessions"
-            if fixable
-            else "None is stale yet. Wait, or lower limits.stale_days."
-        )
-        yield Finding(
-            "session-disk",
-            alert.severity,
-            memory.layout.sessions or ".",
-            alert.message,
-            hint,
-            fixable=fixable,
-        )
+    return findings_for(memory, "session-disk", memory.view(take_inventory).too_large)
 
 
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:

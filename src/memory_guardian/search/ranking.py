@@ -101,9 +101,7 @@ def _within(results: Sequence[Result], budget: int) -> Iterator[Result]:
         while estimate_tokens(text) > max(room, 15):
             text = shorten(text, len(text) * 9 // 10)
         left -= estimate_tokens(text) + text.count("\n")
-        yield Result(
-            result.path, result.line, result.end_line, result.score, text, result.heading, result.date
-        )
+        yield replace(result, text=text)
 
 
 def _each_fact_once(results: Sequence[Result], layout: Layout) -> list[Result]:

@@ -23,7 +23,6 @@ from memory_guardian.git.command import Git
 from memory_guardian.memory.tree import REGULAR, File, blob_id
 from memory_guardian.text import credentials_file
 from memory_guardian.workspace import disk, folders
-from memory_guardian.workspace.discovery import LAYOUT_RECORD
 from memory_guardian.workspace.workspace import Workspace
 
 FORMAT = "1"
@@ -154,7 +153,7 @@ class Store:
         try:
             Git(draft, isolated=True, bare=True).run("init", "--quiet", "--bare", "--template=")
             (draft / "format").write_text(FORMAT + "\n")
-            (draft / LAYOUT_RECORD).write_text(self.workspace.layout.name + "\n")
+            (draft / folders.LAYOUT_RECORD).write_text(self.workspace.layout.name + "\n")
             with suppress(OSError):  # another run got there first
                 draft.rename(self.path)
         finally:

@@ -52,7 +52,7 @@ def apply(
                     staging.write_index(workspace.repo, entries)
         except BaseException as error:
             hint = "Nothing was changed. Mend that, then run this again."
-            if not _roll_back(store, operation, done):
+            if not _roll_back(store, operation, plan, done):
                 hint = (
                     "Some files were changed. Mend that, then run this again, "
                     f"or `{workspace.command('undo')}`."
@@ -220,7 +220,7 @@ def _scratch(store: Store, number: int) -> Iterator[Path]:
             _remove_empty(beside, [".guardian-tmp"])
 
 
-def _roll_back(store: Store, operation: Operation, done: Sequence[Change]) -> bool:
+def _roll_back(store: Store, operation: Operation, plan: Plan, done: list[Change]) -> bool:
     """Put back what was written, and say whether that worked.
 
     If not, the record stays open and the next run says so.
@@ -230,6 +230,10 @@ def _roll_back(store: Store, operation: Operation, done: Sequence[Change]) -> bo
         with suppress(GuardianError):
             staging.write_index(repo, operation.staged_before)
     with suppress(OSError, GuardianError):
+        # Ctrl-C can fall between a write and its being noted.
+        noted = {change.path for change in done}
+        rest = (change for change in plan.changes if change.path not in noted)
+        done += [change for change in rest if is_same(disk.read_exact(root / change.path), change.after)]
         reverse = [inverse(change, disk.read_exact(root / change.path)) for change in reversed(done)]
         _write(store, operation.number + 1, [change for change in reverse if change], (), [])
         _remove_empty(root, operation.new_folders)

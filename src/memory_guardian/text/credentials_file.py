@@ -27,7 +27,7 @@ def name_in(pointer: str) -> str:
 
 
 def with_entry(data: bytes, name: str, value: str, comment: str) -> bytes:
-    """The file with one more value, in a form that a shell can read."""
+    """The file with one more value: in single quotes or, if it holds one, as a JSON string."""
     quoted = json.dumps(value, ensure_ascii=False) if "'" in value else f"'{value}'"
     entry: Sequence[str] = ["", f"# {' '.join(comment.split())}", *f"{name}={quoted}".split("\n")]
     return append(data, entry if data else [_HEADER, *entry])

@@ -15,11 +15,12 @@ _ESCAPES = {r"\r\n": "\n", r"\n": "\n", r"\"": '"'}
 _ESCAPE = re.compile(r'`[^`]{0,200}?(?<!`)`(?!`)|\\r\\n|\\n|\\"')
 _NUMBERED = re.compile(r" {0,8}(\d{1,6})(?: ?[|→\t]|$)(.*)")
 _NUMBER_AT_LINE_START = re.compile(r"\n {0,8}\d{1,6} ?[|→\t]")
-_MARKDOWN_START = re.compile(r" ?(?:$|#{1,6} |[-*] |---$)")
+_MARKDOWN_START = re.compile(r" ?(?:#{1,6} \S|[-*] \S|---$)")
 #: The first two characters of a UTF-8 sequence, as Windows-1252 shows them.
 _MISREAD = re.compile("[Â-ô][\x80-¿ŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™]")
 _ABOUT_ENCODING = re.compile(r"(?i)mojibake|garbl|encod|utf-?8|1252|corrupt|乱码")
 _FEWEST_NUMBERED = 3
+_YEARS = range(1900, 2100)
 
 
 @dataclass(frozen=True)
@@ -80,21 +81,19 @@ def _unescaped(lines: Sequence[str]) -> dict[int, list[str]]:
 
 def _unnumbered(lines: Sequence[str]) -> dict[int, list[str]]:
     """Runs of lines that count upward, with Markdown of their own behind the numbers. A table has none."""
-    runs: list[dict[int, str]] = []
+    runs: list[tuple[int, dict[int, str]]] = []
     expected = (0, 0)
     for number, line in _outside_fences(lines):
         if numbered := _NUMBERED.match(line):
             if (number, int(numbered[1])) != expected:
-                runs.append({})
-            runs[-1][number] = numbered[2]
+                runs.append((int(numbered[1]), {}))
+            runs[-1][1][number] = numbered[2]
             expected = (number + 1, int(numbered[1]) + 1)
     mended: dict[int, list[str]] = {}
-    for run in runs:
-        if (
-            len(run) >= _FEWEST_NUMBERED
-            and any(run.values())
-            and any(map(_MARKDOWN_START.match, run.values()))
-        ):
+    for first, run in runs:
+        has_paragraphs = first == 1 and any(run.values()) and not all(map(str.strip, run.values()))
+        is_markdown = has_paragraphs or any(map(_MARKDOWN_START.match, run.values()))
+        if len(run) >= _FEWEST_NUMBERED and is_markdown and first not in _YEARS:
             gap = " " if all(rest.startswith(" ") for rest in run.values() if rest) else ""
             mended |= {number: [rest.removeprefix(gap)] for number, rest in run.items()}
     return mended

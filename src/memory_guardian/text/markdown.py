@@ -124,3 +124,9 @@ def _is_prose_above_a_rule(lines: Sequence[str], first: int, last: int) -> bool:
     return (
         last - first > 1 or len(title) > 60 or title.endswith((".", "。")) or lines[last - 1].strip() == "---"
     )
+
+
+def continues_list(above: str, line: str) -> bool:
+    """Whether a line would carry on the list or the table that the line above is in."""
+    are_rows = above.startswith("|") and line.startswith("|")
+    return are_rows or bool(LIST_ITEM.match(line) and (LIST_ITEM.match(above) or above.startswith(" ")))

@@ -13,7 +13,6 @@ SOURCE = re.compile(
 )
 SUPERSEDED = re.compile(r" \(superseded on [\d-]{10}\)")
 # Format 1 put each promoted entry between these two lines.
-PROMOTED_START = "<!-- guardian:promoted v1 -->"
 PROMOTED_END = "<!-- guardian:end -->"
 #: Opens a note that was split off another, and links back to it.
 PART_OF = re.compile(r"Part of \[[^\]\n]*\]\(([^)\n]+)\)\.")

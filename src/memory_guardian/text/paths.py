@@ -6,37 +6,9 @@ from collections.abc import Iterable, Iterator
 from fnmatch import translate
 from functools import lru_cache
 
-_BINARY = (
-    *(
-        ".png",
-        ".jpg",
-        ".jpeg",
-        ".gif",
-        ".webp",
-        ".pdf",
-        ".mp3",
-        ".mp4",
-        ".wav",
-        ".ogg",
-        ".zip",
-        ".gz",
-        ".docx",
-    ),
-    *(
-        ".xlsx",
-        ".pptx",
-        ".db",
-        ".sqlite",
-        ".sqlite3",
-        "-wal",
-        "-shm",
-        ".faiss",
-        ".npy",
-        ".pkl",
-        ".bin",
-        ".lance",
-        ".pyc",
-    ),
+_BINARY = tuple(
+    """.png .jpg .jpeg .gif .webp .pdf .mp3 .mp4 .wav .ogg .zip .gz .docx .xlsx .pptx .db .sqlite .sqlite3
+    -wal -shm .faiss .npy .pkl .bin .lance .pyc""".split()  # noqa: SIM905
 )
 
 

@@ -12,23 +12,19 @@ from itertools import islice
 from pathlib import Path
 
 from memory_guardian import hosts
-from memory_guardian.edits.draft import Draft
-from memory_guardian.errors import GitError, GuardianError, NoMemoryError, UnreadableError
+from memory_guardian.errors import GitError, GuardianError, NoMemoryError
 from memory_guardian.git.repo import Repo, find_top, open_repo
 from memory_guardian.hosts import aget, notes
 from memory_guardian.hosts.host import Listing
-from memory_guardian.memory.config import CONFIG_FILE, parse_config
+from memory_guardian.memory.config import CONFIG_FILE
 from memory_guardian.memory.layout import PROJECT_FILES, Layout
 from memory_guardian.memory.settings import Config
-from memory_guardian.rules import RULES
 from memory_guardian.text import wording
-from memory_guardian.text.paths import folders_above
 from memory_guardian.workspace import disk, folders
 from memory_guardian.workspace.overrides import configured, layouts_for
+from memory_guardian.workspace.settings import committed_config, parsed_if_sound, read_config
 from memory_guardian.workspace.workspace import Site, Workspace
 
-#: Written beside the snapshots of memory outside git, so that it is still found once it has been wiped.
-LAYOUT_RECORD = "layout"
 _TRIED = "MEMORY.md, memory/, sessions/, permanent/, .claude/memory/, .serena/memories/ and memory-bank/"
 _NOT_NOTES = (*PROJECT_FILES, "agents", "claude")
 _DELETED_MEMORY = (
@@ -99,7 +95,11 @@ def workspace_at(place: Place, root: Path, rev: str | None = None) -> Workspace 
     if layouts and not rev and layouts[0].is_marked_by_index and not layouts[0].folder:
         # A lone MEMORY.md may be all that is left of another layout.
         layouts = layouts_for(config, _with_commit(root, "HEAD"))
-    if rev and not layouts and (committed := _parsed(root, _committed_config(_repo_if_usable(root), rev))):
+    if (
+        rev
+        and not layouts
+        and (committed := parsed_if_sound(root, committed_config(_repo_if_usable(root), rev)))
+    ):
         config, layouts = committed, layouts_for(committed, _with_commit(root, rev))
     return _among(place, root, config, layouts)
 
@@ -111,11 +111,11 @@ def as_set_before(workspace: Workspace, base: str, tip: str | None) -> list[Work
     """
     root, repo = workspace.root, workspace.repo
     on_disk = disk.read_exact(root / CONFIG_FILE)
-    before = _committed_config(repo, base)
-    after = _committed_config(repo, tip) if tip else on_disk and on_disk.data
+    before = committed_config(repo, base)
+    after = committed_config(repo, tip) if tip else on_disk and on_disk.data
     if before == after or (before is None and not tip and repo and not repo.listed([CONFIG_FILE])):
         return []
-    config = Config() if before is None else _parsed(root, before)
+    config = Config() if before is None else parsed_if_sound(root, before)
     if config is None or config == workspace.config:
         return []
     place = Place(root, workspace.today, workspace.site.caller)
@@ -123,19 +123,6 @@ def as_set_before(workspace: Workspace, base: str, tip: str | None) -> list[Work
         return [replace(workspace, site=replace(workspace.site, config=config))]
     found = _among(place, root, config, layouts_for(config, _with_commit(root, base)))
     return found.with_siblings() if found else []
-
-
-def _committed_config(repo: Repo | None, rev: str) -> bytes | None:
-    with suppress(UnreadableError):
-        return repo.git.blob(f"{rev}:{repo.full(CONFIG_FILE)}") if repo else None
-    return None
-
-
-def _parsed(root: Path, data: bytes | None) -> Config | None:
-    """Old settings that do not parse cannot be mended any more, and so do not count."""
-    with suppress(GuardianError):
-        return None if data is None else parse_config(data, str(root / CONFIG_FILE), hosts.HOSTS, RULES)
-    return None
 
 
 def _among(place: Place, root: Path, config: Config, found: Sequence[Layout]) -> Workspace | None:
@@ -167,20 +154,6 @@ def project_memories(folder: Path) -> dict[Path, str]:
     """Where hosts keep their memory of the project that this folder is in, with the layout of each."""
     top = find_top(folder) or folder
     return {kept.resolve(): name for name, host in hosts.HOSTS.items() if (kept := host.project_memory(top))}
-
-
-def read_config(root: Path) -> Config:
-    """The settings at a workspace root, or the defaults where it has none."""
-    path = root / CONFIG_FILE
-    if not os.path.lexists(path):
-        if os.path.lexists(root / ".guardian.yml"):
-            raise GuardianError(f"{root / '.guardian.yml'} is not read.", f"Rename it to {CONFIG_FILE}.")
-        return Config()
-    try:
-        data = disk.read_bytes(path)
-    except OSError as error:
-        raise GuardianError(f"{path} cannot be read: {error.strerror}.", "Mend it, or remove it.") from None
-    return parse_config(data, str(path), hosts.HOSTS, RULES)
 
 
 def contains(workspace: Workspace, folder: Path) -> bool:
@@ -304,7 +277,7 @@ def _wiped(place: Place) -> Workspace | None:
     """Memory outside git of which only snapshots are left."""
     for folder in dict.fromkeys((*(host.usual_folder for host in hosts.HOSTS.values()), ".claude/memory")):
         with suppress(OSError):
-            record = folders.state_folder(place.folder, folder) / "snapshots.git" / LAYOUT_RECORD
+            record = folders.state_folder(place.folder, folder) / "snapshots.git" / folders.LAYOUT_RECORD
             name = record.read_text().strip()
             return as_layout(place, place.folder, name, folder) if name in hosts.HOSTS else None
     return None
@@ -337,37 +310,3 @@ def _any_markdown(place: Place) -> Workspace | None:
 def _lone_sessions(place: Place) -> Workspace | None:
     has_logs = next(disk.markdown_below(place.folder / "sessions", 3), None)
     return as_layout(place, place.folder, aget.HOST.name) if has_logs else None
-
-
-def is_still_detected(workspace: Workspace, added: Collection[str], removed: Collection[str] = ()) -> bool:
-    """Whether this memory would be recognised as it is now, once these files have come and gone."""
-    on_disk = disk.listing(workspace.root)
-    new_names: dict[str, set[str]] = {}
-    for path in added:
-        for entry in (path, *(f"{folder}/" for folder in folders_above(path))):
-            folder = posixpath.dirname(entry.rstrip("/"))
-            new_names.setdefault(folder, set()).add(entry.removeprefix(f"{folder}/"))
-
-    @cache
-    def ls(folder: str) -> set[str]:
-        staying = {name for name in on_disk(folder) if posixpath.join(folder, name) not in removed}
-        return staying | new_names.get(folder, set())
-
-    found = ((layout.name, layout.folder) for layout in layouts_for(workspace.config, ls))
-    return (workspace.layout.name, workspace.layout.folder) in found
-
-
-def keep_layout(workspace: Workspace, draft: Draft) -> None:
-    """Where the draft's new folders would make memory look like another host's, name its layout in the
-    config.
-    """
-    results = draft.plan("").results
-    added, removed = (
-        [path for path, file in results if (file is None) == is_gone] for is_gone in (False, True)
-    )
-    name = workspace.layout.name
-    if not results or workspace.others or workspace.is_named or hosts.HOSTS[name].is_home(workspace.root):
-        return
-    if is_still_detected(workspace, ()) and not is_still_detected(workspace, added, set(removed)):
-        draft.take_in(CONFIG_FILE, disk.read_exact(workspace.root / CONFIG_FILE))
-        draft.append(CONFIG_FILE, [f"layout: {name}"], "so that it is still recognised")

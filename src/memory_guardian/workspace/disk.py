@@ -27,8 +27,6 @@ class Walk:
 
     files: dict[str, File] = field(default_factory=dict)
     folders: list[str] = field(default_factory=list)
-    #: Folders in memory that are repositories of their own.
-    nested: list[str] = field(default_factory=list)
 
 
 def read_bytes(path: Path | str) -> bytes:
@@ -104,8 +102,8 @@ def walk(root: Path, layout: Layout, config: Config, *, follow_links: bool) -> W
         for name, is_folder in _names_or_refusal(root / folder):
             path = f"{folder}/{name}" if folder else name
             if name == ".git" and folder:
-                result.nested.append(folder)
-            elif is_folder and not os.path.islink(root / path):
+                continue
+            if is_folder and not os.path.islink(root / path):
                 if layout.enters(path):
                     queue.append(path)
             elif is_folder and follow_links:

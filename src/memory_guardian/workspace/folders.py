@@ -6,6 +6,9 @@ from pathlib import Path
 
 _APP = "memory-guardian"
 
+#: Written beside the snapshots of memory outside git, so that it is still found once it has been wiped.
+LAYOUT_RECORD = "layout"
+
 
 def state_folder(root: Path, folder: str) -> Path:
     """For what must last: snapshots of memory outside git, and the record of reads."""

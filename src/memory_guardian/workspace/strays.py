@@ -40,9 +40,7 @@ def strays_of(workspace: Workspace) -> list[Stray]:
 def named_stray(workspace: Workspace, folder: Path) -> Stray:
     """The memory that the user says was this project's. The folder above it will do."""
     folder = (folder / "memory" if (folder / "memory").is_dir() else folder).resolve()
-    if folder == workspace.root / workspace.layout.folder or not any(
-        map(is_markdown, _files(workspace, folder))
-    ):
+    if folder == workspace.folder or not any(map(is_markdown, _files(workspace, folder))):
         raise GuardianError(
             f"{folder} holds no other memory's notes.", "`guardian check --all` lists the stranded ones."
         )

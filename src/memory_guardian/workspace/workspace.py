@@ -73,11 +73,17 @@ class Workspace:
     #: The project from which it was found, where its host keeps it outside that project.
     project: Path | None = None
     _parsed: dict[tuple[str, str | File], Note] = field(default_factory=dict, repr=False, init=False)
+    #: Empty until the disk is read, and then that first reading.
     _first_read: list[Memory] = field(default_factory=list, repr=False, init=False)
 
     @property
     def root(self) -> Path:
         return self.site.root
+
+    @property
+    def folder(self) -> Path:
+        """Memory's own folder, which tells it from the others at its root."""
+        return self.root / self.layout.folder
 
     @property
     def config(self) -> Config:
@@ -122,7 +128,7 @@ class Workspace:
 
         With `alone` off, the command also covers the other memories at its root.
         """
-        folder = self.root / self.layout.folder if self.others and alone else self.root
+        folder = self.folder if self.others and alone else self.root
         folder, caller, options = self.project or folder, self.site.caller, []
         # From a subfolder the search would end at that subfolder, or at one memory among several.
         needs_exact_folder = self.layout.is_vault or self.is_named or (self.others and not alone)

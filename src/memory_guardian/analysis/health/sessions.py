@@ -1,9 +1,10 @@
 """The inventory of the session folder. `guardian sessions` and the `session-*` rules both read it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from memory_guardian.memory.findings import INTERNAL, Severity
+from memory_guardian.memory.findings import INTERNAL, Finding, Severity
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.settings import MEGABYTE, Sessions
@@ -106,3 +107,17 @@ def archivable(memory: Memory) -> list[Note]:
         or note.frontmatter.first("date", "created")
         if note.file.is_readable
     ]
+
+
+def findings_for(memory: Memory, rule: str, alert: Alert | None) -> Iterator[Finding]:
+    """The finding for an alert that archiving the stale sessions would end, if there is one."""
+    if alert:
+        fixable = bool(memory.view(archivable))
+        hint = (
+            "Archive the stale sessions"
+            if fixable
+            else "None is stale yet. Wait, or lower limits.stale_days."
+        )
+        yield Finding(
+            rule, alert.severity, memory.layout.sessions or ".", alert.message, hint, fixable=fixable
+        )

@@ -31,11 +31,12 @@ def with_repeats(text: str, found: list[Secret], known: Iterable[Secret]) -> lis
 
 def mask(text: str, known: Sequence[Secret] = (), stand_in: Callable[[Secret], str] = lambda _: MASK) -> str:
     """Replace every credential in `text`, and every repeat of a `known` one, whatever stands around it."""
-    secrets = {secret.value: secret for secret in (*known, *find_secrets(text)) if secret.value in text}
-    if not secrets:
-        return text
-    pattern = "|".join(map(_standing_alone, sorted(secrets, key=len, reverse=True)))
-    return re.sub(pattern, lambda match: stand_in(secrets[match[0]]), text)
+    found = find_secrets(text)
+    pieces, done = [], 0
+    for secret in with_repeats(text, found, {one.value: one for one in (*known, *found)}.values()):
+        pieces += [text[done : secret.start], stand_in(secret)]
+        done = secret.end
+    return "".join(pieces) + text[done:]
 
 
 def without_tokens(text: str) -> str:
@@ -54,8 +55,13 @@ def _narrow(text: str) -> str:
 
 
 def _standing_alone(value: str) -> str:
-    """A short value may be part of a longer word by chance."""
-    return re.escape(value) if len(value) > 11 else rf"(?<![A-Za-z0-9]){re.escape(value)}(?![A-Za-z0-9])"
+    """A short value may be part of a longer word by chance.
+
+    Only the option -p is written right against one.
+    """
+    if len(value) > 11:
+        return re.escape(value)
+    return rf"(?:(?<![A-Za-z0-9])|(?<=-p)){re.escape(value)}(?![A-Za-z0-9])"
 
 
 def _without_overlaps(secrets: Iterable[Secret], text: str) -> list[Secret]:

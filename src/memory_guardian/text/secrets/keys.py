@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from memory_guardian.text.secrets.values import Secret, compiled, is_random
 
-#: A line with none of these has no such label. Each lacks a first letter that may be a capital.
+#: A line with none of these has no such label. Only ASCII is searched in lower case, so
+#: the other words go without a first letter that may be a capital.
 KEY_WORDS = (
     *("key", "token", "secret", "bearer", "api", "authorization", "clave", "chave", "ssel", "credential"),
     *("люч", "окен", "екрет", "密钥", "密鑰", "秘钥", "金鑰", "令牌", "授权码", "キー", "トークン"),

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from memory_guardian.text.secrets.values import Secret, compiled, is_mixed, is_password
 
-#: A line with none of these has no such password. Each lacks a first letter that may be a capital.
+#: A line with none of these has no such password. Only ASCII is searched in lower case, so
+#: the other words go without a first letter that may be a capital.
 PASSWORD_WORDS = (
     *(
         "pass",
