@@ -1,28 +1,28 @@
-"""Draw status.svg from what `guardian status` prints to a terminal in the demo workspace. Run `make docs`."""
+"""Draw review.svg: the screen of `guardian promote` in the demo workspace. Run `make docs`."""
 
-import io
-import os
-import pty
+import asyncio
 import re
-import subprocess
-import sys
 import tempfile
+from datetime import date
 from pathlib import Path
 
-from rich.console import Console
-from rich.text import Text
+from memory_guardian.api.demo import make_demo
+from memory_guardian.api.promote import backlog_at
+from memory_guardian.cli.review_screen import ReviewScreen
+from memory_guardian.workspace.discovery import Place
 
-GUARDIAN = [sys.executable, "-m", "memory_guardian", "--today", "2026-03-20"]
+TODAY = date(2026, 3, 20)
 
-with tempfile.TemporaryDirectory() as folder:
-    subprocess.run([*GUARDIAN, "init", "--demo", folder], check=True, capture_output=True)
-    reader, terminal = pty.openpty()
-    subprocess.run(
-        [*GUARDIAN, "-C", folder, "status"], check=True, stdout=terminal, env=os.environ | {"TERM": "xterm"}
-    )
-    printed = os.read(reader, 65_536).decode().replace("\r", "")
 
-console = Console(record=True, width=88, file=io.StringIO())
-console.print(Text.from_ansi(printed.rstrip()))
-picture = re.sub(r"(?s)@font-face \{.*?\}", "", console.export_svg(title="guardian status"))  # no remote font
-Path(__file__).with_name("status.svg").write_text(picture, encoding="utf-8")
+async def screenshot(folder):
+    make_demo(folder, TODAY)
+    screen = ReviewScreen(backlog_at(Place(folder, TODAY, folder)).board(), None, lambda: None)
+    async with screen.run_test(size=(100, 24)) as pilot:
+        await screen.workers.wait_for_complete()
+        await pilot.pause()
+        return screen.export_screenshot(title="guardian promote")
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    picture = re.sub(r"(?s)@font-face \{.*?\}", "", asyncio.run(screenshot(Path(scratch))))  # no remote font
+Path(__file__).with_name("review.svg").write_text(picture, encoding="utf-8")
