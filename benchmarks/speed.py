@@ -45,30 +45,46 @@ def output(command, folder):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
 
 
-def time_guardian(folder, notes):
+def time_reports(folder):
     yield "import floor", timed([sys.executable, "-c", "import typer, git, yaml, rapidfuzz"], folder, runs=11)
-    yield "`check`", timed([GUARDIAN, "check"], folder)
-    yield "`status`", timed([GUARDIAN, "status"], folder)
+    for command in ("check", "status", "log", "recover"):
+        yield f"`{command}`", timed([GUARDIAN, command], folder)
     yield "`promote`, first screen", timed([GUARDIAN, "promote"], folder, b"q\n")
-    yield "`recover` scan", timed([GUARDIAN, "recover"], folder)
     output([GUARDIAN, "search", "first"], folder)
     yield "`search`, warm", timed([GUARDIAN, "search", "when was the backup changed"], folder)
+
+
+def time_changes(folder):
+    """Each is run once, and undone."""
+    yield "`fix --yes`", timed([GUARDIAN, "fix", "--yes"], folder, runs=1)
+    yield "its `undo`", timed([GUARDIAN, "undo", "--yes"], folder, runs=1)
+    yield "`promote --yes --archive`", timed([GUARDIAN, "promote", "--yes", "--archive"], folder, runs=1)
+    output([GUARDIAN, "undo", "--yes"], folder)
+
+
+def agent_event(folder, event, **call):
+    return json.dumps({"hook_event_name": event, "cwd": str(folder), **call}).encode()
+
+
+def time_hooks(folder, note):
+    hook, batch = [GUARDIAN, "hook", "agent"], agent_event(folder, "PostToolBatch")
+    subprocess.run(hook, input=batch, capture_output=True)
+    yield "bare Python", timed([sys.executable, "-c", ""], folder, runs=21)
+    yield "agent hook, nothing changed", timed(hook, folder, batch, runs=21)
+    write = {"file_path": str(note), "content": note.read_text() + "\n- One more line.\n"}
+    yield (
+        "agent hook, a write",
+        timed(hook, folder, agent_event(folder, "PreToolUse", tool_name="Write", tool_input=write), runs=11),
+    )
     output([GUARDIAN, "hook", "install"], folder)
-    for name, path in (("hook, outside memory", "program.txt"), ("hook, one note", max(notes.glob("*.md")))):
-        with (folder / path).open("a") as file:
+    for name, path in (
+        ("commit hook, outside memory", folder / "program.txt"),
+        ("commit hook, one note", note),
+    ):
+        with path.open("a") as file:
             file.write("\n- One more line.\n")
         output(["git", "add", "--sparse", path], folder)
         yield name, timed([".git/hooks/pre-commit"], folder, runs=11)
-    payload = {
-        "hook_event_name": "PostToolUse",
-        "tool_name": "Write",
-        "tool_input": {"file_path": str(folder / "a.py")},
-    }
-    yield "bare Python", timed([sys.executable, "-c", ""], folder, runs=21)
-    yield (
-        "agent hook, outside memory",
-        timed([GUARDIAN, "hook", "agent"], folder, json.dumps(payload).encode(), 21),
-    )
 
 
 def time_peers(folder, notes, peers):
@@ -82,16 +98,28 @@ def time_peers(folder, notes, peers):
         f'version: 1\ncorpus_root: .\nprofiles:\n  notes: {{include: ["{pattern}"], checks: {checks}}}\n'
         f'indexes: [{{path: LINT-INDEX.md, include: ["{pattern}"]}}]\n'
     )
-    for name, arguments in (("skillsaw", ["lint"]), ("memory-lint", ["--config", "lint.yaml"])):
-        command = [peers / name, *arguments]
+    commands = {
+        "`check`": [GUARDIAN, "check", "--verbose"],
+        "skillsaw": [peers / "skillsaw", "lint"],
+        "memory-lint": [peers / "memory-lint", "--config", "lint.yaml"],
+    }
+    for name, command in commands.items():
         assert "zz-missing" in output(command, folder), f"{name} did not read the notes"
-        yield name, timed(command, folder)
+    commands["`check`"].remove("--verbose")
+    # In turns, so that a drift in the machine's speed touches all alike.
+    rounds = [[timed(command, folder, runs=1) for command in commands.values()] for _ in range(3)]
+    return {name: sorted(own)[1] for name, own in zip(commands, zip(*rounds, strict=True), strict=True)}
 
 
 def measure(folder, peers):
     report = json.loads(output([GUARDIAN, "check", "--format", "json"], folder))
     notes = folder / report["folder"]
-    rows = dict(time_guardian(folder, notes)) | (dict(time_peers(folder, notes, peers)) if peers else {})
+    rows = (
+        dict(time_reports(folder))
+        | dict(time_changes(folder))
+        | dict(time_hooks(folder, max(notes.rglob("*.md"))))
+    )
+    rows |= time_peers(folder, notes, peers) if peers else {}
     return f"{report['totals']['lines']:,} lines", rows
 
 
@@ -100,7 +128,7 @@ def print_table(columns):
     for row in columns[0][1]:
         cells = (
             f"{rows[row][0]:.2f} s"
-            + f", {rows[row][1]:.0f} MB" * ("check" in row or row in workspaces.SHAPES)
+            + f", {rows[row][1]:.0f} MB" * (row.endswith("`") or row in workspaces.SHAPES)
             for _, rows in columns
         )
         print(f"| {row} | " + " | ".join(cells) + " |")
@@ -131,8 +159,10 @@ def main():
             workspaces.commit_all(
                 folder := Path(scratch, str(lines)), workspaces.realistic(lines), lines // 24
             )
+            os.environ["GUARDIAN_TODAY"] = str(workspaces.LAST_DAY)
             columns.append(measure(folder, options.peers))
         for number, source in enumerate(options.real):
+            os.environ["GUARDIAN_TODAY"] = output(["git", "log", "-1", "--format=%as"], source).strip()
             columns.append(
                 measure(shutil.copytree(source, Path(scratch, f"real{number}"), symlinks=True), options.peers)
             )

@@ -1,5 +1,6 @@
 """Seeded workspaces for the benchmarks: made-up words at natural frequencies, in the shapes of real notes."""
 
+import calendar
 import random
 import subprocess
 from datetime import date, timedelta
@@ -88,9 +89,10 @@ def commit_all(folder, files, commits=1):
         for path, lines in files.items()
         for step in range(1, steps + 1)
     ]
+    last_hour = calendar.timegm(LAST_DAY.timetuple())
     commits, stream = min(commits, len(versions)), []
     for number in range(commits):
-        when = 1_750_000_000 + number * 3600
+        when = last_hour - (commits - number) * 3600
         stream.append(
             f"commit refs/heads/main\ncommitter A <a@example.invalid> {when} +0000\ndata 4\nwork\n".encode()
         )

@@ -12,15 +12,19 @@ from memory_guardian import rules
 from memory_guardian.analysis.damage import find_losses
 from memory_guardian.analysis.fates import text_lines
 from memory_guardian.analysis.line_table import LineTable, Standing
+from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.merge import merged
 from memory_guardian.edits.merge_back import lines_to_restore
+from memory_guardian.edits.plan import require_declared
 from memory_guardian.errors import GuardianError
 from memory_guardian.git import history
 from memory_guardian.git.repo import open_repo
 from memory_guardian.memory.memory import Baseline
 from memory_guardian.memory.tree import file_of
+from memory_guardian.promotion import brief
 from memory_guardian.promotion.document import reviews_in
 from memory_guardian.promotion.review import review_of
+from memory_guardian.text import entries
 from memory_guardian.text.dates import find_date, find_time
 from memory_guardian.text.decoding import decode
 from memory_guardian.text.secrets import mask
@@ -118,6 +122,31 @@ def test_any_text_can_be_checked_and_reviewed(index, note):
         1 <= c.line <= c.unit.block.end_line <= len(session.lines)
         for c in review_of(memory, session).candidates
     )
+
+
+@given(markdown, markdown, st.sampled_from(["claude-code", "openclaw"]))
+def test_any_text_can_be_fixed_with_nothing_lost_undeclared(index, note, layout):
+    draft = Draft(memory_of({"MEMORY.md": index, "memory/a.md": note, "memory/2026-03-19.md": note}, layout))
+    rules.mend(draft, rules.choose())
+    assert require_declared(draft.plan("Fix")) is None
+
+
+@given(st.lists(st.sampled_from([*PIECES, "\n§\n", "§"])).map("".join))
+def test_a_list_of_entries_reads_back(text):
+    assert entries.split(entries.joined(entries.split(text))) == list(dict.fromkeys(entries.split(text)))
+
+
+@given(
+    st.lists(
+        st.sampled_from(['{"keep":', '{"id":', '"category":', '"lesson"', *"[]{},19-", "null", "1e9", "```"])
+    )
+)
+def test_a_reviewers_answer_is_recorded_or_refused(pieces):
+    choices = {}
+    with contextlib.suppress(GuardianError):
+        if answer := brief.answer_in("".join(pieces)):
+            brief.record(answer, [("a.md", "digest", 3)], choices, "It")
+    assert set(choices.get("digest", {})) <= {3}
 
 
 @given(markdown)

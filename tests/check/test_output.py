@@ -1,4 +1,7 @@
 import json
+import os
+import pty
+import subprocess
 import sys
 
 import pytest
@@ -91,3 +94,15 @@ def test_a_check_needs_no_unix_modules_and_loads_no_search(plain):
         "No problems"
         in plain.write({"MEMORY.md": "# Memory\n"}).run([sys.executable, "-c", script, "check"]).stdout
     )
+
+
+def test_long_work_counts_its_seconds_in_a_terminal_and_clears_the_line(plain):
+    reader, screen = pty.openpty()
+    script = (
+        "import signal\nfrom memory_guardian.render.terminal import working\nwith working('Planning'): "
+        "signal.pause()"
+    )
+    subprocess.run(
+        [sys.executable, "-c", script], stderr=screen, env=os.environ | {"TERM": "xterm"}, check=True
+    )
+    assert os.read(reader, 100) == b"\rPlanning... 1 s\r\x1b[K"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from memory_guardian.api import changes
 from memory_guardian.api.changes import Outcome, Proposal
 from memory_guardian.cli import prompts
+from memory_guardian.render import terminal
 from memory_guardian.render.as_json import show_json
 from memory_guardian.render.plan import change_document, outcome_lines, preview
 from memory_guardian.render.terminal import Line, show
@@ -46,6 +47,7 @@ def confirm_and_write(proposal: Proposal, flags: WriteFlags) -> Outcome | None:
         return None
     if not flags.yes:
         prompts.require_consent("Go ahead?")
-    outcome = changes.apply(proposal)
+    with terminal.working("Writing"):
+        outcome = changes.apply(proposal)
     flags.say(outcome_lines(outcome, commits=proposal.commits))
     return outcome

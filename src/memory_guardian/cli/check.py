@@ -56,7 +56,8 @@ def check(
     )
     if everywhere:
         raise typer.Exit(_check_all(place_of(context), scope, fail_on, form))
-    verdict = checking.check(place_of(context, folder), scope)
+    with terminal.working("Checking"):
+        verdict = checking.check(place_of(context, folder), scope)
     if is_for_a_commit:
         terminal.show(commit_lines(verdict, refusal_of(verdict, verdict.failing(fail_on)), verbose=verbose))
     elif not verdict.memories:

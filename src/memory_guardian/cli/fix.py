@@ -47,9 +47,11 @@ def fix(
     """Mend what `check` finds, by moving and re-pointing text. One `undo` takes it back."""
     flags = WriteFlags(dry_run, yes, verbose, form is Format.JSON)
     left_out = list(ignore or ())
-    verdict = examine(place_of(context, folder), earlier)
+    with terminal.working("Checking"):
+        verdict = examine(place_of(context, folder), earlier)
     while True:
-        repair = propose_fix(verdict, select or (), left_out, commit=commit)
+        with terminal.working("Planning"):
+            repair = propose_fix(verdict, select or (), left_out, commit=commit)
         flags.say(repair_lines(repair, verbose=verbose))
         if yes or dry_run or len(repair.mends) < 2 or not prompts.is_interactive():
             break

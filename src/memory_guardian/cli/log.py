@@ -22,7 +22,8 @@ def log(
     verbose: Verbose = False,
 ) -> None:
     """Show by day what was added, corrected, moved and lost."""
-    found = logs.log(place_of(context), typed or (), since)
+    with terminal.working("Reading history"):
+        found = logs.log(place_of(context), typed or (), since)
     if form is Format.JSON:
         show_json(found)
     else:

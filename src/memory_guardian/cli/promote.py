@@ -157,7 +157,8 @@ def _finish(
     backlog: Backlog, reviews: Sequence[Review], fate: str | None, flags: WriteFlags, commit: bool
 ) -> None:
     backlog = read_again(backlog)
-    proposal = propose_promotion(backlog, reviews, fate or "keep", commit=commit)
+    with terminal.working("Planning"):
+        proposal = propose_promotion(backlog, reviews, fate or "keep", commit=commit)
     if flags.yes or flags.dry_run or proposal.is_empty:
         carry_out(proposal, flags)
     else:

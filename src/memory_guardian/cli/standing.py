@@ -13,7 +13,9 @@ from memory_guardian.render.standing import standing_lines
 def standing(context: typer.Context) -> None:
     """Say how memory stands here. Where there is none, show the commands and how to start."""
     try:
-        terminal.show(standing_lines(standing_at(place_of(context), may_fork=True)))
+        with terminal.working("Checking"):
+            found = standing_at(place_of(context), may_fork=True)
+        terminal.show(standing_lines(found))
     except NoMemoryError:
         start = "There is no memory here. To find yours and guard it: guardian init"
         terminal.show([*context.get_help().splitlines(), "", start], err=True)

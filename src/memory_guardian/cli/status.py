@@ -12,7 +12,8 @@ def status(
     context: typer.Context, folder: Folder = None, form: FormatOption = Format.TEXT, verbose: Verbose = False
 ) -> None:
     """Show what needs attention, then size, budget and decay. It writes nothing."""
-    report = status_at(place_of(context, folder), may_fork=True)
+    with terminal.working("Checking"):
+        report = status_at(place_of(context, folder), may_fork=True)
     if form is Format.JSON:
         as_json.show_json(report)
     else:

@@ -5,6 +5,7 @@ import typer
 from memory_guardian.api.recover import propose_undo
 from memory_guardian.cli.applying import WriteFlags, carry_out
 from memory_guardian.cli.options import DryRun, Format, FormatOption, Verbose, Yes, place_of
+from memory_guardian.render import terminal
 
 
 def undo(
@@ -15,4 +16,6 @@ def undo(
     verbose: Verbose = False,
 ) -> None:
     """Reverse the last fix, promote, recover or reindex, byte for byte."""
-    carry_out(propose_undo(place_of(context)), WriteFlags(dry_run, yes, verbose, form is Format.JSON))
+    with terminal.working("Planning"):
+        proposal = propose_undo(place_of(context))
+    carry_out(proposal, WriteFlags(dry_run, yes, verbose, form is Format.JSON))

@@ -2,9 +2,12 @@
 
 import os
 import re
+import signal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 from typing import TextIO, TypeAlias, TypeVar
 
 from memory_guardian.text.secrets import mask
@@ -119,6 +122,26 @@ def progress(items: Sequence[_Item], label: str, at_least: int = 100) -> Iterato
     if len(items) >= at_least:
         show([f"{label} ({len(items):,})..."], err=True)
     return iter(items)
+
+
+@contextmanager
+def working(label: str) -> Iterator[None]:
+    """In a terminal, count the seconds of work that takes more than one.
+
+    It starts no thread, so it can fork.
+    """
+    if not sys.stderr.isatty() or not hasattr(signal, "setitimer") or os.environ.get("TERM") == "dumb":
+        yield
+        return
+    seconds = count(1)
+    signal.signal(signal.SIGALRM, lambda *_: os.write(2, f"\r{label}... {next(seconds)} s".encode()))
+    signal.setitimer(signal.ITIMER_REAL, 1, 1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        if next(seconds) > 1:
+            os.write(2, b"\r\x1b[K")
 
 
 def steps(items: Sequence[_Item], label: str) -> Iterator[_Item]:
