@@ -77,3 +77,11 @@ def test_a_bullet_that_starts_with_a_file_name_is_no_entry_and_a_see_is_a_warnin
 
 def test_what_the_host_generates_does_not_count_toward_the_zone():
     assert found({"memory/dreaming/rem/2026-03-19.md": "- x\n" * 6_000}, layout="openclaw") == []
+
+
+def test_records_of_different_years_and_a_planned_note_raise_no_warning():
+    years = {
+        f"{year}.md": f"The harbour office kept no written records from {year}.\n" for year in (1959, 1960)
+    }
+    notes = years | {"plans.md": "| [Workflow](workflow.md) | Planned |\n"}
+    assert [finding.severity for finding in found(notes, "contradiction", "dead-link")] == ["note"]

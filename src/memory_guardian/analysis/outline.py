@@ -23,7 +23,7 @@ _DIRECTIVE = re.compile(
     r"|must always)\b"
     r"|必须|不要|禁止|永远|偏好|必ず|никогда|всегда|nunca|siempre|niemals"
 )
-_DOCUMENT_NUMBER = re.compile(r"[A-Z]{2,12}-\d{2,5}\b")
+_NUMBER_OR_YEAR = re.compile(r"[A-Z]{2,12}-\d{2,5}\b|(?:19|20)\d\d\b")
 _RECORD_HEADING = re.compile(
     r"(?i)\d{4}[-/.]\d\d|\d+月\d+|#\d\d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d"
     r"|\b(?:completed?|shipped|done|history|archived?|reference|resolved|changelog)\b|已完成|历史"
@@ -84,8 +84,8 @@ def is_record(heading: str) -> bool:
 
 
 def is_dated_record(note: Note) -> bool:
-    """Whether a note's name has a date or a document number, so that it speaks of its own time."""
-    return bool(date_of_path(note.family) or _DOCUMENT_NUMBER.match(note.family.rpartition("/")[2]))
+    """Whether a note's name has a date, a year or a document number, so that it speaks of its own time."""
+    return bool(date_of_path(note.family) or _NUMBER_OR_YEAR.match(note.family.rpartition("/")[2]))
 
 
 def _sections(

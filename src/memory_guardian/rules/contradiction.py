@@ -2,8 +2,8 @@
 
 "The API listens on port 8080" and "The API listens on port 9090" cannot both be current, and the agent will
 act on whichever it reads. The same goes for one setting with two values, as "Default editor: vim" and
-"Default editor: nano", or as two rows of one table. Statements under headings about different things, and
-runs of look-alike lines, pass.
+"Default editor: nano", or as two rows of one table. Statements under headings about different things, two
+dated records, and runs of look-alike lines, pass.
 
 Fix: this takes a person's judgement. Remove the one that is out of date, or say when each applies.
 """
@@ -12,6 +12,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from memory_guardian.analysis.outline import is_dated_record
 from memory_guardian.analysis.repeats import find_repeats
 from memory_guardian.analysis.similarity import Statement
 from memory_guardian.memory.findings import Finding, Location, Severity
@@ -55,6 +56,8 @@ def _place(statement: Statement) -> tuple[str, int]:
 
 def _are_about_different_things(one: Statement, other: Statement) -> bool:
     """A label, or a short line in a sibling section, takes its subject from its heading."""
+    if one.note is not other.note and is_dated_record(one.note) and is_dated_record(other.note):
+        return True
     if any(_GUIDANCE.search(statement.block.heading) for statement in (one, other)):
         return True
     is_labelled = ":" in one.text[:30]

@@ -1,17 +1,18 @@
 """A reference leads to a note that is not there.
 
 A link or an entry in the index is an error, because the agent trusts the index to know what it has. Elsewhere
-it is a warning, or only a note where nobody depends on it and no new place is known: a wikilink to something
-not yet written, a line in a list of related notes, a link in a log. Markdown links, wikilinks, `mem:NAME` and
-`@imports` count. A bare or backticked path counts where it is an index entry, or where a long-term note
-points into memory with it. Examples in fences, placeholders such as `YYYY-MM-DD.md`, loose mentions, the
-archive and generated files pass.
+it is a warning, or only a note where nobody depends on it and no new place is known: a wikilink, a note that
+is marked as planned, a line in a list of related notes, a link in a log. Markdown links, wikilinks,
+`mem:NAME` and `@imports` count. A bare or backticked path counts where it is an index entry, or where a
+long-term note points into memory with it. Examples in fences, placeholders such as `YYYY-MM-DD.md`, loose
+mentions, the archive and generated files pass.
 
 Fix: `guardian fix` re-points a reference where a unique name or git's renames leave no doubt, and moves a
 dead entry from the index to the archive. The rest takes a person's judgement.
 """
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 
 from memory_guardian.analysis.links import Links, new_place
@@ -29,6 +30,7 @@ from memory_guardian.text.splice import Edit, raw_lines
 from memory_guardian.text.wording import shorten
 
 FIX = "re-point links to notes that moved, and set dead index entries aside"
+_PLANNED = re.compile(r"(?i)\b(?:planned|to ?do|tbd|to be (?:written|created)|coming soon)\b|待创建")
 _RETIRED_ENTRIES = "dead-index-entries.md"
 
 
@@ -79,6 +81,8 @@ def _name(reference: Reference) -> str:
 
 
 def _severity(links: Links, note: Note, reference: Reference, *, has_new_place: bool) -> Severity:
+    if not has_new_place and note.role is not Role.INDEX and _PLANNED.search(note.lines[reference.line - 1]):
+        return Severity.NOTE
     if note.role is Role.INDEX:
         is_mention = (
             reference.kind is Kind.PATH
