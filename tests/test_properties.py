@@ -133,7 +133,7 @@ def test_any_text_can_be_fixed_with_nothing_lost_undeclared(index, note, layout)
 
 @given(st.lists(st.sampled_from([*PIECES, "\n§\n", "§"])).map("".join))
 def test_a_list_of_entries_reads_back(text):
-    assert entries.split(entries.joined(entries.split(text))) == list(dict.fromkeys(entries.split(text)))
+    assert entries.split(entries.joined(entries.split(text))) == entries.split(text)
 
 
 @given(

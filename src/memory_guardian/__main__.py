@@ -4,6 +4,7 @@ import sys
 
 
 def main() -> None:
+    """Run the command that the arguments name, and exit with its code."""
     arguments = sys.argv[1:]
     if arguments == ["hook", "agent"]:
         from memory_guardian.cli.agent_gate import run_agent_hook

@@ -178,3 +178,8 @@ def test_no_line_is_lost_and_undo_is_exact(ws, seed):
     )
     ws.guardian("undo", "--yes")
     assert ws.state() == before
+
+
+def test_leaving_out_stale_sessions_leaves_them_whatever_else_would_archive_them(plain):
+    plain.write({"MEMORY.md": "# M\n", "memory/2026-01-01.md": "x\n" * 3_000})
+    assert plain.json("fix", "--yes", "--ignore", "stale-session")["changes"] == []

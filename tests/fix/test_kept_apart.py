@@ -1,8 +1,10 @@
 """What must not travel with moved text: a credential's value, and the text of a note that git ignores."""
 
+import re
 import string
 
-from support import DECISION, LOG, bullets, log, token
+import pytest
+from support import DECISION, LOG, bullets, fixed, log, token
 
 from memory_guardian.text.secrets import mask
 
@@ -46,9 +48,11 @@ def test_hermess_surplus_is_ignored_like_its_source_and_a_long_repeat_collapses(
     assert ws.git("check-ignore", "memories/user-more.md")
 
 
-def test_an_archive_that_git_ignores_is_warned_of(ws):
+def test_no_fix_moves_tracked_text_to_where_git_ignores_it(ws):
     ws.commit({"MEMORY.md": "# M\n", "memory/2026-01-01.md": log("A"), ".gitignore": "archive/\n"})
-    assert "no clone will have them" in ws.guardian("fix", "--dry-run").stdout
+    before = ws.files()
+    assert ("which git ignores" in ws.guardian("fix", "--yes").stdout, ws.files()) == (True, before)
+    assert "no clone will have them" in ws.guardian("promote", "--archive", "--dry-run").stdout
 
 
 def test_the_credentials_file_is_known_even_where_the_settings_exclude_it(ws):
@@ -56,3 +60,11 @@ def test_the_credentials_file_is_known_even_where_the_settings_exclude_it(ws):
     for seed in (1, 2):
         ws.write({LOG: f"- Key {token(seed=seed)}\n"}).guardian("fix", "--yes")
     assert ws.findings("secret", "stranded") == []
+
+
+@pytest.mark.parametrize(
+    "line", ["- **Password**: `{}`", 'password = "{}"', "| Password | {} |", "mysql -uroot -p{} shop"]
+)
+def test_a_pointer_is_never_taken_for_a_value(line):
+    after = fixed({"MEMORY.md": line.format(token("Xk9", 7)) + "\n"}, "secret")
+    assert re.sub(r"\[CREDENTIAL_\d+ in credentials.env\]", "{}", after["MEMORY.md"]) == line + "\n"

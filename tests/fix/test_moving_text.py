@@ -98,3 +98,11 @@ def test_a_split_keeps_line_ends_and_encoding():
 def test_what_cannot_be_split_is_left_to_a_person(layout, path, text):
     [finding] = found({path: text}, "file-too-long", layout=layout)
     assert (finding.fixable, "judgement" in finding.hint) == (False, True)
+
+
+def test_the_main_files_title_stays_even_below_newer_sections():
+    text = sections("ABCDEFGHIJ") + "\n# Long-term memory\n" + sections("KLMNOPQRSTU")
+    assert (
+        "\n# Long-term memory\n"
+        in fixed({"MEMORY.md": text}, "file-too-long", layout="openclaw")["MEMORY.md"]
+    )

@@ -1,10 +1,11 @@
 """Commits that nobody watches, and the watcher."""
 
+import re
 import subprocess
 import time
 
 import pytest
-from support import GUARDIAN, LOG, TODAY, log, token
+from support import GUARDIAN, LOG, TODAY, bullets, log, token
 
 NOTE = "memory/kiln.md"
 
@@ -110,3 +111,17 @@ def test_installing_again_keeps_the_options(hooked):
     hooked.guardian("hook", "install", "--mend")
     assert "keep their earlier options" in hooked.guardian("hook", "install").stdout
     assert hooked.json("hook", "status")["mend"]
+
+
+def test_the_hint_for_committed_damage_works_after_the_commit_and_marks_the_text_once(hooked):
+    hooked.commit({"MEMORY.md": log("M", "N", "O")})
+    hooked.guardian("hook", "install", "--mend")
+    said = hooked.stage({"MEMORY.md": "# Log\n\n- New\n"}).try_commit().said
+    hooked.guardian(*re.search(r"guardian (recover --lost .*MEMORY.md)", said)[1].split(), "--yes")
+    assert bullets("O", 4) in hooked.read("MEMORY.md")
+    assert re.findall(r"Restored: (.*),", hooked.read("MEMORY.md")) == ["this section and the next 2"]
+
+
+def test_installing_says_that_ignored_notes_need_the_watcher(hooked):
+    hooked.write({".gitignore": "*-20.md\n", "memory/2026-03-20.md": "x\n"})
+    assert "guardian watch --mend" in hooked.guardian("hook", "install").stdout

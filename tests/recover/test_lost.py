@@ -165,7 +165,7 @@ def test_a_list_comes_back_without_holes_and_marked_whatever_stands_in_a_log(ws)
         }
     )
     ws.write({"MEMORY.md": "# M\n\n## Today\n\n- Rain\n"}).guardian("recover", "--lost", "--yes")
-    mark = f"*Restored: this was removed on {TODAY}.*"
+    mark = f"*Restored: this section, lost on {TODAY}.*"
     assert ws.read("MEMORY.md") == f"# M\n\n## Rules\n\n{mark}\n\n{rules}\n## Today\n\n- Rain\n"
 
 

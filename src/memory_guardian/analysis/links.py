@@ -97,6 +97,7 @@ class Links:
         return self._by_ending(target) or self._after_unspaced_text(target)
 
     def edges(self, note: Note) -> list[tuple[Reference, Collection[str]]]:
+        """Each reference that a note makes, with the notes that it names."""
         if note.path not in self._edges:
             found = (*references.links(note), *references.mentions(note))
             self._edges[note.path] = [(reference, self.targets(note, reference)) for reference in found]

@@ -30,7 +30,7 @@ _AROUND_A_WORD = "*_.,;:!?()\"“”'"
 _SENTENCE_END = re.compile(r"(?<=[.!?。！？])(?:(?<=[a-z\d)`][.!?])\s+(?=[A-Z])|(?<=[。！？]))")
 _MAY_END_A_SENTENCE = re.compile(r"[.!?。！？](?:\s+[A-Z]|(?<=[。！？]).)", re.DOTALL)
 _RECORD = re.compile(
-    r"^\[[\w ]{1,20}\]|[:：]\W{0,2}$|\d{4}-\d\d-\d\d|#\d|\d%|[A-Za-z]-\d{3}"
+    r"^\[[\w ]{1,20}\]|[:：]\W{0,2}$|\d{4}-\d\d-\d\d|#\d|\d%|[A-Za-z]-\d{3}|第[一二三四五六七八九十\d]"
     r"|(?i:\b(?:session|pr|issue|step|phase|round|run|lines?|commit|example|bad|good|wrong"
     r"|correct)\b\W{0,3}[\d:])"
 )
@@ -169,6 +169,7 @@ class SimilarityIndex:
                     yield other, statement, relation
 
     def related_to(self, statement: Statement) -> list[tuple[Statement, Relation]]:
+        """The held statements that say the same as this one, or conflict with it."""
         while self._filed < len(self._held):
             _file(self._shelves, sorted(map(self._rank.__getitem__, self._held[self._filed][1])), self._filed)
             self._filed += 1

@@ -12,6 +12,7 @@ _IDENTITY = {"user.name": "Demo agent", "user.email": "agent@example.invalid"}
 
 
 def make_demo(folder: Path, today: date) -> None:
+    """Make the sample repository, with a short history that ends just before today."""
     import yaml
 
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):

@@ -13,14 +13,20 @@ from memory_guardian.api.check import Judged, Scope, Verdict, judge
 from memory_guardian.api.places import memories_at
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.host_format import conform
+from memory_guardian.edits.plan import Change
+from memory_guardian.memory.config import CONFIG_FILE
 from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.tree import File
 from memory_guardian.store.preconditions import obstacle
+from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.recognition import keep_layout
 from memory_guardian.workspace.strays import named_stray
-from memory_guardian.workspace.workspace import spelled_out
+from memory_guardian.workspace.workspace import Workspace, spelled_out
+
+#: Their fix is the same as that of `stale-session`, so leaving that out leaves them out too.
+_ALSO_ARCHIVE = ("memory-size", "session-count", "session-disk")
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,8 @@ def propose_fix(
 ) -> Repair:
     """The repair by the chosen rules' fixes. Its figures are those of every rule, chosen or not."""
     chosen = rules.choose(select, ignore)
+    if not select and rules.RULES["stale-session"] not in chosen:
+        chosen = [rule for rule in chosen if rule.id not in _ALSO_ARCHIVE]
     parts, afterwards, mended = [], [], Counter[str]()
     shared: dict[str, File | None] = {}  # instruction files, which all the memories at a root have
     for judged in verdict.memories:
@@ -77,7 +85,7 @@ def propose_fix(
             else judged.memory
         )
         draft = Draft(start, held=_held(judged))
-        mended += rules.mend(draft, chosen, partial(obstacle, workspace))
+        mended += rules.mend(draft, chosen, partial(_obstacle, workspace))
         conform(draft)
         keep_layout(workspace, draft)
         plan = draft.plan("Fix memory")
@@ -91,6 +99,22 @@ def propose_fix(
     return Repair(
         propose(parts, commit=commit), tuple(mends), _health(verdict), _health(after), tuple(after.findings)
     )
+
+
+def _obstacle(workspace: Workspace, changes: Sequence[Change]) -> str:
+    """Why a fix must be left out: a path cannot be written, or its text would drop out of git."""
+    if cause := next(filter(None, (obstacle(workspace, change.path) for change in changes)), ""):
+        return cause
+    notes = [change for change in changes if is_markdown(change.path)]
+    giving = {c.path for c in notes if c.before and (not c.after or c.after.size < c.before.size)}
+    new = {change.path for change in notes if not change.before}
+    ignored = workspace.repo.ignored_among(giving | new) if workspace.repo and giving and new else set()
+    if giving - ignored and new & ignored:
+        return (
+            f"text would move from {min(giving - ignored)} to {min(new & ignored)}, which git ignores. "
+            f"Have git track that folder, or name another under paths in {CONFIG_FILE}."
+        )
+    return ""
 
 
 def _held(judged: Judged) -> set[str]:

@@ -15,6 +15,7 @@ from memory_guardian.hosts import HOSTS
 from memory_guardian.memory.config import CONFIG_FILE
 from memory_guardian.memory.findings import Finding
 from memory_guardian.store.records import Refusals
+from memory_guardian.text import wording
 from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace import discovery, disk
 from memory_guardian.workspace.discovery import Place
@@ -46,6 +47,16 @@ def install_hooks(workspace: Workspace, options: HookOptions) -> tuple[HookStatu
     # Installing again, for an upgrade or a second memory, must not start to refuse unattended commits.
     install.install(repo, root, HookOptions(options.mend or status.mend, options.notify or status.notify))
     return install.hook_status(repo), []
+
+
+def beyond_the_hooks(workspace: Workspace) -> Iterator[str]:
+    """What to say if git ignores some notes, since no commit hook ever sees those."""
+    memory = workspace.on_disk()
+    if ignored := [path for path in memory.notes if path in memory.tree.ignored()]:
+        yield (
+            f"Git ignores {wording.listed(ignored, 2)}, which no commit hook can guard. "
+            f"To guard all notes, keep this running: {workspace.command('watch', '--mend')}"
+        )
 
 
 def _require_place_for_hooks(workspace: Workspace) -> None:

@@ -49,6 +49,8 @@ class CheckReport:
     notices: tuple[str, ...] = ()
     #: Each memory that was judged.
     memories: tuple[MemoryReport, ...] = ()
+    #: The lines that count toward a zone: not the archive's, nor what a host generates.
+    active_lines: int = 0
     #: The way from the top of the repository to the root.
     prefix: str = field(default="", repr=False, metadata=INTERNAL)
     #: The command that mends the fixable findings.
@@ -80,6 +82,7 @@ def report_of(verdict: Verdict) -> CheckReport:
         findings=tuple(verdict.findings),
         notices=tuple(dict.fromkeys(said)),
         memories=tuple(parts),
+        active_lines=sum(active_lines(one.memory) for one in verdict.memories),
         prefix=repo.prefix if repo else "",
         fix_command=workspaces[0].command("fix", alone=len(workspaces) == 1),
     )

@@ -1,6 +1,6 @@
 """A commit under `hook install --mend`: mend what can be, and let it through."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory_guardian.api import changes
 from memory_guardian.api.check import Judged, Verdict
@@ -40,7 +40,10 @@ def mend_commit(verdict: Verdict) -> Mended:
         lost = [f.path for f in judged.findings if f in left and f.rule == "lost-content"]
         head = judged.workspace.require_repo("A commit").head
         keep_open(judged.workspace, judged.workspace.on_disk(), {head[:12]: lost} if lost and head else {})
-    return Mended(tuple(done), tuple(f for f in left if f not in refusing), refusing, tuple(troubles))
+    # By the time anyone reads a hint, HEAD is the damaging commit.
+    since = f"--since {verdict.memories[0].workspace.require_repo('A commit').head or '':.12}" if left else ""
+    committed = (replace(f, hint=f.hint.replace("--since HEAD", since)) for f in left if f not in refusing)
+    return Mended(tuple(done), tuple(committed), refusing, tuple(troubles))
 
 
 def _mend(judged: Judged, failing: list[Finding]) -> list[Finding]:

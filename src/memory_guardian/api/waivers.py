@@ -19,7 +19,8 @@ def waiver_for(workspace: Workspace, now: Memory, plan: Plan) -> tuple[Waiver, l
     lines = _given_up(now, after, plan)
     for path, settled in plan.accepts.items():
         lines.setdefault(path, set()).update(settled)
-    brought = _damage(now, after)
+    # The credentials file looks committed where it comes from a snapshot.
+    brought = [f for f in _damage(now, after) if f.path not in plan.private or f.path in plan.stage]
     if repo and repo.head and plan.stage and plan.is_exact:
         # What is staged replaces HEAD's text, whatever was on the disk.
         head = workspace.at_commit(repo.head)

@@ -55,6 +55,7 @@ def install_for(workspace: Workspace, options: HookOptions) -> None:
     if (status.mend, status.notify) != (options.mend, options.notify):
         terminal.show(["They keep their earlier options. To drop those, first run: guardian hook uninstall"])
     terminal.show(f"Your own {name} is kept, and runs first." for name in status.chained)
+    terminal.show(hooks.beyond_the_hooks(workspace))
 
 
 @app.command()

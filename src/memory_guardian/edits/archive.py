@@ -79,8 +79,8 @@ def window_warning(memory: Memory, sessions: Sequence[Note]) -> Iterator[str]:
     days = memory.layout.window_days
     if recent := [note.name for note in sessions if days and memory.age_of(note) <= days]:
         yield (
-            f"Warning: the host goes on promoting from a note for {days} days, "
-            f"and will miss {wording.listed(recent)}."
+            f"Warning: the host reads the logs of the last {days} days by itself, "
+            f"and will no longer find {wording.listed(recent)}."
         )
 
 

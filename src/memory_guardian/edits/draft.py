@@ -140,9 +140,10 @@ class Draft:
         self.remarks, self._given_up, self._ignored = [*other.remarks], [*other._given_up], [*other._ignored]
         self._changes, self._memory = dict(other._changes), other.memory
 
-    def changed_since(self, earlier: "Draft") -> list[str]:
-        """The paths that steps have touched since this was copied from `earlier`."""
-        return [path for path, change in self._changes.items() if change is not earlier._changes.get(path)]
+    def changed_since(self, earlier: "Draft") -> list[Change]:
+        """What the steps have done since this was copied from `earlier`."""
+        own = (change for path, change in self._changes.items() if change is not earlier._changes.get(path))
+        return [replace(change, before=earlier.file(change.path)) for change in own]
 
     def plan(self, summary: str) -> Plan:
         """The changes that differ from the start, in the order in which their files were first touched."""

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import groupby
 
 from memory_guardian.analysis.sections import KeyedSection, keyed_sections
 from memory_guardian.memory.note import Note
-from memory_guardian.text import entries
+from memory_guardian.text import entries, wording
 from memory_guardian.text.decoding import utf8
 from memory_guardian.text.markdown import LIST_ITEM, continues_list
-from memory_guardian.text.markers import CONFLICT, restored_mark
+from memory_guardian.text.markers import CONFLICT, is_restored_mark, restored_mark
 from memory_guardian.text.splice import Edit, splice
 
 _TABLE_RULE = re.compile(r"[\s:-]*+\|[\s|:-]*+")
@@ -49,13 +50,28 @@ def merged_entries(old: Note, wanted: set[int], current: Note) -> bytes:
 
 
 def with_marks(restored: Note, before: Note, day: date) -> bytes:
-    """The note with a line at the top of each section that has got text back, to say when that had gone."""
-    edits = []
+    """The note with a line above the text that it has got back, to say when that had gone.
+
+    Sections that came back whole, one after another, share one.
+    """
+    counted = []
     for section in keyed_sections(restored):
-        worded = [plain for number in section.body if (plain := restored.plain_lines[number - 1])]
-        if back := sum(plain not in before.plain_set for plain in worded):
-            at = next(number for number in section.body if restored.lines[number - 1].strip()) - 1
-            edits.append(Edit(at, at, [restored_mark(day, 0 if back == len(worded) else back), ""]))
+        if worded := [plain for number in section.body if (plain := restored.plain_lines[number - 1])]:
+            back = sum(plain not in before.plain_set for plain in worded)
+            top = next(number for number in section.body if restored.lines[number - 1].strip()) - 1
+            counted.append((top, back, back == len(worded)))
+    marks: dict[int, str] = {}
+    for are_whole, group in groupby(counted, key=lambda section: section[2]):
+        run = list(group)
+        if are_whole:
+            marks[run[0][0]] = f"this section and the next {len(run) - 1}" if run[1:] else "this section"
+        else:
+            marks |= {top: wording.count(back, "line") for top, back, _ in run if back}
+    edits = (
+        Edit(top, top, [restored_mark(what, day), ""])
+        for top, what in marks.items()
+        if not is_restored_mark(restored.lines[top])
+    )
     return splice(restored.file.data, edits)
 
 

@@ -96,10 +96,19 @@ def _movable(note: Note, sections: Sequence[Section], room: int) -> Iterator[tup
         is_rules = is_standing(note, piece.title, piece.lines) or _is_latest_news(section, sections)
         holds_rules = any(is_standing(note, child.heading.title, child.lines) for child in section.children)
         is_most_of_it = len(piece.lines) > min(room, note.line_count * 0.6)
-        if note.managed_lines.isdisjoint(piece.lines) and not is_most_of_it and (is_rules or not holds_rules):
+        is_whole = (
+            not is_most_of_it and not _names_no_subject(note, section) and (is_rules or not holds_rules)
+        )
+        if is_whole and note.managed_lines.isdisjoint(piece.lines):
             yield piece, is_rules
         else:
             yield from ((inner, is_rules or own) for inner, own in _movable(note, section.children, room))
+
+
+def _names_no_subject(note: Note, section: Section) -> bool:
+    """Whether its heading is empty, or is the note's title with newer sections put above it."""
+    titles = [heading for heading in note.structure.headings if heading.level == 1]
+    return not words.plain(section.heading.title) or (titles == [section.heading] and bool(section.children))
 
 
 def _is_latest_news(section: Section, siblings: Sequence[Section]) -> bool:

@@ -34,8 +34,10 @@ def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Revie
             pointer_to(draft, secret, note.path)
     facts = store_facts(draft, reviews)
     draft.remarks += _about_credentials(workspace, memory, sessions, fate)
+    destinations = {candidate.destination(memory) for review in reviews for candidate in review.kept}
+    is_tracked = facts and workspace.repo and destinations - workspace.repo.ignored_among(destinations)
     if shared := [
-        review.path for review in reviews if review.kept and draft.is_ignored(review.path) and facts
+        review.path for review in reviews if review.kept and draft.is_ignored(review.path) and is_tracked
     ]:
         draft.remarks.append(
             f"Git ignores {wording.listed(shared)}, but not the facts that are taken from there."

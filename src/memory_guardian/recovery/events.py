@@ -1,6 +1,7 @@
 """The damage in each step of memory's past, and how much of it is still there today."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -62,6 +63,15 @@ class Event:
     missing: Loss | None = field(default=None, repr=False, metadata=INTERNAL)
 
 
+def lines_missing(events: Iterable[Event]) -> int:
+    """How many lines are still missing in all. One that was lost twice counts once."""
+    lines = Counter[tuple[str, str]]()
+    for event in events:
+        if loss := event.missing:
+            lines |= Counter((event.current_path, loss.note.plain_lines[number - 1]) for number in loss.gone)
+    return lines.total()
+
+
 class Walk:
     """What is learnt on the way from the newest step to the oldest."""
 
@@ -77,6 +87,7 @@ class Walk:
         self.allowed = self.routine = 0
 
     def take(self, step: Step, before: Memory, after: Memory) -> None:
+        """Judge one step. `before` and `after` hold only the notes that it changed."""
         renames = renames_in(step)
         self._follow(renames, before, after)
         only = self._search.only

@@ -10,7 +10,7 @@ from pathlib import Path
 from memory_guardian.api.check import Verdict
 from memory_guardian.api.hooks import Refusal
 from memory_guardian.api.report import CheckReport
-from memory_guardian.memory.findings import Finding, Severity
+from memory_guardian.memory.findings import Finding, Severity, as_argument
 from memory_guardian.render.terminal import Line, Piece, Styled
 from memory_guardian.store.records import Refusals
 from memory_guardian.text import wording
@@ -59,7 +59,8 @@ def head_lines(report: CheckReport) -> Iterator[Line]:
     else:
         yield heading(report.layout, report.root, report.folder)
     sizes = f"{wording.count(totals.files, 'note')}, {wording.count(totals.lines, 'line')}"
-    yield [f"{sizes}, about {totals.tokens:,} tokens, zone ", Styled(report.zone, report.zone)]
+    counted = f" ({report.active_lines:,} lines count)" if report.active_lines != totals.lines else ""
+    yield [f"{sizes}, about {totals.tokens:,} tokens, zone ", Styled(report.zone, report.zone), counted]
     yield from report.notices
 
 
@@ -142,7 +143,11 @@ def aside(findings: Sequence[Finding]) -> Line:
     """New findings that do not stop a commit, in one line."""
     first = findings[0]
     more = f" and {len(findings) - 1} more" if len(findings) > 1 else ""
-    return f"guardian: {first.rule} in {wording.place(first.path, first.line)}{more} (see `guardian check`)"
+    # Once it is committed, `check` no longer sees a loss.
+    command = f"recover {shlex.quote(as_argument(first.path))}" if first.rule == "lost-content" else "check"
+    return (
+        f"guardian: {first.rule} in {wording.place(first.path, first.line)}{more} (see `guardian {command}`)"
+    )
 
 
 def _group(findings: Sequence[Finding], most: int, *, brief: bool = False) -> Iterator[Line]:

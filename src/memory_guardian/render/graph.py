@@ -10,6 +10,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def mermaid(graph: Graph) -> Iterator[str]:
+    """The graph as a Mermaid flowchart."""
     names = {node.path: f"n{index}" for index, node in enumerate(graph.nodes)}
     yield "flowchart LR"
     for node in graph.nodes:
@@ -22,6 +23,7 @@ def mermaid(graph: Graph) -> Iterator[str]:
 
 
 def graphml(graph: Graph) -> Iterator[str]:
+    """The graph as GraphML."""
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
     keys = {"path": "string", "title": "string", "role": "string", "weight": "double"}
@@ -38,6 +40,7 @@ def graphml(graph: Graph) -> Iterator[str]:
 
 
 def cypher(graph: Graph) -> Iterator[str]:
+    """The graph as Cypher statements that are safe to load twice."""
     for node in graph.nodes:
         values = f"n.title = {_string(node.title)}, n.role = '{node.role}', n.weight = {node.weight:.4f}"
         yield f"MERGE (n:Note {{path: {_string(node.path)}}}) SET {values};"

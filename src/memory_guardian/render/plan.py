@@ -45,7 +45,7 @@ def warnings(plan: Plan, brought: Sequence[Finding]) -> Iterator[Line]:
     """The faults that a plan brings, and its remarks."""
     for finding in brought[:_MOST_FINDINGS]:
         place = wording.place(finding.path, finding.line)
-        yield Styled(f"This brings {finding.rule} at {place}: {finding.message}", "yellow")
+        yield Styled(f"This brings a new {finding.rule} finding at {place}: {finding.message}", "yellow")
     if rest := brought[_MOST_FINDINGS:]:
         yield Styled(f"and {len(rest):,} more such findings.", "yellow")
     yield from plan.remarks

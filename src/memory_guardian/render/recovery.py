@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from memory_guardian.memory.findings import as_argument
-from memory_guardian.recovery.events import Event
+from memory_guardian.recovery.events import Event, lines_missing
 from memory_guardian.recovery.scan import Scan
 from memory_guardian.recovery.steps import UNCOMMITTED
 from memory_guardian.render import terminal
@@ -53,7 +53,7 @@ def scan_lines(
     if not missing:
         return
     named = "".join(f" {shlex.quote(as_argument(path))}" for path in paths)
-    lines = sum(event.missing_lines for event in missing)
+    lines = lines_missing(missing)
     notes = wording.count(len({event.current_path for event in missing}), "note")
     yield Styled(
         f"Still missing: {wording.count(lines, 'line')} of {notes}." if lines else f"Still corrupt: {notes}.",
@@ -75,6 +75,7 @@ def scan_lines(
 
 
 def snapshot_lines(snapshots: Sequence[Snapshot], *, verbose: bool) -> list[Line]:
+    """`snapshot list` as text."""
     shown = snapshots if verbose else snapshots[-_MOST_SNAPSHOTS:]
     rows: list[list[Piece]] = [
         [Styled(s.short, "yellow"), f"{s.taken:%Y-%m-%d %H:%M}", s.kind, s.summary] for s in reversed(shown)

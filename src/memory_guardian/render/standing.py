@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from memory_guardian.api.standing import Standing, Step
 from memory_guardian.memory.findings import Severity
-from memory_guardian.recovery.events import Event
+from memory_guardian.recovery.events import Event, lines_missing
 from memory_guardian.render.findings import head_lines, refusals_lines
 from memory_guardian.render.terminal import Line, Styled
 from memory_guardian.store.records import Refusals
@@ -31,7 +31,7 @@ def attention_lines(
     if counts:
         yield Styled(", ".join(counts), "red" if errors else "yellow")
     if missing:
-        lines = wording.count(sum(event.missing_lines for event in missing), "line")
+        lines = wording.count(lines_missing(missing), "line")
         notes = wording.listed(dict.fromkeys(event.current_path for event in missing), 3)
         yield [Styled(f"Still missing: {lines}", "red"), f" of {notes}"]
     if refusals:

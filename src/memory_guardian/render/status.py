@@ -31,6 +31,7 @@ def status_lines(report: StatusReport, *, verbose: bool) -> Iterator[Line]:
 
 
 def session_lines(inventory: Inventory, *, verbose: bool) -> Iterator[Line]:
+    """`sessions` as text."""
     yield f"Directory: {inventory.directory or '.'}/"
     yield from ("", Styled("Structure:", "bold"))
     folders = len(inventory.date_folders)

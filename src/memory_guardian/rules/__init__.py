@@ -6,13 +6,14 @@ where that is much less work than `find`, and `COSTLY`, the views of memory that
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from itertools import cycle, islice
 from types import ModuleType
 
 from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.plan import Change
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.findings import Finding, Location, Severity, guardian
 from memory_guardian.memory.memory import Memory
@@ -130,11 +131,11 @@ def run(memory: Memory, rules: Iterable[Rule], *, fixable_only: bool = False) ->
 
 
 def mend(
-    draft: Draft, rules: Collection[Rule], obstacle: Callable[[str], str] = lambda _: ""
+    draft: Draft, rules: Collection[Rule], obstacle: Callable[[Sequence[Change]], str] = lambda _: ""
 ) -> Counter[str]:
     """Apply these rules' fixes until none has more to do, and count the findings that each mended.
 
-    `obstacle` says why a path cannot be written. A fix that needs such a path is left out, with a remark.
+    `obstacle` says why some changes must not be made. Their fix is then left out, with a remark.
     """
     mended: Counter[str] = Counter()
     chosen = [RULES[name] for name in _FIX_ORDER if RULES[name] in rules]
@@ -145,7 +146,7 @@ def mend(
         if found:
             rule.module.fix(trial, found)
         changed = trial.changed_since(draft)
-        if cause := next(filter(None, map(obstacle, changed)), ""):
+        if cause := changed and obstacle(changed):
             draft.remarks.append(f"{rule.id} is left as it is: {cause}")
         elif changed:
             draft.adopt(trial)

@@ -27,7 +27,8 @@ _PATH = re.compile(
     r"(?<![\w./~:@$*-])(?:\./)?((?:[\w.-]{1,80}+/){1,12}+[\w.-]{1,100}\.[A-Za-z]\w{0,5})(?![\w/*-]|\.\w)"
 )
 _SAYS_IT_WENT = re.compile(
-    r"(?i)\b(?:delet|remov|renam|moved|retired|replaced|obsolete|deprecat|formerly|no longer|legacy)|~~|删除|移除"
+    r"(?i)\b(?:delet|remov|renam|moved|retired|replaced|obsolete|deprecat|formerly|no longer"
+    r"|legacy)|~~|删除|移除"
 )
 
 

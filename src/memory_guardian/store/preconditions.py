@@ -70,6 +70,7 @@ def _require_plain_folder(workspace: Workspace, folder: str) -> None:
 
 
 def require_ignored(workspace: Workspace, path: str) -> None:
+    """Refuse unless git ignores this file, so that no value in it can be committed."""
     if workspace.repo:
         staging.exclude(workspace.repo, path)
         if not workspace.repo.ignored_among([path]):

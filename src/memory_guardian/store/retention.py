@@ -54,6 +54,7 @@ def prunable(store: Store, keep: int, older_than_days: int) -> list[Snapshot]:
 
 
 def prune(store: Store, snapshots: Collection[Snapshot]) -> None:
+    """Remove these snapshots, and the operations that can then no longer be undone."""
     with store.locked():
         ids = {snapshot.id for snapshot in snapshots}
         if not ids <= {snapshot.id for snapshot in store.snapshots()}:

@@ -73,6 +73,7 @@ class Store:
         return sorted(found, key=lambda snapshot: snapshot.number)
 
     def find(self, prefix: str) -> Snapshot | None:
+        """The one snapshot whose id starts like this, if there is exactly one."""
         found = [
             snapshot
             for snapshot in self.snapshots()
@@ -81,6 +82,7 @@ class Store:
         return found[0] if len(found) == 1 else None
 
     def files(self, snapshot_id: str, part: str = "files") -> dict[str, File]:
+        """The files in one part of a snapshot, each read when it is first needed."""
         rows = [row.partition("\t") for row in self.git.fields("ls-tree", "-rz", snapshot_id, "--", part)]
         modes = json.loads(self.git.blob(f"{snapshot_id}:modes.json"))
         blobs = {name: facts.split()[2] for facts, _, name in rows}
@@ -161,6 +163,7 @@ class Store:
 
 
 def store_of(workspace: Workspace) -> Store:
+    """A memory's store: inside its repository, or else in the user's state folder."""
     repo = workspace.usable_repo
     if repo is None or workspace.layout.is_hosts_own:
         return Store(workspace.state_folder / "snapshots.git", workspace)

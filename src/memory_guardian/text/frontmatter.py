@@ -31,6 +31,7 @@ def extent(lines: Sequence[str]) -> int:
 
 
 def parse(lines: Sequence[str]) -> Frontmatter:
+    """The fields at the top of these lines, or why they cannot be read."""
     size = extent(lines)
     if not size:
         unclosed = len(lines) > 1 and lines[0].rstrip() == "---" and _FIELD.match(lines[1])

@@ -16,7 +16,7 @@ SUPERSEDED = re.compile(r" \(superseded on [\d-]{10}\)")
 PROMOTED_END = "<!-- guardian:end -->"
 #: Opens a note that was split off another, and links back to it.
 PART_OF = re.compile(r"Part of \[[^\]\n]*\]\(([^)\n]+)\)\.")
-_RESTORED = re.compile(r"(?m)^\*Restored: [\w ]{1,30} removed on [\d-]{10}\.\*$")
+_RESTORED = re.compile(r"(?m)^\*Restored: [\w ,]{1,40}, lost on [\d-]{10}\.\*$")
 CONFLICT = re.compile(r"(?:<{7}|>{7})(?: |$)|={7}$")
 
 _IGNORE = re.compile(
@@ -91,7 +91,10 @@ def conflicts(lines: Sequence[str], in_code: Container[int]) -> Iterator[tuple[i
         yield opened, opened
 
 
-def restored_mark(day: date, lines: int = 0) -> str:
-    """The line above text that `recover` brought back: a whole section, or so many lines of one."""
-    what = "this was" if not lines else "1 line here was" if lines == 1 else f"{lines} lines here were"
-    return f"*Restored: {what} removed on {day}.*"
+def restored_mark(what: str, day: date) -> str:
+    """The line above text that `recover` has brought back."""
+    return f"*Restored: {what}, lost on {day}.*"
+
+
+def is_restored_mark(line: str) -> bool:
+    return bool(_RESTORED.match(line))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
+from memory_guardian.text.credentials_file import POINTER
 from memory_guardian.text.secrets.labels import by_label
 from memory_guardian.text.secrets.shapes import by_shape, tokens_in
 from memory_guardian.text.secrets.values import Secret
@@ -15,7 +16,14 @@ MASK = "[secret]"
 def find_secrets(text: str) -> list[Secret]:
     """The credentials that the text itself gives away, in order of position."""
     narrow = _narrow(text)
-    return _without_overlaps((*by_shape(text, narrow), *by_label(text, narrow)), text)
+    pointers = [pointer.span() for pointer in POINTER.finditer(text)] if "[CREDENTIAL_" in text else []
+    # A pointer stands where a value stood, so the label before it would make it one.
+    labelled = (
+        secret
+        for secret in by_label(text, narrow)
+        if not any(start < secret.end and secret.start < end for start, end in pointers)
+    )
+    return _without_overlaps((*by_shape(text, narrow), *labelled), text)
 
 
 def with_repeats(text: str, found: list[Secret], known: Iterable[Secret]) -> list[Secret]:
