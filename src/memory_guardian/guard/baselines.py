@@ -1,6 +1,6 @@
 """Memory on the disk, with the earlier states that it may have lost text from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -19,29 +19,42 @@ _MOST_OPEN = 20
 
 def with_baselines(workspace: Workspace, memory: Memory) -> Memory:
     """The memory, set against HEAD or its last snapshot, and against the state before each open loss."""
+    still_open = records.read(store_of(workspace), OpenLosses).paths
     return replace(
-        memory, baselines=(*_baselines(workspace, memory), *_before_open_losses(workspace, memory))
+        memory, baselines=(*_baselines(workspace, memory), *_before(workspace, memory, still_open))
     )
 
 
-def keep_open(workspace: Workspace, memory: Memory, lost: Mapping[str, Sequence[str]]) -> None:
-    """Have `check` go on naming these paths' losses since each state, and forget those that are settled."""
+def keep_open(
+    workspace: Workspace, memory: Memory, lost: Mapping[str, Sequence[str]], changed: Collection[str] = ()
+) -> None:
+    """Have `check` go on naming these paths' losses since each state.
+
+    An earlier loss in a note that has `changed` is judged again, and forgotten if it is settled.
+    """
     store = store_of(workspace)
-    if not lost and not records.read(store, OpenLosses).paths:
+    if not lost and not _touching(records.read(store, OpenLosses).paths, changed):
         return
     with store.locked():
-        earlier = _before_open_losses(workspace, memory)
-        still = {one.rev: [loss.note.path for loss in find_losses(one, memory)] for one in earlier}
-        paths = {state: sorted({*still.get(state, ()), *lost.get(state, ())}) for state in (*still, *lost)}
+        known = records.read(store, OpenLosses).paths
+        touched = _touching(known, changed)
+        still = {state: own for state, own in known.items() if state not in touched}
+        for one in _before(workspace, memory, touched):
+            still[one.rev] = [loss.note.path for loss in find_losses(one, memory)]
+        paths = {state: sorted({*still.get(state, ()), *lost.get(state, ())}) for state in (*known, *lost)}
         latest = [(state, own) for state, own in paths.items() if own][-_MOST_OPEN:]
         records.write(store, OpenLosses(dict(latest)))
 
 
-def _before_open_losses(workspace: Workspace, memory: Memory) -> list[Baseline]:
+def _touching(losses: Mapping[str, list[str]], changed: Collection[str]) -> dict[str, list[str]]:
+    return {state: paths for state, paths in losses.items() if any(path in changed for path in paths)}
+
+
+def _before(workspace: Workspace, memory: Memory, losses: Mapping[str, list[str]]) -> list[Baseline]:
     """Each is today's memory with only the damaged notes as they were, so nothing else counts as changed."""
     store, repo = store_of(workspace), workspace.usable_repo
     found = []
-    for state, paths in records.read(store, OpenLosses).paths.items():
+    for state, paths in losses.items():
         if store.find(state):
             files = store.texts(state)
         elif (

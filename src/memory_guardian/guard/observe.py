@@ -43,7 +43,7 @@ def observe(workspace: Workspace, guard: str, summary: str) -> list[Finding]:
     with on_duty(workspace, guard) as heard:
         latest = take_snapshot(store, "automatic", summary)
         now = workspace.on_disk()
-        baselines = list(_steps_undone(workspace, now, heard))
+        baselines = list(_steps_undone(store, now, heard))
         found = [
             f
             for f in _damage(store, now, baselines)
@@ -52,7 +52,7 @@ def observe(workspace: Workspace, guard: str, summary: str) -> list[Finding]:
         lost: dict[str, list[str]] = {}
         for finding in (finding for finding in found if finding.rule == "lost-content"):
             lost.setdefault(finding.since, []).append(finding.path)
-        keep_open(workspace, now, lost)
+        keep_open(workspace, now, lost, {path for one in baselines for path in now.differs_from(one.memory)})
         branch, head = (repo.branch, repo.head or "") if repo else ("", "")
         records.write(store, replace(heard, snapshot=latest.number, branch=branch, head=head), guard)
     return spelled_out(workspace, found)
@@ -76,9 +76,9 @@ def _damage(store: Store, now: Memory, baselines: Sequence[Baseline]) -> list[Fi
     return [finding for finding in new_findings(change, _RULES, quick=True) if is_worth_telling(finding)]
 
 
-def _steps_undone(workspace: Workspace, now: Memory, heard: Heard) -> Iterator[Baseline]:
+def _steps_undone(store: Store, now: Memory, heard: Heard) -> Iterator[Baseline]:
     """Today's memory with each new step taken back, the oldest first."""
-    store, repo = store_of(workspace), workspace.usable_repo
+    workspace, repo = store.workspace, store.workspace.usable_repo
     states = journal.past_states(store)
     # A guard that is new starts from the state before this one or, failing that, from HEAD.
     start = sum(state.number <= heard.snapshot for state in states) - 1 if heard.snapshot else len(states) - 2

@@ -11,11 +11,11 @@ import shutil
 import stat
 import tempfile
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from memory_guardian.errors import GuardianError, UnreadableError
@@ -83,13 +83,26 @@ class Store:
 
     def files(self, snapshot_id: str, part: str = "files") -> dict[str, File]:
         """The files in one part of a snapshot, each read when it is first needed."""
-        rows = [row.partition("\t") for row in self.git.fields("ls-tree", "-rz", snapshot_id, "--", part)]
-        modes = json.loads(self.git.blob(f"{snapshot_id}:modes.json"))
-        blobs = {name: facts.split()[2] for facts, _, name in rows}
+        blobs, modes = self._listing(snapshot_id)
         return {
             name.removeprefix(f"{part}/"): File(partial(self.git.blob, blob), modes.get(name, REGULAR), blob)
             for name, blob in blobs.items()
+            if name.startswith(f"{part}/")
         }
+
+    @cached_property
+    def _listing(self) -> Callable[[str], tuple[dict[str, str], dict[str, int]]]:
+        """Each path's blob, and the modes, in a snapshot. Neighbouring steps ask for the same ones."""
+        git = self.git
+
+        @lru_cache(maxsize=4)
+        def listing(snapshot_id: str) -> tuple[dict[str, str], dict[str, int]]:
+            rows = (row.partition("\t") for row in git.fields("ls-tree", "-rz", snapshot_id))
+            return {name: facts.split()[2] for facts, _, name in rows}, json.loads(
+                git.blob(f"{snapshot_id}:modes.json")
+            )
+
+        return listing
 
     def texts(self, snapshot_id: str) -> dict[str, File]:
         """The files as a reader would have found them, with the text behind each link that was saved."""
