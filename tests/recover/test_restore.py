@@ -188,3 +188,9 @@ def test_a_filter_that_fails_late_leaves_the_index_as_it_was(ws):
     before = ws.state()
     ws.guardian("recover", "--to", "HEAD~1", "--yes", code=2)
     assert ws.state() == before
+
+
+def test_a_restore_does_not_let_in_a_secret_that_git_never_held(hooked):
+    snapshot = hooked.write({LOG: f"{log('A', 'B', 'C')}- {token()}\n"}).json("snapshot")["id"]
+    hooked.write({LOG: log("A", "B", "C", "D")}).guardian("recover", "--to", snapshot, "--yes")
+    assert "secret" in hooked.stage({}).try_commit(code=1).said
