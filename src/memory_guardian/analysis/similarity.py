@@ -188,7 +188,9 @@ class SimilarityIndex:
         for index in sorted(set(candidates)):
             other, other_terms = self._held[index]
             is_close = len(terms & other_terms) * 3 >= len(terms) + len(other_terms)
-            if is_close and (relation := _relate(other, statement, other_terms, terms, self._similarity)):
+            if not is_close or other.block is statement.block:  # a sentence is close to its own paragraph
+                continue
+            if relation := _relate(other, statement, other_terms, terms, self._similarity):
                 found.append((other, relation))
                 if len(found) == _MOST_RELATED:
                     break
@@ -233,8 +235,9 @@ def _relate(
     is_swap = 0 < len(only_a) <= 2 and 0 < len(only_b) <= 2
     same_frame = not any(map(str.isalpha, terms_a ^ terms_b))
     # Given lists, rapidfuzz counts whole words and not letters.
-    in_order = ratio(a, b) if len(a) >= 8 else 0
-    is_alike = max(ratio(sorted(terms_a), sorted(terms_b)), in_order) >= similarity * 100
+    is_alike = 2 * len(terms_a & terms_b) >= similarity * (len(terms_a) + len(terms_b)) or (
+        len(a) >= 8 and ratio(a, b) >= similarity * 100
+    )
     if not (is_alike or is_swap or same_frame):
         return None
     text_a, text_b = one.text, other.text
@@ -247,7 +250,9 @@ def _relate(
             if same_frame and one_value and not is_a_name and _has_subject(before)
             else None
         )
-    names_differ = bool(_names(text_a) - set(b) and _names(text_b) - set(a))
+    # Only a word that the other lacks can be a name that differs.
+    own_a, own_b = set(a).difference(b), set(b).difference(a)
+    names_differ = bool(own_a and own_b and _names(text_a) & own_a and _names(text_b) & own_b)
     if is_swap:
         room = (_BEFORE_A_NAME if names_differ else _BEFORE_ANY_VALUE).get(before[-1] if before else "", -1)
         if {*only_a, *only_b} <= _OPPOSITES or len(after) <= room:

@@ -105,8 +105,12 @@ def _between_statements(memory: Memory) -> Iterator[Finding]:
 
 
 def _says_the_same(memory: Memory, one: Statement, other: Statement) -> bool:
+    if "code" in (one.block.kind, other.block.kind):
+        return False
+    if one.note.family == other.note.family and not _is_listed_twice(memory, one, other):
+        return False
     size = min(one.size, other.size)
-    if size < memory.config.duplicates.min_words or "code" in (one.block.kind, other.block.kind):
+    if size < memory.config.duplicates.min_words:
         return False
     if one.is_pointer or other.is_pointer or other.text.rstrip("*").endswith(":"):
         return False
@@ -115,10 +119,11 @@ def _says_the_same(memory: Memory, one: Statement, other: Statement) -> bool:
     is_fragment = (
         one.sentence or other.sentence or not is_same_subject(one.block.headings, other.block.headings)
     )
-    if size < _STANDS_ALONE and is_fragment:
-        return False
-    if one.note.family != other.note.family:
-        return True
+    return size >= _STANDS_ALONE or not is_fragment
+
+
+def _is_listed_twice(memory: Memory, one: Statement, other: Statement) -> bool:
+    """Whether a repeat within one note is a fact that stands twice, and not prose that restates its point."""
     is_summary = any(_SUMMARY.search(statement.block.heading) for statement in (one, other))
     is_alike_in_form = one.block.kind == other.block.kind and not (one.sentence or other.sentence)
     return _is_list_of_facts(memory, one.note) and is_alike_in_form and not is_summary
