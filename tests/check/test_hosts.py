@@ -200,3 +200,9 @@ def test_speech_in_an_export_is_searched_without_its_citation_marks(plain):
 def test_a_graph_too_large_for_mermaid_says_so(plain):
     notes = {f"{n}.md": "".join(f"[x]({other}.md)\n" for other in range(24)) for n in range(24)}
     assert "graphml" in plain.write({"MEMORY.md": ""} | notes).guardian("graph").stderr
+
+
+def test_hermess_standing_rules_stay_loaded_however_old(plain):
+    rule = "Never push without asking first"
+    plain.write({MEMORY: "\n§\n".join([rule, *entries("a", 45)]), USER: "x"}).guardian("fix", "--yes")
+    assert (plain.read(MEMORY).startswith(rule), plain.places("not-loaded")) == (True, [])

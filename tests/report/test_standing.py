@@ -34,3 +34,10 @@ def test_outside_memory_the_commands_are_listed_by_job(plain):
     said = plain.guardian(code=2).stderr
     assert re.findall(r"(?m)^  ([a-z]+)  ", said) == list(COMMANDS)
     assert ("Get text back:" in said, said.endswith("guardian init\n")) == (True, True)
+
+
+def test_an_old_loss_does_not_come_before_the_guards(ws):
+    ws.commit({"MEMORY.md": log("A")}, date="2025-01-01")
+    ws.commit({"MEMORY.md": ""}, date="2025-01-02")
+    said = ws.guardian().stdout
+    assert ("Still missing" in said, "guardian init" in said) == (True, True)

@@ -62,7 +62,12 @@ def is_standing(note: Note, title: str, lines: Iterable[int]) -> bool:
     if _STANDING_HEADING.search(title):
         return True
     written = [text for number in lines if (text := note.lines[number - 1].strip()) and text[0] != "#"]
-    return sum(bool(_DIRECTIVE.search(text[:400])) for text in written) > len(written) * _DIRECTIVE_SHARE
+    return sum(is_directive(text) for text in written) > len(written) * _DIRECTIVE_SHARE
+
+
+def is_directive(text: str) -> bool:
+    """Whether the text tells the agent what always or never to do, or what its user prefers."""
+    return bool(_DIRECTIVE.search(text[:400]))
 
 
 def introduces(note: Note, block: Block) -> bool:

@@ -12,7 +12,7 @@ from memory_guardian.api.places import memories_at
 from memory_guardian.api.report import CheckReport, report_of
 from memory_guardian.guard.refusals import standing_refusals
 from memory_guardian.memory.findings import Severity
-from memory_guardian.recovery.events import Event, Search
+from memory_guardian.recovery.events import RECENT_DAYS, Event, Search
 from memory_guardian.recovery.scan import scan
 from memory_guardian.store.records import Refusals
 from memory_guardian.text import wording
@@ -64,7 +64,9 @@ def _missing(judged: Judged) -> list[Event]:
 
 
 def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[Step]:
-    """All that is worth doing, the most urgent first: text, then errors, then guards, then upkeep."""
+    """All that is worth doing, the most urgent first: a recent loss, then errors, then guards,
+    then upkeep.
+    """
     workspaces = [judged.workspace for judged in verdict.memories]
 
     def step(purpose: str, command: str) -> Step:
@@ -72,7 +74,7 @@ def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[Step]:
 
     fixable = sum(finding.fixable for finding in verdict.findings)
     mend = step(f"mend {wording.count(fixable, 'finding')}, with nothing lost", "fix")
-    if missing:
+    if any((workspaces[0].today - event.date).days <= RECENT_DAYS for event in missing):
         yield step("see what was lost, and how to bring it back", "recover")
     if errors := verdict.failing():
         yield (
@@ -84,5 +86,7 @@ def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[Step]:
         yield mend
     if waiting := sum(len(judged.memory.archived_unreviewed()) for judged in verdict.memories):
         yield step(f"keep the lasting facts of {wording.count(waiting, 'archived session')}", "promote")
+    if missing:
+        yield step("bring back older losses, or accept them", "recover")
     if verdict.failing(Severity.WARNING):
         yield step("see what takes your judgement", "check")

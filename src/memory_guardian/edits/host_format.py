@@ -4,6 +4,7 @@ import json
 import posixpath
 from collections.abc import Sequence
 
+from memory_guardian.analysis.outline import is_directive
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.entries import description_of
 from memory_guardian.edits.plan import lines_of
@@ -34,7 +35,7 @@ def cap_of(draft: Draft, path: str) -> int:
 def set_entries(draft: Draft, path: str, wanted: Sequence[str], room: int) -> None:
     """Make these the file's entries. The surplus goes to a note beside it, which one entry then points to.
 
-    What the file did not have before goes first, and then its oldest entries.
+    What the file did not have before goes first, then its oldest entries, and its standing rules last.
     """
     stem = posixpath.splitext(posixpath.basename(path))[0]
     beside = posixpath.join(posixpath.dirname(path), f"{stem.lower()}-more.md")
@@ -44,7 +45,7 @@ def set_entries(draft: Draft, path: str, wanted: Sequence[str], room: int) -> No
     staying, surplus = list(wanted), list[str]()
     if entries.size(staying) > room:
         staying = [entry for entry in staying if entry != pointer]
-        for entry in sorted(dict.fromkeys(staying), key=own.__contains__):
+        for entry in sorted(dict.fromkeys(staying), key=lambda entry: (entry in own, is_directive(entry))):
             # Even the pointer does not push out an entry that had its place.
             would_displace = entry in own and entries.size(own) <= room
             if entries.size([*staying, pointer]) <= room or would_displace:
