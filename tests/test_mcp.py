@@ -3,6 +3,8 @@
 import asyncio
 import os
 import re
+import signal
+import subprocess
 
 import pytest
 from support import DECISION, GUARDIAN, LESSON, LOG, log, memory_of, token
@@ -88,3 +90,20 @@ def test_a_fact_that_differs_in_a_symbol_is_a_new_one():
     draft = Draft(memory_of({"MEMORY.md": "- Alert when the load is > 5\n"}))
     remember(draft, "Alert when the load is < 5")
     assert not draft.plan("").is_empty
+
+
+@pytest.mark.parametrize(("ending", "code"), [("ctrl-c", 130), ("closed pipe", 0)])
+def test_the_server_ends_cleanly(plain, ending, code):
+    pipe, ping = subprocess.PIPE, b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n'
+    with subprocess.Popen(
+        [*GUARDIAN, "mcp"], cwd=plain.root, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0
+    ) as server:
+        server.stdin.write(ping)
+        server.stdout.readline()
+        if ending == "ctrl-c":
+            server.send_signal(signal.SIGINT)
+        else:
+            server.stdout.close()
+            server.stdin.write(ping)
+            server.stdin.close()
+        assert (server.wait(30), server.stderr.read()) == (code, b"")

@@ -1,6 +1,9 @@
 """Serve the tools over stdio, with the official SDK."""
 
 import gc
+import os
+import signal
+import sys
 import threading
 from collections.abc import Callable
 from functools import partial, wraps
@@ -24,6 +27,7 @@ _TOOLS = {
     **dict.fromkeys(("remember", "promote", "fix", "recover"), _ADDS_OR_MOVES),
     "undo": _TAKES_BACK,
 }
+_INTERRUPTED = 130
 _INSTRUCTIONS = (
     "Guards your Markdown memory. Use `remember` in place of writing a note, and `search` before you ask."
 )
@@ -38,7 +42,17 @@ def serve(tools: Tools) -> None:
             _as_tool(getattr(tools, name), one_at_a_time), annotations=hints, structured_output=False
         )
     gc.freeze()  # so that the collection after each call has only that call's objects to look at
-    server.run()
+    signal.signal(signal.SIGINT, lambda *_: _end_after_the_call(one_at_a_time))
+    try:
+        server.run()
+    except* BrokenPipeError:  # the client has gone
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _end_after_the_call(lock: threading.Lock) -> None:
+    """An ordinary exit would wait for the thread that reads stdin, which never ends by itself."""
+    with lock:
+        os._exit(_INTERRUPTED)
 
 
 def _as_tool(call: Callable[..., str], lock: threading.Lock) -> Callable[..., str]:
