@@ -139,7 +139,7 @@ def _past_sizes(workspace: Workspace, memory: Memory) -> list[Point]:
     repo, layout = workspace.usable_repo, workspace.layout
     if repo is None or repo.head is None:
         return []
-    commits = history.commit_dates(repo, workspace.scope)
+    commits = history.commit_dates(repo, workspace.scope, workspace.today - timedelta(weeks=_POINTS))
     age = (workspace.today - min((day for day, _ in commits), default=workspace.today)).days
     step = min(7, max(1, -(-age // _POINTS)))
     # Git knows nothing of ignored notes' past, so they count as having always been there.

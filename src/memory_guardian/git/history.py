@@ -72,9 +72,15 @@ def known_versions(repo: Repo, files: Mapping[str, File]) -> set[str]:
     return {path for path in paths if blobs[path] in committed}
 
 
-def commit_dates(repo: Repo, paths: Sequence[str]) -> list[tuple[date, str]]:
-    """The commits on the main line that changed these paths, newest first."""
-    rows = repo.git.fields(*_LOG, "--first-parent", "--format=%at %H", "HEAD", "--", *repo.specs(paths))
+def commit_dates(repo: Repo, paths: Sequence[str], since: date) -> list[tuple[date, str]]:
+    """The commits on the main line that changed these paths since a day, newest first, and the one before."""
+    rows = [
+        row
+        for limits in ([f"--since={since} 00:00"], [f"--until={since} 00:00", "-1"])
+        for row in repo.git.fields(
+            *_LOG, *limits, "--first-parent", "--format=%at %H", "HEAD", "--", *repo.specs(paths)
+        )
+    ]
     return [(date.fromtimestamp(int(row.split()[0])), row.split()[1]) for row in rows]
 
 

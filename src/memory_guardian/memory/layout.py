@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 
 from memory_guardian.text.dates import date_of_path
 from memory_guardian.text.paths import is_markdown, is_within, matches
@@ -141,7 +142,7 @@ class Layout:
     def unreviewed_file(self) -> str:
         return posixpath.join(self.archive, ".unreviewed")
 
-    @property
+    @cached_property
     def credentials_file(self) -> str:
         return posixpath.join(self.permanent, "credentials.env")
 

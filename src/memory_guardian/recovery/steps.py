@@ -77,7 +77,8 @@ def steps_of(
         made = start and repo.git.text("log", "-1", "--no-show-signature", "--format=%ct", start, "--")
         moment = datetime.fromtimestamp(int(made)).astimezone() if made else None
     seen = _between_snapshots(workspace, now, _from(snapshots, moment))
-    limits = [*([f"^{start}"] if start else []), *([f"-{most_commits}"] if most_commits else [])]
+    # For the strict order git reads all of history, however few commits are asked for.
+    limits = [*([f"^{start}"] if start else []), f"-{most_commits}" if most_commits else "--topo-order"]
     steps = [
         *_uncommitted(workspace, now),
         *(_beyond_git(workspace, step) for step in seen),
@@ -166,7 +167,7 @@ def _committed(workspace: Workspace, revisions: list[str]) -> Iterator[Step]:
         }
 
     # With -m, a merge is listed once for each parent that it differs from.
-    for commit in history.commits(repo, revisions, workspace.scope, "--full-history", "--topo-order", "-m"):
+    for commit in history.commits(repo, revisions, workspace.scope, "--full-history", "-m"):
         before = files((d.source or d.path, d.old) for d in commit.differences)
         step = Step(
             Kind.MERGE if commit.parents[1:] else Kind.WORK,

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import shlex
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cache, cached_property, partial
@@ -260,6 +260,11 @@ class Workspace:
         """A blob as a file, fetched when it is first read."""
         return File(partial(self._read_blob, path, entry.blob), entry.mode, entry.blob)
 
+    @cached_property
+    def _watches(self) -> Callable[[str], bool]:
+        """Commit after commit has the same paths."""
+        return cache(self.layout.watches)
+
     def _in_git(self, commit: str | None, staged: Mapping[str, Entry | None] | None) -> Memory:
         repo = self.require_repo("Reading history")
 
@@ -289,7 +294,7 @@ class Workspace:
         files = {
             path: self.file_in_git(path, entry)
             for path, entry in entries(self.scope).items()
-            if entry.mode != SUBMODULE and self.layout.watches(path)
+            if entry.mode != SUBMODULE and self._watches(path)
         }
         side = (commit or repo.empty_tree) if staged is None else "--cached"
         return self.memory(
