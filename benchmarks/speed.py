@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import workspaces
@@ -111,6 +112,10 @@ def time_peers(folder, notes, peers):
     return {name: sorted(own)[1] for name, own in zip(commands, zip(*rounds, strict=True), strict=True)}
 
 
+def generate(folder, lines):
+    workspaces.commit_all(folder, workspaces.realistic(lines), lines // 24)
+
+
 def measure(folder, peers):
     report = json.loads(output([GUARDIAN, "check", "--format", "json"], folder))
     notes = folder / report["folder"]
@@ -127,7 +132,7 @@ def print_table(columns):
     print("| | " + " | ".join(name for name, _ in columns) + " |\n|---" + "|--:" * len(columns) + "|")
     for row in columns[0][1]:
         cells = (
-            f"{rows[row][0]:.2f} s"
+            f"{rows[row][0]:.{2 if rows[row][0] > 0.1 else 3}f} s"
             + f", {rows[row][1]:.0f} MB" * (row.endswith("`") or row in workspaces.SHAPES)
             for _, rows in columns
         )
@@ -156,9 +161,9 @@ def main():
                 )
             )
         for lines in () if options.hostile else options.lines:
-            workspaces.commit_all(
-                folder := Path(scratch, str(lines)), workspaces.realistic(lines), lines // 24
-            )
+            # In another process, since each command's peak memory is at least that of this one.
+            with ProcessPoolExecutor(1) as elsewhere:
+                elsewhere.submit(generate, folder := Path(scratch, str(lines)), lines).result()
             os.environ["GUARDIAN_TODAY"] = str(workspaces.LAST_DAY)
             columns.append(measure(folder, options.peers))
         for number, source in enumerate(options.real):

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
-from itertools import chain, combinations
+from itertools import chain, combinations, pairwise
 from typing import NamedTuple
 
 from memory_guardian.memory.layout import Role
@@ -19,6 +19,8 @@ _RARE_TERMS = 4
 _SHELF = 8
 _MOST_RELATED = 4
 _LONGEST = 2_000
+_PAST_LIST_NUMBER = 4
+_Shelves = dict[tuple[int, int], tuple[int, ...]]
 
 _NUMBER = re.compile(r"\d[\w.:]*(?<![.:])", re.ASCII)
 # A commit hash, or what is left of one after its first letters. Two of them name two things.
@@ -27,8 +29,7 @@ _NAME = re.compile(r"`([^`\n]{1,80})`|(?<=[\w,] )([A-Z][\w.+-]{1,40})|\b([^\W_]{
 _LINK = re.compile(r"\[\[[^\[\]]{1,200}\]\]|\[[^\[\]]{0,200}\]\([^()]{1,400}\)|https?://\S+|mem:[\w/-]+")
 _NOT_PROSE = re.compile(rf"{_LINK.pattern}|`[^`\n]{{1,200}}`|\*\*[^*\n]{{1,30}}(?::\*\*|\*\*:)")
 _AROUND_A_WORD = "*_.,;:!?()\"“”'"
-_SENTENCE_END = re.compile(r"(?<=[.!?。！？])(?:(?<=[a-z\d)`][.!?])\s+(?=[A-Z])|(?<=[。！？]))")
-_MAY_END_A_SENTENCE = re.compile(r"[.!?。！？](?:\s+[A-Z]|(?<=[。！？]).)", re.DOTALL)
+_SENTENCE_END = re.compile(r"[.!?。！？](?:(?<=[a-z\d)`][.!?])(?=\s+[A-Z])|(?<=[。！？]))")
 _RECORD = re.compile(
     r"^\[[\w ]{1,20}\]|[:：]\W{0,2}$|\d{4}-\d\d-\d\d|#\d|\d%|[A-Za-z]-\d{3}|第[一二三四五六七八九十\d]"
     r"|(?i:\b(?:session|pr|issue|step|phase|round|run|lines?|commit|example|bad|good|wrong"
@@ -130,10 +131,11 @@ def sentences(statement: Statement) -> list[Statement]:
     if statement.block.kind not in ("paragraph", "item") or len(statement.plain) < 40:
         return []
     note, block = statement.note, statement.block
-    # Far quicker than the split. It starts past the number of a list item.
-    if not _MAY_END_A_SENTENCE.search(note.text_of(block.line, block.end_line), 4):
+    if not _SENTENCE_END.search(note.text_of(block.line, block.end_line), _PAST_LIST_NUMBER):
         return []
-    parts = [part for part in _SENTENCE_END.split(statement.text[:_LONGEST]) if part.strip()]
+    text = statement.text[:_LONGEST]
+    ends = [0, *(mark.end() for mark in _SENTENCE_END.finditer(text)), len(text)]
+    parts = [part for start, end in pairwise(ends) if (part := text[start:end].lstrip())]
     return [Statement(note, block, words.plain(part), part) for part in parts if parts[1:]]
 
 
@@ -149,7 +151,7 @@ class SimilarityIndex:
             term: rank
             for rank, term in enumerate(sorted(sorted(self._frequency), key=self._frequency.__getitem__))
         }
-        self._shelves: dict[tuple[int, int], list[int]] = {}
+        self._shelves: _Shelves = {}
         self._filed = 0
 
     def add(self, statement: Statement) -> None:
@@ -159,7 +161,7 @@ class SimilarityIndex:
 
     def pairs(self) -> Iterator[tuple[Statement, Statement, Relation]]:
         """The related pairs among the held statements, the earlier one first."""
-        shelves: dict[tuple[int, int], list[int]] = {}
+        shelves: _Shelves = {}
         lone = sum(count == 1 for count in self._frequency.values())  # such a term can be shared with nothing
         for index, (statement, terms) in enumerate(self._held):
             ranks = sorted(map(self._rank.__getitem__, terms))
@@ -197,15 +199,14 @@ class SimilarityIndex:
         return found
 
 
-def _file(shelves: dict[tuple[int, int], list[int]], ranks: Sequence[int], index: int) -> list[int]:
+def _file(shelves: _Shelves, ranks: Sequence[int], index: int) -> list[int]:
     """File a statement, and return the earlier ones that share a shelf with it."""
     earlier: list[int] = []
+    alone = (index,)
     for key in combinations(ranks[:_RARE_TERMS], 2):
-        if (shelf := shelves.get(key)) is None:
-            shelves[key] = [index]
-        elif len(shelf) < _SHELF:
+        if (shelf := shelves.setdefault(key, alone)) is not alone and len(shelf) < _SHELF:
             earlier += shelf
-            shelf.append(index)
+            shelves[key] = shelf + alone
     return earlier
 
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from io import BytesIO
 from itertools import accumulate
 from typing import Any, NamedTuple, cast
 
@@ -63,7 +64,7 @@ def parse(lines: Sequence[str], skip: int = 0) -> Structure:
     """Parse everything after the first `skip` lines. Line numbers count from 1."""
     encoded = ("\n" * skip + "\n".join(lines[skip:])).encode(errors="replace")
     source = encoded.decode()
-    starts = [0, *accumulate(len(line) + 1 for line in encoded.split(b"\n"))]
+    starts = [0, *accumulate(map(len, BytesIO(encoded + b"\n")))]
     result = Structure()
     path: tuple[Heading, ...] = ()
     pieces: list[Block] = []

@@ -75,7 +75,7 @@ def plain_lines(text: str) -> list[str]:
     if not text.isascii():
         text = _NON_ASCII.sub(lambda run: run[0].translate(_FOLDED), unicodedata.normalize("NFC", text))
     bare = text.encode().translate(_PUNCTUATION, b"'").decode()
-    return [" ".join(line.split()) for line in bare[1:].split("\n")]
+    return list(map(" ".join, map(str.split, bare[1:].split("\n"))))
 
 
 def plain(text: str) -> str:
