@@ -252,3 +252,10 @@ def test_a_secret_that_the_agent_wrote_since_is_not_committed_with_the_repair(ws
     before = ws.write({LOG: f"- Key {token()}\n"}).state()
     assert "would hold a credential" in ws.guardian("recover", "--lost", "--yes", "--commit", code=2).stderr
     assert ws.state() == before
+
+
+def test_an_overwritten_log_gets_back_even_a_section_that_the_same_commit_wrote_elsewhere(ws):
+    ws.commit({"MEMORY.md": "# M\n", LOG: log("A", "B", "C")})
+    ws.commit({LOG: log("D"), "reports/today.md": bullets("B", 4)})
+    ws.guardian("recover", "--lost", "--yes")
+    assert ws.read(LOG) == log("A", "B", "C", "D")

@@ -132,8 +132,9 @@ class Session:
         """Whether this very event and message were handled a moment ago."""
         if not self._memories:
             return False
-        digest, now = hashlib.sha256(event.encode(errors="replace")).hexdigest()[:24], time.time()
+        digest = hashlib.sha256(event.encode(errors="replace")).hexdigest()[:24]
         with on_duty(self._memories[0], GUARD) as heard:
+            now = time.time()  # only with the lock held is it later than the twin's
             recent = {said: when for said, when in heard.said.items() if 0 <= now - when < _ECHO_SECONDS}
             records.write(store_of(self._memories[0]), replace(heard, said={digest: now} | recent), GUARD)
         return digest in recent

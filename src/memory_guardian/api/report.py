@@ -16,8 +16,6 @@ from memory_guardian.text.paths import matches
 from memory_guardian.workspace.workspace import Workspace
 
 _LARGE_FOLDER = 20
-
-
 _NOT_NOTES = re.compile(
     r"(?i)\..*|.*skills?|docs?|src|lib|tests?|apps?|packages|plugins|extensions|scripts|tools|vendor"
     r"|node_modules"

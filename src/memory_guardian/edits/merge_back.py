@@ -1,6 +1,7 @@
 """What comes back to a damaged note, and which leftovers of the damage make way for it."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from memory_guardian.analysis.loss import Loss
 from memory_guardian.analysis.sections import keyed_sections
@@ -27,7 +28,7 @@ def merge_back(draft: Draft, path: str, loss: Loss, given_up: Collection[str] = 
     current = draft.note(path)
     if not current.text.strip():  # blank, or junk that cannot be read
         draft.give_up(lines_of(current.file))
-    wanted = lines_to_restore(loss, current, given_up)
+    wanted = lines_to_restore(_moved_within_memory(loss, draft), current, given_up)
     is_list = draft.start.layout.is_list_of_entries(path)
     data = merged_entries(loss.note, wanted, current) if is_list else merged(loss.note, wanted, current)
     draft.put(path, file_of(data, (draft.file(path) or loss.note.file).mode), "lost text back")
@@ -65,6 +66,18 @@ def lines_to_restore(loss: Loss, current: Note, given_up: Collection[str]) -> se
         if section.heading in loss.gone:
             wanted.add(section.heading)
     return {number for number in wanted if not CONFLICT.match(old.lines[number - 1]) or not old.conflicts}
+
+
+def _moved_within_memory(loss: Loss, draft: Draft) -> Loss:
+    """A log's lines have moved only if a note has them.
+
+    A report written beside memory is no home for them.
+    """
+    if loss.note.is_long_term or not loss.moved:
+        return loss
+    notes = draft.start.notes.values()
+    moved = [n for n in loss.moved if any(loss.note.plain_lines[n - 1] in note.plain_set for note in notes)]
+    return replace(loss, moved=moved)
 
 
 def _leftovers(loss: Loss, current: Note) -> list[int]:
