@@ -73,7 +73,7 @@ class Session:
         self._holder = holder_of(place, file, self._memories) if file else None
         if self._holder and not any(_is_same(self._holder[0], one) for one in self._memories):
             self._memories.append(self._holder[0])
-            gate.others.append(str(self._holder[0].root / self._holder[0].layout.folder))
+            gate.others.append(str(self._holder[0].folder))
 
     def news(self, summary: str) -> list[Finding]:
         """Snapshot whatever has changed, and return the damage that the agent has not been told of."""

@@ -64,6 +64,10 @@ class Verdict:
         order = {rule: position for position, rule in enumerate(rules.RULES)}
         return sorted((f for judged in self.memories for f in judged.findings), key=lambda f: order[f.rule])
 
+    def count(self, level: Severity) -> int:
+        """How many findings have this level."""
+        return sum(finding.severity is level for judged in self.memories for finding in judged.findings)
+
     def failing(self, fail_on: Severity = Severity.ERROR) -> list[Finding]:
         """The findings that fail the check. Where only what is new is judged, upkeep never does."""
         counted = (f for f in self.findings if not self.scope.only_new or rules.RULES[f.rule].is_damage)

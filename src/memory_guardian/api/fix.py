@@ -133,6 +133,7 @@ def _afterwards(judged: Judged, memory: Memory) -> Judged:
 
 def _health(verdict: Verdict) -> Health:
     sizes = [(active_lines(judged.memory), judged.memory.config) for judged in verdict.memories]
-    levels = Counter(finding.severity for finding in verdict.findings)
     zone = max((zone_of(lines, config) for lines, config in sizes), key=ZONES.index)
-    return Health(sum(lines for lines, _ in sizes), zone, levels[Severity.ERROR], levels[Severity.WARNING])
+    return Health(
+        sum(lines for lines, _ in sizes), zone, verdict.count(Severity.ERROR), verdict.count(Severity.WARNING)
+    )

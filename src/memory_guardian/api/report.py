@@ -57,15 +57,16 @@ class CheckReport:
 
 def report_of(verdict: Verdict) -> CheckReport:
     """The verdict together with memory's size, for which every note is read."""
+    lines = [active_lines(one.memory) for one in verdict.memories]
     parts = [
         MemoryReport(
             one.workspace.layout.name,
             one.workspace.layout.folder,
             _status(one.findings),
-            zone_of(active_lines(one.memory), one.memory.config),
+            zone_of(own_lines, one.memory.config),
             totals_of(one.memory.notes.values()),
         )
-        for one in verdict.memories
+        for one, own_lines in zip(verdict.memories, lines, strict=True)
     ]
     workspaces = [one.workspace for one in verdict.memories]
     said = [notice for workspace in workspaces for notice in notices(workspace, others=len(workspaces) == 1)]
@@ -80,7 +81,7 @@ def report_of(verdict: Verdict) -> CheckReport:
         findings=tuple(verdict.findings),
         notices=tuple(dict.fromkeys(said)),
         memories=tuple(parts),
-        active_lines=sum(active_lines(one.memory) for one in verdict.memories),
+        active_lines=sum(lines),
         prefix=repo.prefix if repo else "",
         fix_command=workspaces[0].command("fix", alone=len(workspaces) == 1),
     )

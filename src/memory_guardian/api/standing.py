@@ -31,6 +31,8 @@ class Step:
 @dataclass(frozen=True)
 class Standing:
     report: CheckReport
+    errors: int
+    warnings: int
     #: Losses in the last commits and snapshots whose text has not come back.
     missing: tuple[Event, ...]
     #: The commits that were refused since the last one went through.
@@ -50,6 +52,8 @@ def standing_of(verdict: Verdict) -> Standing:
     refusals = (standing_refusals(judged.workspace) for judged in verdict.memories)
     return Standing(
         report_of(verdict),
+        verdict.count(Severity.ERROR),
+        verdict.count(Severity.WARNING),
         tuple(missing),
         next(filter(None, refusals), None),
         next(_steps(verdict, missing), None),

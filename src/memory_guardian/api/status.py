@@ -1,6 +1,5 @@
 """The status report: zones, growth, context budget, decay and migration triggers. It only observes."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
@@ -23,7 +22,6 @@ from memory_guardian.analysis.health.size import (
 from memory_guardian.api.check import Scope, judge
 from memory_guardian.api.standing import Step, standing_of
 from memory_guardian.git import history
-from memory_guardian.memory.findings import Severity
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
@@ -86,7 +84,6 @@ def status_at(place: Place, *, may_fork: bool = False) -> StatusReport:
     workspace = discover(place)
     verdict = judge([workspace], Scope(may_fork=may_fork))
     memory, config, standing = verdict.memories[0].memory, workspace.config, standing_of(verdict)
-    levels = Counter(finding.severity for finding in verdict.findings)
     lines = active_lines(memory)
     decay = measure_decay(memory, usage.all_reads(workspace))
     layers = {
@@ -120,8 +117,8 @@ def status_at(place: Place, *, may_fork: bool = False) -> StatusReport:
         decay=decay,
         migration=triggers(memory, len(chatgpt.exports(workspace, memory))),
         notices=(*standing.report.notices, *shallow, *_unreviewed(workspace, memory)),
-        errors=levels[Severity.ERROR],
-        warnings=levels[Severity.WARNING],
+        errors=standing.errors,
+        warnings=standing.warnings,
         missing=standing.missing,
         refusals=standing.refusals,
         next_step=standing.next_step,

@@ -36,15 +36,15 @@ def mend_commit(verdict: Verdict) -> Mended:
             troubles.append(str(error))
     left = [finding for finding in failing if finding not in done]
     refusing = tuple(finding for finding in left if finding.rule == "secret")
+    heads = (judged.workspace.require_repo("A commit").head for judged in verdict.memories)
+    head = (next(heads, None) or "")[:12]
     for judged in verdict.memories if not refusing else ():
         lost = [f.path for f in judged.findings if f in left and f.rule == "lost-content"]
-        head = judged.workspace.require_repo("A commit").head
-        keep_open(
-            judged.workspace, judged.workspace.on_disk(), {head[:12]: lost} if lost and head else {}, lost
-        )
+        keep_open(judged.workspace, judged.workspace.on_disk(), {head: lost} if lost and head else {}, lost)
     # By the time anyone reads a hint, HEAD is the damaging commit.
-    since = f"--since {verdict.memories[0].workspace.require_repo('A commit').head or '':.12}" if left else ""
-    committed = (replace(f, hint=f.hint.replace("--since HEAD", since)) for f in left if f not in refusing)
+    committed = (
+        replace(f, hint=f.hint.replace("--since HEAD", f"--since {head}")) for f in left if f not in refusing
+    )
     return Mended(tuple(done), tuple(committed), refusing, tuple(troubles))
 
 

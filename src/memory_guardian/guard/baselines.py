@@ -26,7 +26,7 @@ def with_baselines(workspace: Workspace, memory: Memory) -> Memory:
 
 
 def keep_open(
-    workspace: Workspace, memory: Memory, lost: Mapping[str, Sequence[str]], changed: Collection[str] = ()
+    workspace: Workspace, memory: Memory, lost: Mapping[str, Sequence[str]], changed: Collection[str]
 ) -> None:
     """Have `check` go on naming these paths' losses since each state.
 

@@ -16,7 +16,7 @@ from mcp.types import ToolAnnotations
 from memory_guardian import __version__
 from memory_guardian.errors import GuardianError
 from memory_guardian.mcp.tools import Tools
-from memory_guardian.render.terminal import as_text
+from memory_guardian.render.terminal import as_text, discard
 
 _hints = partial(ToolAnnotations, open_world_hint=False)
 _READS = _hints(read_only_hint=True, destructive_hint=False, idempotent_hint=True)
@@ -46,7 +46,7 @@ def serve(tools: Tools) -> None:
     try:
         server.run()
     except* BrokenPipeError:  # the client has gone
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
 
 
 def _end_after_the_call(lock: threading.Lock) -> None:

@@ -97,7 +97,7 @@ class KnownFacts:
         same = (
             copy.place
             for copy in copies
-            if (stands_alone or _is_same_topic(copy.heading, "".join(unit.headings[-1:])))
+            if (stands_alone or _is_same_topic(copy.heading, unit.heading))
             and (not lead or any(lead in line for line in copy.around))
         )
         return next(same, None)
@@ -132,7 +132,7 @@ class KnownFacts:
         """Count a fact that this run has accepted as known."""
         note = _as_note(session, text)
         self._accepted[note] = date
-        self._new.remember(text, _Copy(session, "".join(unit.headings[-1:]), [words.plain(unit.lead_text)]))
+        self._new.remember(text, _Copy(session, unit.heading, [words.plain(unit.lead_text)]))
         for statement in statements(note):
             self._new.similar.add(statement)
 

@@ -48,7 +48,7 @@ class Candidate:
 
     @property
     def heading(self) -> str:
-        return "".join(self.unit.headings[-1:])
+        return self.unit.heading
 
     @property
     def score(self) -> float:

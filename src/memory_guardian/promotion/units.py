@@ -26,6 +26,11 @@ class Unit:
     is_machine: bool
     has_secret: bool
 
+    @property
+    def heading(self) -> str:
+        """The nearest heading above it, or the empty string."""
+        return "".join(self.headings[-1:])
+
 
 def units_of(note: Note, boilerplate: str = "") -> list[Unit]:
     """Every block, except one that only repeats an earlier one under the same headings."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from memory_guardian.api.standing import Standing, Step
-from memory_guardian.memory.findings import Severity
 from memory_guardian.recovery.events import Event, lines_missing
 from memory_guardian.render.findings import head_lines, refusals_lines
 from memory_guardian.render.terminal import Line, Styled
@@ -13,11 +12,8 @@ from memory_guardian.text import wording
 
 def standing_lines(standing: Standing) -> Iterator[Line]:
     """What a bare `guardian` prints."""
-    levels = [finding.severity for finding in standing.report.findings]
     yield from head_lines(standing.report)
-    yield from attention_lines(
-        levels.count(Severity.ERROR), levels.count(Severity.WARNING), standing.missing, standing.refusals
-    )
+    yield from attention_lines(standing.errors, standing.warnings, standing.missing, standing.refusals)
     yield from ("", next_line(standing.next_step), Styled("All commands: guardian --help", "dim"))
 
 
