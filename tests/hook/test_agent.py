@@ -249,3 +249,13 @@ def test_with_nothing_changed_a_batch_loads_almost_nothing_and_new_memory_is_not
     )
     assert not re.search(r"\| +(git|dataclasses)$", imports.stderr, re.MULTILINE)
     assert "lost-content" in send(ws.write({".claude/agent-memory/new/MEMORY.md": ""}), "PostToolBatch")
+
+
+def test_openclaws_flush_appends_so_its_text_is_left_as_it_is_and_only_a_secret_stops_it(hooked):
+    def flush(text):
+        payload = {"hook_event_name": "PreToolUse", "session_id": "internal-session-effects-1", "cwd": "."}
+        payload |= {"tool_name": "Write", "tool_input": {"file_path": LOG, "content": text}}
+        return hooked.guardian("hook", "agent", stdin=json.dumps(payload)).stdout
+
+    assert flush(f"- {sentence(1)}\n") == ""
+    assert "deny" in flush(f"- Key: {token()}\n")

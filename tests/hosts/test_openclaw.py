@@ -1,12 +1,19 @@
 """The real OpenClaw, driven by a scripted model. A turn takes a minute or more, so one holds every step."""
 
 import json
+import os
 import re
 import shlex
+import signal
+import subprocess
+import time
 import uuid
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from urllib.request import urlopen
 
 from model import ScriptedModel
-from support import LOG, Workspace, log
+from support import LOG, Workspace, bullets, log
 
 OFFLINE = dict.fromkeys(("OPENCLAW_NO_AUTO_UPDATE", "DO_NOT_TRACK", "OPENCLAW_DISABLE_BONJOUR"), "1")
 
@@ -37,8 +44,7 @@ def test_the_plugin_guards_writes_edits_and_commands_and_not_loaded_equals_the_h
     ]
     with ScriptedModel(calls) as model:
         user = Workspace(home).write({".openclaw/openclaw.json": json.dumps(settings(model.url))})
-        said = user.guardian("init", "--agent", "openclaw").stdout
-        user.run(shlex.split(re.search(r"openclaw plugins install.*", said)[0]), env=OFFLINE)
+        install_plugin(user)
         turn = [
             "--local",
             "--agent",
@@ -59,3 +65,58 @@ def test_the_plugin_guards_writes_edits_and_commands_and_not_loaded_equals_the_h
     (finding,) = ws.findings("not-loaded")
     cut = set(range(300)) - {int(number) for number in re.findall(r"entry(\d+)x y{90}", model.heard(0))}
     assert (min(cut) + 1, max(cut) + 1) == (finding.line, finding.end_line)
+
+
+def install_plugin(user):
+    said = user.guardian("init", "--agent", "openclaw").stdout
+    user.run(shlex.split(re.search(r"openclaw plugins install.*", said)[0]), env=OFFLINE)
+
+
+def wait_until(is_done, seconds=400):
+    for _ in range(seconds):
+        with suppress(OSError):
+            if is_done():
+                return
+        time.sleep(1)
+    raise TimeoutError
+
+
+@contextmanager
+def gateway(user, model):
+    config = settings(model.url)
+    config["models"]["catalogRefresh"] = {"enabled": False}
+    config["gateway"] = {"mode": "local", "bind": "loopback", "auth": {"mode": "token", "token": "made-up"}}
+    config["agents"]["defaults"]["compaction"] = {"memoryFlush": {"forceFlushTranscriptBytes": "1kb"}}
+    install_plugin(user.write({".openclaw/openclaw.json": json.dumps(config)}))
+    with subprocess.Popen(
+        ["openclaw", "gateway", "run"],
+        env=os.environ | OFFLINE,
+        stdin=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as process:
+        try:
+            wait_until(lambda: urlopen("http://127.0.0.1:18789/readyz", timeout=5))
+            yield
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def send(user, message):
+    params = {"sessionKey": "agent:main:main", "message": message, "idempotencyKey": str(uuid.uuid4())}
+    call = ["gateway", "call", "chat.send", "--timeout", "200000", "--params", json.dumps(params)]
+    user.run(["openclaw", *call], env=OFFLINE)
+
+
+def test_the_gateways_memory_flush_appends_to_the_log_once_and_in_silence(home):
+    today, user = f"memory/{datetime.now(UTC):%Y-%m-%d}.md", Workspace(home)
+    ws = Workspace(home / ".openclaw/workspace").write({"SOUL.md": "Be kind.\n", today: log("A", "B")})
+    with ScriptedModel([]) as model, gateway(user, model):
+        send(user, bullets("A long first message", 40))
+        wait_until(lambda: model.requests)
+        model.calls.append(("write", {"path": today, "content": bullets("flushed", 3)}))
+        send(user, "hello")
+        wait_until(lambda: len(model.requests) > 2)
+        model.shutdown()
+    assert "memory flush" in model.heard(1)
+    assert ws.read(today) == log("A", "B") + bullets("flushed", 3)
+    assert "Guardian" not in model.heard(2)

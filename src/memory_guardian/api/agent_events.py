@@ -146,6 +146,11 @@ def record_read(place: Place, file: str) -> None:
         usage.record_read(*holder)
 
 
+def write_appends(session: str) -> bool:
+    """Whether a host's write tool appends to the file in the session with this id."""
+    return any(host.adapter.appends_in(session) for host in hosts.HOSTS.values() if host.adapter)
+
+
 def _is_same(one: Workspace, other: Workspace) -> bool:
     return one.folder == other.folder
 

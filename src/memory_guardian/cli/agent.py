@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from memory_guardian.api.agent_events import Session, record_read
+from memory_guardian.api.agent_events import Session, record_read, write_appends
 from memory_guardian.guard.gate import Gate
 from memory_guardian.render import agent as say
 from memory_guardian.workspace.clock import current_date
@@ -44,9 +44,12 @@ def answer(payload: _Json, folder: str, file: str, gate: Gate) -> _Json:
 def _before_a_call(session: Session, payload: _Json) -> _Json:
     call, is_whole = payload["tool_input"], payload["tool_name"] == "Write"
     news = say.damage(session.news("before the agent's tools"))
-    verdict = session.judge(
-        lambda old: call["content"] if is_whole else _edited(old, call), can_be_altered=is_whole
-    )
+    if is_whole and write_appends(str(payload.get("session_id"))):
+        verdict = session.judge(lambda old: f"{old}\n{call['content']}", can_be_altered=False)
+    else:
+        verdict = session.judge(
+            lambda old: call["content"] if is_whole else _edited(old, call), can_be_altered=is_whole
+        )
     if verdict.both_texts is not None:
         told = "\n".join(filter(None, (say.both_kept(verdict.findings), news)))
         return {"updatedInput": {**call, "content": verdict.both_texts}, "additionalContext": told}

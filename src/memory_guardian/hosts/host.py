@@ -70,6 +70,8 @@ class Adapter:
     installed_in: Callable[[Path], Sequence[Path]]
     #: True where the agent works in its memory's own root, which Guardian may then have to find and lay out.
     has_workspace: bool = False
+    #: Given a session's id: whether the host's write tool appends to a file there, instead of replacing it.
+    appends_in: Callable[[str], bool] = lambda _: False
 
 
 @dataclass(frozen=True)

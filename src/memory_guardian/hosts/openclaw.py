@@ -182,6 +182,11 @@ def _installed_in(_: Path) -> list[Path]:
     ]
 
 
+def _is_flush(session: str) -> bool:
+    """The memory flush before a compaction runs in an internal session, where `write` only appends."""
+    return session.startswith("internal-session-effects-")
+
+
 HOST = Host(
     "openclaw",
     "memory",
@@ -190,5 +195,5 @@ HOST = Host(
     homes=_workspaces,
     below=("workspace", ".openclaw/workspace"),
     with_settings=_with_settings,
-    adapter=Adapter(_setup, _installed_in, has_workspace=True),
+    adapter=Adapter(_setup, _installed_in, has_workspace=True, appends_in=_is_flush),
 )
