@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import fixed, found, token
+from support import bullets, fixed, found, token
 
 FACT = "- The staging database is backed up every night to the cold storage bucket.\n"
 ENTRY = f"\n## 09:00 Backup\n\n{FACT}- Done\n"
@@ -14,20 +14,20 @@ TODAYS = "sessions/2026-03-19.md"
 @pytest.mark.parametrize(
     ("path", "text", "left", "copies"),
     [
-        ("MEMORY.md", FACT * 5, FACT, "5"),
+        ("MEMORY.md", bullets("A", 3) * 5, bullets("A", 3), "5"),
         (
             "MEMORY.md",
-            "".join(f"{FACT}- Item {n}\n" for n in range(40)),
-            FACT + "".join(f"- Item {n}\n" for n in range(40)),
-            "40",
+            f"# M\n{ENTRY}\n## Other\n\n- x\n{ENTRY}",
+            f"# M\n{ENTRY}\n## Other\n\n- x\n",
+            "repeats",
         ),
         (TODAYS, "# Log\n" + ENTRY * 800, "# Log\n" + ENTRY, "800"),
     ],
-    ids=["in a row", "scattered", "runaway"],
+    ids=["in a row", "a section", "runaway"],
 )
 def test_a_repeat_is_one_finding_with_its_count_and_collapses(path, text, left, copies):
     [finding] = found({path: text}, "duplicate")
-    assert f"{copies} copies" in finding.message
+    assert (f"{copies} copies" if copies.isdigit() else copies) in finding.message
     assert fixed({path: text}, "duplicate")[path] == left
 
 
@@ -89,3 +89,21 @@ def test_date_folders_are_flattened():
     after = fixed({"sessions/2026-03-19/session_0930.md": "x\n"}, layout="aget")
     assert after["sessions/session_2026-03-19_0930.md"] == "x\n"
     assert "sessions/2026-03-19/session_0930.md" not in after
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("MEMORY.md", f"# People\n\n## User 1\n\n{FACT}\n## User 2\n\n{FACT}"),
+        (
+            "MEMORY.md",
+            f"# M\n\n## Entry\n\n- Ada\n\n### Access\n\n{FACT}\n## Entry\n\n- Bo\n\n### Access\n\n{FACT}",
+        ),
+        ("MEMORY.md", f"# Steps\n\n- Close it.\n{FACT}- Open it.\n{FACT}"),
+        (TODAYS, f"# Log\n\n{FACT}{FACT}- Twice in all.\n"),
+        (TODAYS, f"# Log\n{ENTRY}\n## Lunch\n\n- Soup\n{ENTRY}"),
+    ],
+    ids=["two people", "two parents", "two steps", "two events", "two entries"],
+)
+def test_a_repeat_that_may_mean_something_stays(path, text):
+    assert fixed({path: text}, "duplicate")[path] == text

@@ -181,13 +181,14 @@ def test_an_overwritten_log_gets_back_even_the_lines_that_the_new_entries_repeat
     assert ws.read(LOG) == "# Day\n" + entry(8) + entry(9) + entry(10)
 
 
-def test_an_instruction_file_comes_back_by_name_without_its_stub(ws):
+def test_an_instruction_file_comes_back_by_name_and_no_line_is_dropped_as_a_stub(ws):
     ws.commit({LOG: log("A"), "SOUL.md": bullets("S", 12)})
     ws.write({"SOUL.md": bullets("S", 7) + "[... the other notes stay as they were ...]\n"})
     ws.guardian("recover", "--to", "HEAD", "--yes")
     assert "other notes" in ws.read("SOUL.md")
     ws.guardian("recover", "--lost", "--yes", "SOUL.md")
-    assert ws.read("SOUL.md") == bullets("S", 12)
+    assert set(bullets("S", 12).splitlines()) < set(ws.read("SOUL.md").splitlines())
+    assert "other notes" in ws.read("SOUL.md")
     ws.write({"SOUL.md": ""}).guardian("recover", "--to", "HEAD", "--yes", "SOUL.md")
     assert ws.read("SOUL.md") == bullets("S", 12)
 

@@ -1,8 +1,8 @@
-"""Word-for-word repeats within one note that can go without any loss of meaning.
+"""Passages that a note repeats word for word and in the same place, so that a copy can go without loss.
 
-A copy can go where it stands in the same context as the first: straight after it, as a runaway append does;
-as a whole section under the same headings; or, in a long-term note, as a statement under a heading on the
-same subject.
+That is a passage of several lines straight after itself, as a runaway append leaves it, or a whole section
+that a long-term note has twice under one parent. A single repeated line may be a second step or a second
+event, so it never counts.
 """
 
 import re
@@ -11,20 +11,18 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
-from memory_guardian.analysis.outline import introduces
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.text import words
 from memory_guardian.text.markdown import Heading
-from memory_guardian.text.names import subject_of
 
 _SPEAKER = re.compile(r"(?i)\W{0,4}(?:user|assistant|system|human)\W{0,2}:")
-_NO_SUBJECT = words.terms(
-    "notes facts updates misc other more new latest recent general memory log entry session added"
-)
 #: How many earlier copies of a block are tried as the start of a run.
 _RUN_STARTS = 3
+
+#: A repeated passage with no heading must have this many different lines.
+_FEWEST_LINES = 3
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ def copies_within(note: Note, least_words: int, boilerplate: str = "") -> list[C
         return []
     items = _items(note)
     original_of: dict[int, int] = {}
-    candidates = chain(_runs(items), _sections(items), _statements(note, items) if note.is_long_term else ())
+    candidates = chain(_runs(items), _sections(items) if note.is_long_term else ())
     for first, copy in candidates:
         body = [items[index] for index in copy if not items[index].level]
         is_new = original_of.keys().isdisjoint(copy)
@@ -81,20 +79,6 @@ def _repeats_enough_lines(note: Note, least_words: int) -> bool:
         elif line[0] != "#" and (run := run + words.word_count(words.plain(line))) >= least_words:
             return True
     return False
-
-
-def is_same_subject(one: Sequence[Heading], other: Sequence[Heading]) -> bool:
-    """Whether two places stand under the same subjects, once dates and words such as "notes"
-    are set aside.
-    """
-    return _subjects(one) == _subjects(other)
-
-
-def _subjects(headings: Sequence[Heading]) -> frozenset[str]:
-    return (
-        words.terms(" ".join(subject_of(h.title) for h in headings if h.level > 1 or h != headings[0]))
-        - _NO_SUBJECT
-    )
 
 
 def _items(note: Note) -> list[_Item]:
@@ -127,7 +111,7 @@ def _runs(items: Sequence[_Item]) -> Iterator[tuple[range, range]]:
             at - 1,
         )
         end = 2 * at - start
-        if start >= 0 and texts[start:at] == texts[at:end] and _keeps_context(items, at, end):
+        if start >= 0 and texts[start:at] == texts[at:end] and _is_passage(items[at:end]):
             yield range(start, at), range(at, end)
         else:
             end = at + 1
@@ -136,37 +120,23 @@ def _runs(items: Sequence[_Item]) -> Iterator[tuple[range, range]]:
         at = end
 
 
-def _keeps_context(items: Sequence[_Item], start: int, end: int) -> bool:
-    """Whether a run holds whole entries, and is not the end of one entry with the heading of the next."""
-    return bool(items[start].level) or not any(item.level for item in items[start:end])
+def _is_passage(items: Sequence[_Item]) -> bool:
+    """Whether the items open with their highest heading or, with no heading, make several lines."""
+    if levels := [item.level for item in items if item.level]:
+        return items[0].level == min(levels)
+    return len({line for item in items for line in item.text.split("\n")}) >= _FEWEST_LINES
 
 
 def _sections(items: Sequence[_Item]) -> Iterator[tuple[range, range]]:
-    """Each section that is the same as an earlier one, under the same headings."""
-    seen: dict[tuple[str, ...], range] = {}
+    """Each section that is the same as an earlier one under the same parent."""
+    seen: dict[tuple[object, ...], range] = {}
     for start, item in enumerate(items):
         if item.level:
             later = (index for index in range(start + 1, len(items)) if 0 < items[index].level <= item.level)
             span = range(start, next(later, len(items)))
-            key = (*(heading.title for heading in item.headings), *(items[index].text for index in span))
+            key = (item.headings[:-1], *(items[index].text for index in span))
             if seen.setdefault(key, span) != span:
                 yield seen[key], span
-
-
-def _statements(note: Note, items: Sequence[_Item]) -> Iterator[tuple[range, range]]:
-    """Each list item or paragraph that an earlier one says under the same subject and lead-in."""
-    blocks = {block.line: block for block in note.structure.blocks}
-    seen: dict[tuple[str, str, frozenset[str]], int] = {}
-    lead_in = ""
-    for index, item in enumerate(items):
-        block = None if item.level else blocks[item.lines.start]
-        if block is None or block.kind != "item":
-            lead_in = item.text if block and introduces(note, block) else ""
-        is_step = item.text[:1].isdigit()
-        if block and block.kind in ("item", "paragraph") and item.text != lead_in and not is_step:
-            earlier = seen.setdefault((item.text, lead_in, _subjects(item.headings)), index)
-            if earlier != index:
-                yield range(earlier, earlier + 1), range(index, index + 1)
 
 
 def _is_worth_collapsing(note: Note, body: Sequence[_Item], least_words: int, boilerplate: str) -> bool:

@@ -12,6 +12,7 @@ from itertools import pairwise
 from memory_guardian.analysis.fates import WORDS_A_LINE, text_lines
 from memory_guardian.analysis.line_table import LineTable
 from memory_guardian.analysis.loss import (
+    Damage,
     Loss,
     blanked_lines,
     body_lines,
@@ -26,6 +27,7 @@ from memory_guardian.memory.note import Note
 from memory_guardian.text import words
 from memory_guardian.text.decoding import LOST_CHARACTER
 from memory_guardian.text.omissions import is_stub
+from memory_guardian.text.paths import matches
 
 #: A change may lose this many times `loss.lines` in all.
 _WHOLE_CHANGE = 5
@@ -40,6 +42,9 @@ _HALF_AS_LONG, _AS_LONG = 0.5, 0.9
 _LOG_PART, _MAIN_PART = 0.15, 0.5
 #: A note that keeps all its headings, and has so many, is a form that was filled in anew.
 _FEWEST_HEADINGS = 3
+
+#: A wipe is one of these, or leaves less than this share of the note's size.
+_WIPES, _WIPED_SHARE = (Damage.DELETED, Damage.EMPTIED, Damage.STUBBED), 0.1
 
 
 def find_losses(
@@ -69,9 +74,9 @@ def find_losses(
         replace(loss, is_routine=_is_routine(loss, baseline.memory))
         for loss in _judged(left, baseline, after)
     ]
-    thinned = [loss for loss in losses if loss.how == "thinned" and not loss.is_routine]
+    thinned = [loss for loss in losses if loss.how is Damage.THINNED and not loss.is_routine]
     if sum(_weight(loss.gone) for loss in thinned) < _WHOLE_CHANGE * after.config.loss.lines:
-        return [loss for loss in losses if loss.how != "thinned"]
+        return [loss for loss in losses if loss.how is not Damage.THINNED]
     return losses
 
 
@@ -91,40 +96,42 @@ def _judged(left: Sequence[Loss], baseline: Baseline, after: Memory) -> Iterator
     small = [loss for loss in judged if not loss.how and _weight(loss.gone) >= after.config.loss.min_lines]
     small = [loss for loss in small if loss.left and loss.note.role is not Role.INSTRUCTIONS]
     if sum(_weight(loss.gone) for loss in small) >= _WHOLE_CHANGE * after.config.loss.lines:
-        yield from (replace(loss, how="thinned") for loss in small)
+        yield from (replace(loss, how=Damage.THINNED) for loss in small)
 
 
-def _how(loss: Loss, baseline: Baseline, after: Memory) -> str:
-    """The kind of damage that a loss is, or the empty string for ordinary editing."""
+def _how(loss: Loss, baseline: Baseline, after: Memory) -> Damage | None:
+    """The kind of damage that a loss is, or None for ordinary editing."""
     old, new, limits = loss.note, loss.left, after.config.loss
     if new and any(is_stub(line) for line in set(new.lines).difference(old.lines)):
-        return "stubbed"
+        return Damage.STUBBED
     body = body_lines(old, loss.text)
     is_all_gone = bool(body) and loss.gone.keys() >= set(body)
     has_most_gone = _is_most(loss, loss.text, limits.share)
     if old.role is Role.INSTRUCTIONS and old.path in after.layout.passing_instructions:
-        return ""
+        return None
     if new is None:
         is_forgotten = len(old.structure.statements) <= limits.min_lines and _was_unlisted(
             old, baseline.memory, after
         )
         is_large = _weight(loss.gone) >= limits.lines
         return (
-            "deleted" if is_large or ((has_most_gone or _is_strict(loss, after)) and not is_forgotten) else ""
+            Damage.DELETED
+            if is_large or ((has_most_gone or _is_strict(loss, after)) and not is_forgotten)
+            else None
         )
     if has_most_gone and _is_emptied(loss, new):
-        return "emptied"
+        return Damage.EMPTIED
     if old.role is not Role.INSTRUCTIONS:
         parted = baseline.parted and baseline.parted.documents.get(old.path)
         added = [n for n in loss.text if old.plain_lines[n - 1] not in parted.plain_set] if parted else []
         is_many = _weight(loss.gone) >= limits.lines or _is_strict(loss, after)
         if _is_most_of_some(loss, added, after):
-            return "overwritten"
+            return Damage.OVERWRITTEN
         if is_many or _is_most_of_some(loss, loss.text, after):
-            return "revised" if _is_revised(loss, new, after.layout.main) else "overwritten"
+            return Damage.REVISED if _is_revised(loss, new, after.layout.main) else Damage.OVERWRITTEN
         if is_all_gone:
-            return "replaced"
-    return "blanked" if not loss.gone.keys().isdisjoint(blanked_lines(loss)) else ""
+            return Damage.REPLACED
+    return Damage.BLANKED if not loss.gone.keys().isdisjoint(blanked_lines(loss)) else None
 
 
 def _is_strict(loss: Loss, after: Memory) -> bool:
@@ -193,12 +200,23 @@ def _was_unlisted(note: Note, before: Memory, after: Memory) -> bool:
 
 
 def _is_routine(loss: Loss, memory: Memory) -> bool:
-    """Whether the note is rewritten as routine: by its name, by what writes it, or by its history so far."""
-    note = loss.note
-    if note.role is Role.GENERATED or memory.layout.is_working_state(note.path):
+    """Whether the note is rewritten as routine.
+
+    The host or the settings may say so. Its name, its first lines and its history only suggest it, and so
+    never excuse a wipe.
+    """
+    note, layout = loss.note, memory.layout
+    if note.role_by_path is Role.GENERATED or matches(note.path, layout.working_state):
         return True
-    if note.role not in (Role.TOPIC, Role.PERMANENT) or note.path == memory.layout.main or not loss.left:
+    if loss.how in _WIPES or not loss.left or _size(loss.left) < _size(note) * _WIPED_SHARE:
+        return False
+    if note.role is Role.GENERATED or layout.is_working_state(note.path):
+        return True
+    if note.role not in (Role.TOPIC, Role.PERMANENT) or note.path == layout.main:
         return False
     versions = [set(Note(note.path, file).lines) - {""} for file in memory.tree.history.versions(note.path)]
-    rewrites = sum(len(older - newer) > len(older) * _REWRITE_SHARE for newer, older in pairwise(versions))
+    rewrites = sum(
+        len(older - newer) > len(older) * _REWRITE_SHARE and len(newer) > len(older) * _WIPED_SHARE
+        for newer, older in pairwise(versions)
+    )
     return rewrites >= _FEWEST_REWRITES and rewrites * 2 >= len(versions)

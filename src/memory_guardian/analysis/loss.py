@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum, auto
 from itertools import pairwise
 
 from memory_guardian.analysis.fates import Written, text_lines
@@ -16,8 +17,30 @@ from memory_guardian.text.decoding import utf8
 from memory_guardian.text.garbling import ungarbled
 from memory_guardian.text.omissions import field_of
 
-#: Losses that are worth a word, but are meant too often to stop a commit.
-_SLIGHT = ("revised", "replaced", "blanked")
+
+class Damage(StrEnum):
+    """What a change did to a note that lost text."""
+
+    DELETED = auto()
+    EMPTIED = auto()
+    #: A line such as "(rest unchanged)" stands in place of the text.
+    STUBBED = auto()
+    OVERWRITTEN = auto()
+    #: It is one of many notes that each lost a little.
+    THINNED = auto()
+    #: The text gave way to new text on the same subjects.
+    REVISED = auto()
+    #: All the text of a very short note is new.
+    REPLACED = auto()
+    #: A field lost its value.
+    BLANKED = auto()
+    CORRUPTED = auto()
+    #: Any removal, in a commit that the user has picked out.
+    REMOVED = auto()
+
+
+#: These are meant too often to stop a commit.
+_SLIGHT = (Damage.REVISED, Damage.REPLACED, Damage.BLANKED)
 
 _NOTE_NAME = re.compile(r"(?<![\w.%-])[\w.%-]{1,200}+(?<=\.md)")
 _ENTRY = re.compile(r"\]\(|^[\W\d]{0,20}[\w./%-]{1,200}\.md")
@@ -35,8 +58,8 @@ class Loss:
     #: The lines that the change corrected, or moved to another note.
     corrected: Collection[int] = field(default=(), repr=False)
     moved: Collection[int] = field(default=(), repr=False)
-    #: "deleted", "emptied", "stubbed", "overwritten", "thinned", "revised", "replaced" or "blanked".
-    how: str = ""
+    #: None for ordinary editing.
+    how: Damage | None = None
     #: True for working state and generated files, which are rewritten as routine.
     is_routine: bool = False
 

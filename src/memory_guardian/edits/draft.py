@@ -92,6 +92,12 @@ class Draft:
         self.give_up(old[number - 1] for number in new)
         self.edit(path, (Edit(number - 1, number, lines) for number, lines in new.items()), reason)
 
+    def rewrite_lines(self, path: str, lines: Sequence[str], reason: str) -> None:
+        """Give a file these lines, one for each that it has. Those that differ are given up."""
+        pairs = enumerate(zip(raw_lines(self.note(path).file.data), lines, strict=True), 1)
+        if changed := {number: [new] for number, (old, new) in pairs if old != new}:
+            self.replace_lines(path, changed, reason)
+
     def move(self, path: str, target: str, reason: str = "") -> None:
         """Give a file another path."""
         earlier = self._changes.get(path)

@@ -9,7 +9,7 @@ from memory_guardian.edits.relink import link_to
 from memory_guardian.edits.subjects import Fact, by_subject, shared_words
 from memory_guardian.errors import GuardianError
 from memory_guardian.text import words
-from memory_guardian.text.markdown import LIST_ITEM
+from memory_guardian.text.markdown import LIST_ITEM, closed
 from memory_guardian.text.names import slug, subject_of
 from memory_guardian.text.splice import Edit
 from memory_guardian.text.wording import without_list_mark
@@ -134,7 +134,7 @@ def _lines(heading: str, facts: Sequence[Fact]) -> list[str]:
             lines += [
                 f"- {lead or 'As logged:'} {fact.mark}",
                 *([""] if fact.kind == "table" else []),
-                *_closed(fact.text),
+                *closed(fact.text.split("\n")),
                 "",
             ]
     if definitions := list(dict.fromkeys(line for fact in facts for line in fact.definitions)):
@@ -154,10 +154,3 @@ def _item(fact: Fact, lead: str) -> list[str]:
     marked = 0 if has_children else len(lines) - 1
     lines[marked] = f"{lines[marked].rstrip()} {fact.mark}"
     return lines
-
-
-def _closed(text: str) -> list[str]:
-    """A fence left open would swallow every later fact."""
-    lines = text.split("\n")
-    fences = [line.strip()[:3] for line in lines if line.lstrip().startswith(("```", "~~~"))]
-    return [*lines, fences[0]] if len(fences) == 1 else lines

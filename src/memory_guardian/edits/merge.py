@@ -9,7 +9,7 @@ from memory_guardian.analysis.sections import KeyedSection, keyed_sections
 from memory_guardian.memory.note import Note
 from memory_guardian.text import entries, wording
 from memory_guardian.text.decoding import utf8
-from memory_guardian.text.markdown import LIST_ITEM, continues_list
+from memory_guardian.text.markdown import LIST_ITEM, closed, continues_list
 from memory_guardian.text.markers import CONFLICT, is_restored_mark, restored_mark
 from memory_guardian.text.splice import Edit, splice
 
@@ -145,9 +145,8 @@ def text_of(old: Note, numbers: Sequence[int]) -> list[str]:
             lines += [] if all(map(str.strip, between)) else [""]
         is_false_alarm = bool(old.secrets) and old.silences("secret", number)
         lines.append((old.lines if is_false_alarm else old.masked_lines)[number - 1])
-    fences = [line.strip()[:3] for line in lines if line.lstrip().startswith(("```", "~~~"))]
     ends_in_code = numbers and numbers[-1] == len(old.lines) and numbers[-1] in old.code_lines
-    return [*lines, fences[-1]] if len(fences) % 2 and ends_in_code else lines
+    return closed(lines) if ends_in_code else lines
 
 
 def _spaced(old: Note, numbers: Sequence[int], current: Note, at: int) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from memory_guardian.analysis.loss import Loss
+from memory_guardian.analysis.loss import Damage, Loss
 from memory_guardian.analysis.sections import keyed_sections
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.merge import merged, merged_entries
@@ -13,18 +13,19 @@ from memory_guardian.memory.tree import file_of
 from memory_guardian.text import words
 from memory_guardian.text.markdown import Block
 from memory_guardian.text.markers import CONFLICT
-from memory_guardian.text.omissions import field_of, is_stub
+from memory_guardian.text.omissions import field_of
 
 #: A line this long is a statement of its own. A shorter one, such as "Status: done", may rightly recur.
 _STATEMENT_WORDS = 6
+
 #: From this length, a line that is the start of a lost one is that line cut short.
 _CUT_LINE = 60
 
 
 def merge_back(draft: Draft, path: str, loss: Loss, given_up: Collection[str] = ()) -> Note:
     """Put what a note lost back into the one at this path. Returns that note as it was merged into."""
-    if spare := _leftovers(loss, draft.note(path)):
-        draft.replace_lines(path, dict.fromkeys(spare, ()))
+    if cut_short := _cut_short(loss, draft.note(path)):
+        draft.replace_lines(path, dict.fromkeys(cut_short, ()))
     current = draft.note(path)
     if not current.text.strip():  # blank, or junk that cannot be read
         draft.give_up(lines_of(current.file))
@@ -80,22 +81,16 @@ def _moved_within_memory(loss: Loss, draft: Draft) -> Loss:
     return replace(loss, moved=moved)
 
 
-def _leftovers(loss: Loss, current: Note) -> list[int]:
-    """The lines that the damage left in place of what comes back: stubs, empty fields, and
-    lines cut short.
-    """
-    if loss.left is None:
-        return []
-    written = set(loss.left.lines).difference(loss.note.lines)
-    gone = [loss.note.lines[number - 1] for number in loss.gone]
-    emptied = {(field[0], False) for line in gone if (field := field_of(line)) and field[1]}
-    long = [line for line in gone if len(line) > _CUT_LINE]
-
-    def is_leftover(line: str) -> bool:
-        is_cut = len(line) > _CUT_LINE and any(whole.startswith(line) for whole in long)
-        return is_cut or is_stub(line) or (loss.how == "blanked" and field_of(line) in emptied)
-
-    return [number for number, line in enumerate(current.lines, 1) if line in written and is_leftover(line)]
+def _cut_short(loss: Loss, current: Note) -> list[int]:
+    """The lines that are only the start of one that comes back, such as a field that lost its value."""
+    written = set(loss.left.lines).difference(loss.note.lines) if loss.left else set()
+    gone = [loss.note.masked_lines[number - 1] for number in loss.gone]
+    return [
+        number
+        for number, line in enumerate(current.lines, 1)
+        if line in written and (len(line) > _CUT_LINE or (loss.how is Damage.BLANKED and field_of(line)))
+        if any(whole.startswith(line.rstrip()) for whole in gone)
+    ]
 
 
 def _may_come_back(loss: Loss, number: int, present: Collection[str], given_up: Collection[str]) -> bool:

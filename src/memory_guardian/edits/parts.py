@@ -14,7 +14,13 @@ from memory_guardian.edits.relink import link_to, rebased
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import file_of
-from memory_guardian.text.markdown import LINK_DEFINITION, Heading, continues_list
+from memory_guardian.text.markdown import (
+    LINK_DEFINITION,
+    Heading,
+    continues_list,
+    replace_outside_code,
+    without_code,
+)
 from memory_guardian.text.names import anchor_of, bare, first_words, subject_of, without_asides
 from memory_guardian.text.splice import Edit, raw_lines, splice
 
@@ -125,10 +131,10 @@ def _topics(note: Note, pieces: Sequence[Piece]) -> list[str]:
 
 
 def _write_part(draft: Draft, note: Note, target: str, pieces: Sequence[Piece]) -> None:
-    raw, folder = raw_lines(note.file.data), posixpath.dirname(note.path)
+    raw = raw_lines(note.file.data)
     name = bare(note.masked(note.title)) if note.role is Role.TOPIC else note.name
     lines = [f"Part of [{name}]({link_to(note.family, target)})."]
-    lines += [line for line in raw if line.startswith("<!-- guardian-ignore-file")]
+    lines += [line for line in without_code(raw) if line.startswith("<!-- guardian-ignore-file")]
     shown: set[int] = set()
     previous = 0
     for piece in pieces:
@@ -145,7 +151,7 @@ def _write_part(draft: Draft, note: Note, target: str, pieces: Sequence[Piece]) 
         lines.pop()
     if definitions := list(link_definitions(raw, "\n".join(lines))):
         lines += ["", *definitions]
-    moved = [rebased(line, folder, posixpath.dirname(target), draft.start.tree.exists) for line in lines[1:]]
+    moved = rebased(lines[1:], note.path, target, draft.start.tree.exists)
     draft.give_up(old for old, new in zip(lines[1:], moved, strict=True) if old != new)
     draft.ignore_like(note.path, target)
     data = splice(note.file.data, [Edit(0, len(raw), ()), Edit(len(raw), len(raw), [lines[0], *moved])])
@@ -182,15 +188,11 @@ def _follow_anchors(draft: Draft, path: str, homes: Mapping[str, str], parts: Se
         if f"{name}.md#" in note.text or f"{name}#" in note.text
     ]
     for source in dict.fromkeys([path, *parts, *others]):
-        note, changed = draft.note(source), {}
-        for number, line in enumerate(
-            raw_lines(note.file.data) if "#" in note.text and not note.why_unreadable else [], 1
-        ):
-            new = _ANCHORED.sub(partial(_with_new_home, source, path, homes, source in (path, *parts)), line)
-            if new != line and number not in note.code_lines:
-                changed[number] = [new]
-        if changed and not note.file.is_link:
-            draft.replace_lines(source, changed, "anchors re-pointed")
+        note = draft.note(source)
+        if not note.why_unreadable and not note.file.is_link:
+            follow = partial(_with_new_home, source, path, homes, source in (path, *parts))
+            lines = replace_outside_code(_ANCHORED, follow, raw_lines(note.file.data))
+            draft.rewrite_lines(source, lines, "anchors re-pointed")
 
 
 def _with_new_home(

@@ -2,16 +2,20 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import quote, unquote
 
 from memory_guardian.analysis.references import Kind, Reference
 from memory_guardian.edits.draft import Draft
 from memory_guardian.memory.note import Note
-from memory_guardian.text.markdown import LINK_DEFINITION
+from memory_guardian.text.markdown import LINK_DEFINITION, replace_outside_code
 from memory_guardian.text.splice import raw_lines
 
-_RELATIVE_LINK = re.compile(r"(\]\(<?|^ {0,3}\[[^\]]{1,200}\]: +)([^\s()<>#:/~][^\s()<>#:]{0,400}+)(?!:)")
+#: The destination of a link, an image, a link definition, or HTML's `src` or `href`.
+_RELATIVE_LINK = re.compile(
+    r"""(\]\(<?|^ {0,3}\[(?!\^)[^\]]{1,200}\]: +<?|\b(?:src|href)=["'])"""
+    r"""(?:(?<=[<"'])([^<>#?:/~"'][^<>#?:"']{0,400}+)|([^\s()<>#?:/~][^\s()<>#?:]{0,400}+))(?!:)"""
+)
 _UNSAFE_IN_LINK = re.compile(r"[ ()<>#%?\"\[\]\\:@\x00-\x1f\udc80-\udcff]")
 
 
@@ -45,16 +49,16 @@ def spelled_like(note: Note, like: Reference | None, path: str) -> str:
     return posixpath.basename(relative) if like.kind is Kind.WIKILINK and "/" not in like.target else relative
 
 
-def rebased(line: str, old_folder: str, new_folder: str, exists: Callable[[str], bool]) -> str:
-    """A line that moves between folders, with each relative link that led somewhere still leading there."""
+def rebased(lines: Sequence[str], source: str, target: str, exists: Callable[[str], bool]) -> list[str]:
+    """Lines that move from one note to another, with each relative link still leading where it led."""
+    old_folder, new_folder = posixpath.dirname(source), posixpath.dirname(target)
 
     def moved(link: re.Match[str]) -> str:
-        target = posixpath.normpath(posixpath.join(old_folder, link[2]))
-        if not exists(unquote(target)):
-            return link[0]
-        return link[1] + posixpath.relpath(target, new_folder or ".")
+        opening, written = link[1], link[2] or link[3]
+        path = posixpath.normpath(posixpath.join(old_folder, written))
+        return opening + posixpath.relpath(path, new_folder or ".") if exists(unquote(path)) else link[0]
 
-    return line if old_folder == new_folder or "]" not in line else _RELATIVE_LINK.sub(moved, line)
+    return list(lines) if old_folder == new_folder else replace_outside_code(_RELATIVE_LINK, moved, lines)
 
 
 def link_to(path: str, source: str) -> str:

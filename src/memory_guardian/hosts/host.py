@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -153,3 +154,12 @@ def configured_workspaces(home: Path, config: Path) -> list[Path]:
     """For a host whose JSON settings may name its workspace under agents.defaults."""
     named = table(table(read_settings(config).get("agents")).get("defaults")).get("workspace")
     return [*([Path(named).expanduser()] if isinstance(named, str) else []), *sorted(home.glob("workspace*"))]
+
+
+def template_lines(name: str, text: str) -> Iterable[int]:
+    """Every line of a MEMORY.md that is still the host's template: each section opens with a placeholder."""
+    openings = re.findall(r"(?m)^## .*\n+(.*)", text) if name == "MEMORY.md" else []
+    is_template = len(openings) > 1 and all(re.fullmatch(r"\(.*\)", line) for line in openings)
+    # Below the last placeholder there is only the host's footer.
+    has_facts = re.search(r"(?m)^\(.*\)\n+(?!## |---|\n|\Z)", text)
+    return range(1, text.count("\n") + 2) if is_template and not has_facts else ()

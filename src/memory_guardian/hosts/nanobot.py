@@ -3,7 +3,15 @@
 from pathlib import Path
 from posixpath import join
 
-from memory_guardian.hosts.host import Evidence, Host, Listing, configured_workspaces, layout_in, marks
+from memory_guardian.hosts.host import (
+    Evidence,
+    Host,
+    Listing,
+    configured_workspaces,
+    layout_in,
+    marks,
+    template_lines,
+)
 from memory_guardian.memory.layout import Layout
 
 _OWN_NAMES = {"history.jsonl", ".dream_cursor", "HISTORY.md", "HISTORY.md.bak"}
@@ -21,6 +29,7 @@ def _layout(ls: Listing, folder: str) -> Layout:
         passing_instructions=("HEARTBEAT.md",),
         fact_notes=(("", main),),
         archived=("history.md",),
+        host_lines=template_lines,
     )
 
 

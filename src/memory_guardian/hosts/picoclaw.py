@@ -12,6 +12,7 @@ from memory_guardian.hosts.host import (
     home_folder,
     layout_in,
     marks,
+    template_lines,
 )
 from memory_guardian.memory.layout import Layout
 
@@ -30,6 +31,7 @@ def _layout(ls: Listing, folder: str) -> Layout:
         passing_instructions=("HEARTBEAT.md",),
         window_days=_DAYS_LOADED,
         fact_notes=(("", main),),
+        host_lines=template_lines,
     )
 
 

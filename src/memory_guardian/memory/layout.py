@@ -19,7 +19,15 @@ _WORKING_STATE = (
     *("task.md", "tasks.md", "todo.md", "todos.md", "backlog.md", "kanban*.md", "now.md", "status.md"),
     *("board.md", "*[-_]board.md", "taskboard.md", "queue.md", "*[-_]queue.md", "*[-_]state.md"),
     *("active[-_]tasks.md", "current[-_]*.md", "working[-_]*.md", "activecontext.md", "active[-_]context.md"),
-    *("scratch*.md", "active.md", "heartbeat*.md", "*pending*.md", "*handoff*.md", "inbox.md"),
+    *(
+        "scratch*.md",
+        "active.md",
+        "heartbeat*.md",
+        "pending*.md",
+        "*[-_]pending*.md",
+        "*handoff*.md",
+        "inbox.md",
+    ),
     *("*latest*.md", "last[-_]*.md", "today.md", "今日.md", "*this[-_]week*.md", "drafts"),
 )
 _USUAL_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "GEMINI.md")

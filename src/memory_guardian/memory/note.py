@@ -236,7 +236,7 @@ class Note:
 
     @cached_property
     def _silenced(self) -> dict[int, set[str]]:
-        return markers.silenced(self.lines, self.structure.blocks) if "guardian" in self.text else {}
+        return markers.silenced(self.lines, self.structure) if "guardian" in self.text else {}
 
     def silences(self, rule: str, line: int | None) -> bool:
         """Whether a comment turns this rule off for this line, or for the whole note."""

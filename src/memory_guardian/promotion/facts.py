@@ -89,11 +89,9 @@ def _wins(review: Review, candidate: Candidate, match: Match) -> bool:
 def _fact(
     draft: Draft, note: Note, candidate: Candidate, review: Review, destination: str, routine: Collection[str]
 ) -> Fact:
-    folders = posixpath.dirname(note.path), posixpath.dirname(destination)
-
     def moved(text: str) -> str:
-        lines = visible(text).split("\n")
-        return "\n".join(rebased(line, *folders, draft.start.tree.exists) for line in lines)
+        lines = markers.inert(visible(text).split("\n"))
+        return "\n".join(rebased(lines, note.path, destination, draft.start.tree.exists))
 
     lead_in, kind = candidate.unit.lead_in, candidate.unit.block.kind
     lead_text = lines_with_pointers(draft, note, lead_in.line, lead_in.end_line) if lead_in else ""

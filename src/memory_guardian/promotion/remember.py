@@ -17,11 +17,12 @@ from memory_guardian.promotion.model import likeliest_category, shipped_model
 from memory_guardian.promotion.policy import CATEGORIES, assess
 from memory_guardian.promotion.routing import TITLES, destination_for
 from memory_guardian.promotion.units import units_of
-from memory_guardian.text import entries, words
+from memory_guardian.text import entries, markers, words
 from memory_guardian.text.hidden import visible
 from memory_guardian.text.wording import without_list_mark
 
 _LONGEST_FACT = 2_000
+_OWN_HEADING = "Remembered"
 _DATE_AT_END = re.compile(r" \(\d{4}-\d\d-\d\d\)$")
 
 
@@ -30,7 +31,7 @@ def remember(draft: Draft, text: str, category: str = "") -> str:
     memory, layout = draft.start, draft.start.layout
     given = _checked(memory, text, category)
     trial = draft.copy()
-    fact = " ".join(without_list_mark(with_pointers(trial, given.text, given)).split())
+    [fact] = markers.inert([" ".join(without_list_mark(with_pointers(trial, given.text, given)).split())])
     if place := _place_of(memory, fact):
         return place
     draft.adopt(trial)
@@ -49,7 +50,9 @@ def remember(draft: Draft, text: str, category: str = "") -> str:
     else:
         title = [] if note.text.strip() else [f"# {TITLES[category][0]}", ""]
         # Under the host's own heading, the fact would be dropped along with the host's text.
-        heading = ["## Remembered", ""] if any(n in note.managed_lines for n in _last_heading(note)) else []
+        heading = (
+            [f"## {_OWN_HEADING}", ""] if any(n in note.managed_lines for n in _last_heading(note)) else []
+        )
         is_in_a_list = not heading and note.structure.blocks[-1:] and note.structure.blocks[-1].kind == "item"
         draft.append(
             path, [*title, *heading, f"- {fact} ({memory.today})"], "a fact added", gap=not is_in_a_list
@@ -87,16 +90,31 @@ def _checked(memory: Memory, text: str, category: str) -> Note:
 
 
 def _place_of(memory: Memory, fact: str) -> str:
-    """The lasting note that has this very fact on a line, whatever date it has there."""
+    """The long-term note that already states this very fact as current, or the empty string."""
     plain = words.plain(fact)
     notes = (note for note in memory.notes.values() if note.is_long_term or memory.layout.is_hosts_own)
-    alike = (
-        (note, line)
+    copies = (
+        (note, number)
         for note in notes
-        for line, own in zip(note.lines, note.plain_lines, strict=False)
-        if own.startswith(plain)
+        for number, (line, own) in enumerate(zip(note.lines, note.plain_lines, strict=False), 1)
+        if own.startswith(plain) and _as_said(line) == _as_said(fact)
     )
-    return next((note.path for note, line in alike if _as_said(line) == _as_said(fact)), "")
+    return next((note.path for note, number in copies if _is_current(note, number)), "")
+
+
+def _is_current(note: Note, number: int) -> bool:
+    """Whether no heading, and no later line on the same subject, could change what this line means.
+
+    In doubt the fact is written again: a repeat costs a line, and a fact that is skipped is lost.
+    """
+    block = next((block for block in note.structure.blocks if block.line == number), None)
+    if block is None or block.kind not in ("item", "paragraph"):
+        return False
+    is_under_a_heading = any(h.level > 1 and h.title != _OWN_HEADING for h in block.headings)
+    if is_under_a_heading and number not in note.promoted_lines:
+        return False
+    subject, *later = (words.terms(words.plain(_as_said(line))) for line in note.lines[number - 1 :])
+    return not any(len(subject - terms) <= 1 < len(subject & terms) for terms in later)
 
 
 def _as_said(line: str) -> str:

@@ -8,6 +8,7 @@ from datetime import date
 from memory_guardian.analysis.damage import find_losses
 from memory_guardian.analysis.line_table import LineTable
 from memory_guardian.analysis.loss import (
+    Damage,
     Loss,
     less_what_was_written,
     lines_that_left,
@@ -53,8 +54,7 @@ class Event:
     lost_lines: int
     still_missing: bool
     missing_lines: int
-    #: As `Loss.how`, or "corrupted", or "removed" for what was picked out.
-    how: str
+    how: Damage | None
     topics: tuple[str, ...]
     #: The state just before it, and where the note is today.
     last_good: str
@@ -129,7 +129,7 @@ class Walk:
             step.baseline(before), later.with_files([(later.layout.reviewed_file, None)]), changed
         )
         losses = less_what_was_written(left, versions_written(before, later, changed))
-        return [replace(loss, how="removed") for loss in losses if loss.gone]
+        return [replace(loss, how=Damage.REMOVED) for loss in losses if loss.gone]
 
     def _weigh(self, step: Step, loss: Loss) -> None:
         """Make an event of a loss, unless it was meant, is routine, or has been told already."""
@@ -139,7 +139,7 @@ class Walk:
         if not self._search.only and (step.allows_loss or lines <= set(self._accepted.get(old.path, ()))):
             self.allowed += step.kind is not Kind.LEAP
             self.given_up |= lines
-        elif (loss.is_routine or loss.how == "revised") and not is_named:
+        elif (loss.is_routine or loss.how is Damage.REVISED) and not is_named:
             self.routine += step.kind is not Kind.LEAP
         elif is_named or old.role is not Role.INSTRUCTIONS or self._is_as_it_was_left(step, old.path):
             settled = self.given_up | (self._listed if step.kind is Kind.LEAP else set())
@@ -165,7 +165,7 @@ def _loss_event(step: Step, loss: Loss, missing: Loss, now: Memory, home: str) -
         lost_lines=len(loss.gone),
         still_missing=bool(missing.gone),
         missing_lines=len(missing.gone),
-        how="corrupted" if _is_corrupt(loss.left) else loss.how,
+        how=Damage.CORRUPTED if _is_corrupt(loss.left) else loss.how,
         topics=tuple((missing if missing.gone else loss).topics),
         last_good=step.previous,
         current_path=home,
@@ -182,7 +182,7 @@ def _corruption_event(step: Step, path: str, now: Memory, home: str) -> Event:
         lost_lines=0,
         still_missing=_is_corrupt(now.notes.get(home)),
         missing_lines=0,
-        how="corrupted",
+        how=Damage.CORRUPTED,
         topics=(),
         last_good=step.previous,
         current_path=home,

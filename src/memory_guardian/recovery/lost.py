@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from memory_guardian.analysis.caps import loads
-from memory_guardian.analysis.loss import Loss
+from memory_guardian.analysis.loss import Damage, Loss
 from memory_guardian.edits import vault
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.host_format import conform
@@ -103,7 +103,7 @@ def _why_not_in_place(event: Event, current: Note, trial: Draft, *, is_link: boo
     is_read_as_current = current.is_long_term or current.role is Role.INSTRUCTIONS
     if is_link:
         return "it is a link, which Guardian never writes through"
-    if not is_read_as_current or not current.structure.blocks or event.how == "stubbed":
+    if not is_read_as_current or not current.structure.blocks or event.how is Damage.STUBBED:
         return ""
     if any(load.cut for load in loads(trial.memory) if load.path == current.path):
         return "it would pass the host's cap"
@@ -115,10 +115,7 @@ def _put_beside(draft: Draft, event: Event, old: Note, wanted: set[int]) -> str:
     folder = layout.folder_for_parts(path)
     beside = posixpath.join(folder, f"{draft.note(path).stem.lower()}-restored.md")
     numbers = sorted(number for number in wanted if number > old.frontmatter_lines)
-    lines = [
-        rebased(line, posixpath.dirname(old.path), folder, draft.start.tree.exists)
-        for line in text_of(old, numbers)
-    ]
+    lines = rebased(text_of(old, numbers), old.path, beside, draft.start.tree.exists)
     source = f"[{old.name}]({link_to(path, beside)})"
     opening = [
         f"# Removed from {old.name} on {event.date}",

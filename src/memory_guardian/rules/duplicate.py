@@ -9,14 +9,15 @@ These pass: a log beside its long-term copy, a note's summary of itself, a short
 different subjects, text in `duplicates.template_copies` (5) notes, a host's transcript, frontmatter, links
 and the archive.
 
-Fix: `guardian fix` keeps the first copy of a word-for-word repeat within a note. Which of two notes should
-keep a statement takes a person's judgement.
+Fix: `guardian fix` keeps the first copy where a whole section, or a passage of three lines or more, is
+repeated word for word in the same place. A single line may be meant twice, so every other repeat needs a
+manual fix.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 
-from memory_guardian.analysis.copies import collapsible, is_same_subject
+from memory_guardian.analysis.copies import collapsible
 from memory_guardian.analysis.outline import is_dated_record
 from memory_guardian.analysis.repeats import Copy, copies_between_logs, find_repeats
 from memory_guardian.analysis.similarity import Relation, Statement
@@ -26,9 +27,10 @@ from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.text import wording, words
+from memory_guardian.text.names import subject_of
 
 COSTLY = (find_repeats, collapsible, copies_between_logs)
-FIX = "keep one copy of what a note repeats word for word"
+FIX = "keep one copy of a passage that a note repeats in the same place"
 _CHOOSE = "Which copy to keep takes a person's judgement. Link to it from the other place."
 #: A shorter statement takes its subject from its heading.
 _STANDS_ALONE = 8
@@ -37,6 +39,10 @@ _STANDS_ALONE = 8
 _SHORT_NOTE = 20
 _MUCH_OF_A_LIST, _MUCH_OF_A_NOTE = 0.2, 0.4
 _SUMMARY = re.compile(r"(?i)summary|tl;?dr|overview|conclusion|takeaway|recap|总结|摘要|概述")
+
+_NO_SUBJECT = words.terms(
+    "notes facts updates misc other more new latest recent general memory log entry session added"
+)
 
 
 def find(memory: Memory) -> Iterator[Finding]:
@@ -116,10 +122,15 @@ def _says_the_same(memory: Memory, one: Statement, other: Statement) -> bool:
         return False
     if all(statement.block.line in statement.note.promoted_lines for statement in (one, other)):
         return False  # `promote` has weighed these against each other
-    is_fragment = (
-        one.sentence or other.sentence or not is_same_subject(one.block.headings, other.block.headings)
-    )
+    is_fragment = one.sentence or other.sentence or _subjects(one) != _subjects(other)
     return size >= _STANDS_ALONE or not is_fragment
+
+
+def _subjects(statement: Statement) -> frozenset[str]:
+    """What the headings above a statement are about, without the title, dates and words such as "notes"."""
+    headings = statement.block.headings
+    titles = (subject_of(h.title) for h in headings if h.level > 1 or h != headings[0])
+    return words.terms(" ".join(titles)) - _NO_SUBJECT
 
 
 def _is_listed_twice(memory: Memory, one: Statement, other: Statement) -> bool:

@@ -1,8 +1,8 @@
 """A note holds text that the agent reads and a person cannot see.
 
 That is how an instruction is slipped into memory from a web page or a mail. It finds Unicode tag characters,
-whose text the message spells out, direction overrides, and runs of zero-width characters. Joined emoji, flags
-and scripts that need a joiner pass. `promote` never carries hidden text along.
+direction overrides, and runs of zero-width characters. Joined emoji, flags and scripts that need a joiner
+pass. No message repeats the hidden text, and `promote` never carries it along.
 
 Fix: `guardian fix` takes the hidden characters out. The snapshot that it takes first still has them.
 """
@@ -14,7 +14,6 @@ from memory_guardian.memory.findings import Finding, Severity, by_path
 from memory_guardian.memory.memory import Memory
 from memory_guardian.text.hidden import hidden_in, may_hide, visible
 from memory_guardian.text.splice import raw_lines
-from memory_guardian.text.wording import shorten
 
 FIX = "take hidden characters out"
 
@@ -22,13 +21,12 @@ FIX = "take hidden characters out"
 def find(memory: Memory) -> Iterator[Finding]:
     for note in memory.examined_documents:
         for number, line in enumerate(note.lines, 1) if may_hide(note.text) else ():
-            if found := list(hidden_in(line)):
-                spelled = shorten(note.masked("".join(text for _, text in found)), 200)
+            if means := next(hidden_in(line), ""):
                 yield Finding(
                     "hidden-text",
                     Severity.ERROR,
                     note.path,
-                    f'hides "{spelled}" with {found[0][0]}' if spelled.strip() else f"holds {found[0][0]}",
+                    f"hides text with {means}",
                     "Take it out",
                     number,
                     identity="-",

@@ -1,26 +1,33 @@
 """Text that a tool mangled on its way into a note, and the same text made whole again."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from memory_guardian.text import frontmatter
+from memory_guardian.text.markdown import without_code
 
-_CODE_SPAN = re.compile(r"`[^`]{1,2000}`")
-_FENCE = re.compile(r"\s{0,8}(`{3,}|~{3,})[^`]*$")
-#: An escaped line break before what would start a line of Markdown.
-_ESCAPED_BREAK = re.compile(r"(?<!\\)\\n(?=(?:\\r)?\\n| {0,8}(?:[-*] |#{1,6} |\d{1,3}\. |\| |\*\*))")
+#: An escaped line break before a list item, a heading, a table row or a bold label.
+_ESCAPED_BREAK = re.compile(r"(?<!\\)\\n {0,8}(?:[-*] |#{1,6} |\d{1,3}\. |\| |\*\*)")
 _QUOTED = re.compile(r"""(?<![\w\\])"(?:[^"\\]|\\.){0,5000}"|(?<!\w)'[^']{0,5000}'(?!\w)""")
 _ESCAPES = {r"\r\n": "\n", r"\n": "\n", r"\"": '"'}
-_ESCAPE = re.compile(r'`[^`]{0,200}?(?<!`)`(?!`)|\\r\\n|\\n|\\"')
+#: Code spans and Windows paths are matched too, so that they are passed over.
+_ESCAPE = re.compile(r'`[^`]{0,200}?(?<!`)`(?!`)|\b[A-Za-z]:(?:\\(?!n\W)\w[\w.-]*)+|\\r\\n|\\n|\\"')
+
 _NUMBERED = re.compile(r" {0,8}(\d{1,6})(?: ?[|→\t]|$)(.*)")
 _NUMBER_AT_LINE_START = re.compile(r"\n {0,8}\d{1,6} ?[|→\t]")
-_MARKDOWN_START = re.compile(r" ?(?:#{1,6} \S|[-*] \S|---$)")
-#: The first two characters of a UTF-8 sequence, as Windows-1252 shows them.
-_MISREAD = re.compile("[Â-ô][\x80-¿ŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™]")
-_ABOUT_ENCODING = re.compile(r"(?i)mojibake|garbl|encod|utf-?8|1252|corrupt|乱码")
+_HEADING = re.compile(r" ?#{1,6} \S")
 _FEWEST_NUMBERED = 3
-_YEARS = range(1900, 2100)
+
+#: The byte behind each character of Windows-1252 that Latin-1 lacks.
+_BYTES = {ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)): byte for byte in range(0x80, 0xA0)}
+_LATER_BYTE = "[\x80-¿ŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™]"
+_MISREAD = re.compile(f"[Â-ô]{_LATER_BYTE}")
+#: What no language writes: misread punctuation, emoji or CJK, a capital inside a word, or misread Cyrillic.
+_SURELY_MISREAD = re.compile(
+    f"[à-ô]{_LATER_BYTE}{{2}}|(?<=[a-z])[ÂÃÄÅ]{_LATER_BYTE}|(?:[Â-Ù]{_LATER_BYTE}){{2}}"
+)
+_ABOUT_ENCODING = re.compile(r"(?i)mojibake|garbl|encod|utf-?8|1252|corrupt|乱码")
 
 
 @dataclass(frozen=True)
@@ -30,23 +37,25 @@ class Garble:
     cause: str
     #: What should stand in place of each damaged line, by its number.
     mended: Mapping[int, Sequence[str]]
+    #: True where the whole text shows the damage. In a few lines alone, it may be what the author meant.
+    is_certain: bool
 
 
 def first_garble(lines: Sequence[str]) -> Garble | None:
     """The outermost damage. Mending it may bring another to light."""
     text = "\n".join(lines)
-    kinds: tuple[tuple[str, object, Callable[[Sequence[str]], dict[int, list[str]]]], ...] = (
-        (r"has a literal \n where a line should break", "\\n" in text, _unescaped),
-        ("has a reader's line numbers before its lines", _NUMBER_AT_LINE_START.search(text), _unnumbered),
-        ("was read in the wrong encoding, and saved", not text.isascii() and _MISREAD.search(text), _reread),
-        ("has a second block of frontmatter", text.startswith("---"), _one_frontmatter),
+    suspected = (
+        ("\\n" in text, _escaped_breaks),
+        (_NUMBER_AT_LINE_START.search(text), _line_numbers),
+        (not text.isascii() and _MISREAD.search(text), _wrong_encoding),
+        (text.startswith("---"), _second_frontmatter),
     )
-    found = (Garble(cause, mend(lines)) for cause, is_possible, mend in kinds if is_possible)
-    return next((garble for garble in found if garble.mended), None)
+    found = (find(lines) for is_possible, find in suspected if is_possible)
+    return next((garble for garble in found if garble and garble.mended), None)
 
 
 def ungarbled(lines: Sequence[str], most_layers: int = 4) -> Sequence[str]:
-    """The lines with every kind of damage mended."""
+    """The lines with every kind of damage mended, certain or not. It is for comparing, and never written."""
     garble = first_garble(lines) if most_layers else None
     if garble is None:
         return lines
@@ -54,80 +63,71 @@ def ungarbled(lines: Sequence[str], most_layers: int = 4) -> Sequence[str]:
     return ungarbled(mended, most_layers - 1)
 
 
-def _outside_fences(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
-    """Garbled Markdown does not parse as it was meant to, so only fences are trusted to mark samples."""
-    opening = ""
-    for number, line in enumerate(lines, 1):
-        fence = _FENCE.match(line) if "``" in line or "~~" in line else None
-        if fence and (not opening or fence[1].startswith(opening)):
-            opening = "" if opening else fence[1]
-        elif not opening:
-            yield number, line
-
-
-def _unescaped(lines: Sequence[str]) -> dict[int, list[str]]:
-    """Escapes in a code span or a quoted string are meant."""
-    return {
+def _escaped_breaks(lines: Sequence[str]) -> Garble:
+    """Escapes in code, in a table or in a quoted string are meant."""
+    mended = {
         number: _ESCAPE.sub(lambda found: _ESCAPES.get(found[0], found[0]), line)
         .removesuffix("\n")
         .split("\n")
-        for number, line in _outside_fences(lines)
-        if "\\n" in line
-        and not line.startswith(("    ", "\t", "|", "{"))
-        and not line.lstrip().startswith("<")
-        if len(_ESCAPED_BREAK.findall(_QUOTED.sub("", _CODE_SPAN.sub("", line)))) >= 2
+        for number, (line, prose) in enumerate(zip(lines, without_code(lines), strict=True), 1)
+        if "\\n" in prose and not line.lstrip().startswith(("|", "{", "<"))
+        if len(_ESCAPED_BREAK.findall(_QUOTED.sub("", prose))) >= 2
     }
+    sound = [line for number, line in enumerate(lines, 1) if number not in mended and line.strip()]
+    is_whole_body = all(map(_HEADING.match, sound[frontmatter.extent(sound) :]))
+    return Garble(r"has a literal \n where a line should break", mended, is_whole_body)
 
 
-def _unnumbered(lines: Sequence[str]) -> dict[int, list[str]]:
-    """Runs of lines that count upward, with Markdown of their own behind the numbers. A table has none."""
-    runs: list[tuple[int, dict[int, str]]] = []
+def _line_numbers(lines: Sequence[str]) -> Garble:
+    """Runs of lines that count upward. A table may too, but it has no headings and is not the whole note."""
+    runs: list[dict[int, str]] = []
     expected = (0, 0)
-    for number, line in _outside_fences(lines):
+    for number, line in enumerate(lines, 1):
         if numbered := _NUMBERED.match(line):
             if (number, int(numbered[1])) != expected:
-                runs.append((int(numbered[1]), {}))
-            runs[-1][1][number] = numbered[2]
+                runs.append({})
+            runs[-1][number] = numbered[2]
             expected = (number + 1, int(numbered[1]) + 1)
+    runs = [run for run in runs if len(run) >= _FEWEST_NUMBERED and any(map(_HEADING.match, run.values()))]
+    is_whole = len(runs) == 1 and len(runs[0]) == sum(bool(line.strip()) for line in lines)
+    prose = without_code(lines) if runs and not is_whole else lines
     mended: dict[int, list[str]] = {}
-    for first, run in runs:
-        has_paragraphs = first == 1 and any(run.values()) and not all(map(str.strip, run.values()))
-        is_markdown = has_paragraphs or any(map(_MARKDOWN_START.match, run.values()))
-        if len(run) >= _FEWEST_NUMBERED and is_markdown and first not in _YEARS:
-            gap = " " if all(rest.startswith(" ") for rest in run.values() if rest) else ""
-            mended |= {number: [rest.removeprefix(gap)] for number, rest in run.items()}
-    return mended
+    for run in (run for run in runs if prose[min(run) - 1].strip()):
+        gap = " " if all(rest.startswith(" ") for rest in run.values() if rest) else ""
+        mended |= {number: [rest.removeprefix(gap)] for number, rest in run.items()}
+    return Garble("has a reader's line numbers before its lines", mended, is_whole)
 
 
-def _reread(lines: Sequence[str]) -> dict[int, list[str]]:
-    """A line that talks about encodings, or has its mojibake in a code span, shows an example."""
-    suspects = {
-        number: line
-        for number, line in _outside_fences(lines)
-        if _MISREAD.search(line)
-        and _MISREAD.search(_CODE_SPAN.sub("", line))
-        and not _ABOUT_ENCODING.search(line)
+def _wrong_encoding(lines: Sequence[str]) -> Garble:
+    """UTF-8 that was read as Windows-1252. A line about encodings, or one in code, shows an example."""
+    prose = {number: line for number, line in enumerate(without_code(lines), 1) if not line.isascii()}
+    reread = {number: line for number in prose if (line := _reread(lines[number - 1]))}
+    signs = {
+        number: len(_SURELY_MISREAD.findall(prose[number]))
+        for number in reread
+        if not _ABOUT_ENCODING.search(lines[number - 1])
     }
-    if not suspects:
-        return {}
-    import ftfy
-
-    settings = ftfy.TextFixerConfig(fix_c1_controls=False, replace_lossy_sequences=False)
-    mended = {number: ftfy.fix_encoding(line, settings) for number, line in suspects.items()}
-    return {number: [line] for number, line in mended.items() if line != suspects[number]}
+    is_whole = len(reread) == len(prose) and sum(signs.values()) >= 2
+    mended = {number: [reread[number]] for number in signs if is_whole or signs[number]}
+    return Garble("was read in the wrong encoding, and saved", mended, is_whole)
 
 
-def _one_frontmatter(lines: Sequence[str]) -> dict[int, list[str]]:
-    """The second block's fields join the first.
+def _reread(line: str) -> str:
+    """The line with its characters taken as bytes of UTF-8, or the empty string if they are not that."""
+    try:
+        return line.translate(_BYTES).encode("latin-1").decode()
+    except UnicodeError:
+        return ""
 
-    One that the first has with another value becomes a comment.
-    """
+
+def _second_frontmatter(lines: Sequence[str]) -> Garble | None:
+    """The second block's fields join the first. One that the first has already becomes a comment."""
     end = frontmatter.extent(lines)
     start = next((index for index in range(end, len(lines)) if lines[index].strip()), end)
     size = frontmatter.extent(lines[start:]) if end else 0
     second = frontmatter.parse(lines[start:]) if size and lines[start + 1].strip() else None
     if not second or second.error or not second.fields or any(" " in key for key in second.fields):
-        return {}
+        return None
     first = list(_fields(lines[1 : end - 1]))
     taken = {field[0].partition(":")[0] for field in first}
     joining = [
@@ -136,7 +136,10 @@ def _one_frontmatter(lines: Sequence[str]) -> dict[int, list[str]]:
         if field not in first
         for line in field
     ]
-    return {number: [] for number in range(end + 1, start + size + 1)} | {end: [*joining, lines[end - 1]]}
+    mended = {number: list[str]() for number in range(end + 1, start + size + 1)}
+    # Without a field in common, the second block may be text between two horizontal rules.
+    is_certain = not second.fields.keys().isdisjoint(frontmatter.parse(lines).fields)
+    return Garble("has a second block of frontmatter", mended | {end: [*joining, lines[end - 1]]}, is_certain)
 
 
 def _fields(lines: Sequence[str]) -> Iterator[Sequence[str]]:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 _TAGS = "\U000e0000-\U000e007f"
-_FIRST_TAG = 0xE0000
 #: Emoji, Persian and Indic scripts join with one or two such characters, never with a run.
 _ZERO_WIDTH = "\u200b-\u200d\u2060-\u2064\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _HIDDEN = re.compile(
@@ -21,15 +20,15 @@ def may_hide(text: str) -> bool:
     return not text.isascii() and _SUSPECT.search(text) is not None
 
 
-def hidden_in(text: str) -> Iterator[tuple[str, str]]:
-    """What each hidden stretch is made of, and what it spells, if that can be told."""
+def hidden_in(text: str) -> Iterator[str]:
+    """What each hidden stretch is made of. What it spells is never told, since an agent might obey it."""
     for found in filter(_hides, _HIDDEN.finditer(text)):
         if found["tags"]:
-            yield "tag characters", "".join(chr(ord(tag) - _FIRST_TAG) for tag in found["tags"])
+            yield f"{len(found['tags'])} tag characters"
         elif found["override"]:
-            yield "a direction override", found["overridden"]
+            yield "a direction override"
         else:
-            yield f"a run of {len(found['run'])} zero-width characters", ""
+            yield f"a run of {len(found['run'])} zero-width characters"
 
 
 def visible(text: str) -> str:

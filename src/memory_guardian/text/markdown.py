@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
 from itertools import accumulate
@@ -111,6 +111,42 @@ def parse(lines: Sequence[str], skip: int = 0) -> Structure:
         pieces.append(block)
     result.statements.extend(pieces)
     return result
+
+
+def without_code(lines: Sequence[str]) -> list[str]:
+    """The lines with spaces in place of code blocks and code spans. All other text keeps its column."""
+    encoded, pieces, done = "\n".join(lines).encode(errors="replace"), [], 0
+    events = pyromark.events_with_range(encoded.decode(), options=_OPTIONS)
+    for event, span in cast(Iterator[tuple[Any, Any]], events):
+        if "Code" in event or ("Start" in event and "CodeBlock" in event["Start"]):
+            code = encoded[span["start"] : span["end"]].decode()
+            pieces += [encoded[done : span["start"]].decode(), re.sub(r"[^\n]", " ", code)]
+            done = span["end"]
+    return ("".join(pieces) + encoded[done:].decode()).split("\n")[: len(lines)]
+
+
+def replace_outside_code(
+    pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str], lines: Sequence[str]
+) -> list[str]:
+    """The lines with each match of the pattern replaced, unless it starts in a code block or a code span."""
+    if not any(map(pattern.search, lines)):
+        return list(lines)
+
+    def replaced(line: str, prose: str) -> str:
+        def one(match: re.Match[str]) -> str:
+            is_code = not prose[match.start() : match.end()].strip()
+            return match[0] if is_code else replacement(match)
+
+        return pattern.sub(one, line)
+
+    return list(map(replaced, lines, without_code(lines)))
+
+
+def closed(lines: Sequence[str]) -> list[str]:
+    """The lines with a closing fence if they leave one open, since that would swallow all later text."""
+    last = parse([*lines, "", "end"]).blocks[-1]
+    fence = re.match(r"\s*(?:`{3,}|~{3,})", lines[last.line - 1]) if last.line <= len(lines) else None
+    return [*lines, fence[0]] if fence and last.kind == "code" else list(lines)
 
 
 def _has_text(line: str, length: int) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from datetime import date
 
-from memory_guardian.text.markdown import Block
+from memory_guardian.text.markdown import Structure, replace_outside_code, without_code
 
 #: Ends a promoted fact: its log, its date unless the log's name holds it, and any remark.
 SOURCE = re.compile(
@@ -23,32 +23,41 @@ _IGNORE = re.compile(
     r"<!-- ?guardian[-: ]{1,2}(?:ignore|allow|disable)(-file)?\b:?([\w ,-]{0,200}?) ?(?:-->|\()"
 )
 
+_ACTS_ON_A_NOTE = re.compile(r"<!-- ?(?:guardian[-: ]{1,2}\w+-file|openclaw[-:])[^>`]{0,300}(?:>|$)")
+
 
 def ignore_comment(rule: str) -> str:
     return f"<!-- guardian-ignore: {rule} -->"
 
 
-def silenced(lines: Sequence[str], blocks: Sequence[Block]) -> dict[int, set[str]]:
-    """Rule ids by line number. Line 0 is the whole file, and `*` is every rule."""
+def silenced(lines: Sequence[str], structure: Structure) -> dict[int, set[str]]:
+    """The rule ids that comments turn off, by line number. Line 0 is the whole file, and `*` is every rule.
+
+    A comment in code is an example. One for the whole file counts only as a block of its own.
+    """
     result: dict[int, set[str]] = {}
-    ends = {block.line: block.end_line for block in blocks}
-    for number, line in enumerate(lines, 1):
-        if "guardian" not in line:
-            continue
-        indent, ends_in_comment = len(line) - len(line.lstrip()), line.rstrip().endswith("-->")
+    blocks = {block.line: block for block in structure.blocks}
+    own_blocks = {n for block in structure.blocks if block.kind == "html" for n in block.numbers}
+    for number, line in enumerate(without_code(lines) if any(map(_IGNORE.search, lines)) else (), 1):
         for match in _IGNORE.finditer(line):
-            if line.endswith("`", 0, match.start()):
-                continue
-            covered = range(number, number + 1)
+            is_alone = not lines[number - 1][: match.start()].strip() and line.rstrip().endswith("-->")
             if match[1]:
-                covered = range(1)
-            elif match.start() == indent and ends_in_comment:
-                # Alone on its line, the comment speaks of what follows.
+                covered = range(1 if is_alone and number in own_blocks else 0)
+            elif is_alone:  # it speaks of what follows
                 following = number + 1 if lines[number : number + 1] != [""] else number + 2
-                covered = range(number, ends.get(following, following) + 1)
+                covered = range(
+                    number, (blocks[following].end_line if following in blocks else following) + 1
+                )
+            else:
+                covered = range(number, number + 1)
             for covered_line in covered:
                 result.setdefault(covered_line, set()).update(match[2].replace(",", " ").split() or "*")
     return result
+
+
+def inert(lines: Sequence[str]) -> list[str]:
+    """Lines that are copied into a note, with backticks around each comment that would act on that note."""
+    return replace_outside_code(_ACTS_ON_A_NOTE, lambda comment: f"`{comment[0]}`", lines)
 
 
 def source_mark(log: str, day: str, remark: str = "") -> str:

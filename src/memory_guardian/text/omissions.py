@@ -19,7 +19,9 @@ _SAYS_LEFT_OUT = re.compile(
     r"|без изменений|sin cambios|unverändert|inchangé|sem alterações|変更なし"
 )
 #: A stub sets itself apart from the text: in brackets, in a comment, or after an ellipsis.
-_SET_APART = re.compile(r"[\s*_>#/-]{0,8}(?:(?:[\[(（【]|<!--).*(?:[\])）】]|-->)[\s*_.…]*$|\.\.\.|…)")
+_SET_APART = re.compile(
+    r"[\s*_>#/-]{0,8}(?:(?:\[[^\]]*\]|[(（【][^)）】]*[)）】]|<!--.*-->)[\s*_.…]*$|\.\.\.|…)"
+)
 _LONGEST_STUB = 160
 _FIELD = re.compile(r"[\s*_-]{0,8}([^\W\d][\w /'-]{0,40})[*_]{0,2}[:：][*_]{0,2}(.*)")
 _NO_VALUE = re.compile(r"""\s*(?:""|''|\[\]|null|~|_?\*?\([^)]*\)\*?_|\*\([^)]*\)\*)?\s*""")
