@@ -10,6 +10,7 @@ import pytest
 from support import DECISION, GUARDIAN, LESSON, LOG, log, memory_of, token
 
 from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.host_format import conform
 from memory_guardian.edits.plan import require_declared
 from memory_guardian.promotion.remember import remember
 
@@ -50,6 +51,7 @@ def test_an_agent_with_no_shell_uses_every_tool(ws, mode):
             await call("fix", apply=True)
             await call("undo")
             assert ws.files() == before
+            assert "has no argument file" in await call("recover", file=LOG, apply=True)
             refused = await client.call_tool("recover", {"path": "../elsewhere.md"})
             assert (refused.is_error, "not part of this memory.\nIts notes" in refused.content[0].text) == (
                 True,
@@ -79,6 +81,7 @@ def test_an_agent_with_no_shell_uses_every_tool(ws, mode):
 def test_remember_only_adds_where_the_host_will_look_and_only_once(layout, files, path, text):
     draft = Draft(memory_of(files, layout))
     remember(draft, LESSON)
+    conform(draft)
     require_declared(draft.plan(""))
     assert text in draft.note(path).text
     assert all(old in draft.note(name).text for name, old in files.items())
@@ -89,6 +92,7 @@ def test_remember_only_adds_where_the_host_will_look_and_only_once(layout, files
 def test_a_fact_that_differs_in_a_symbol_is_a_new_one():
     draft = Draft(memory_of({"MEMORY.md": "- Alert when the load is > 5\n"}))
     remember(draft, "Alert when the load is < 5")
+    conform(draft)
     assert not draft.plan("").is_empty
 
 

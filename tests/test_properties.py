@@ -11,11 +11,11 @@ from support import memory_of, sentence, token
 from memory_guardian import rules
 from memory_guardian.analysis.damage import find_losses
 from memory_guardian.analysis.fates import text_lines
-from memory_guardian.analysis.line_table import LineTable, Standing
+from memory_guardian.analysis.line_table import LineTable, Permanence
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.merge import merged
-from memory_guardian.edits.merge_back import lines_to_restore
 from memory_guardian.edits.plan import require_declared
+from memory_guardian.edits.put_back import lines_to_restore
 from memory_guardian.errors import GuardianError
 from memory_guardian.git import history
 from memory_guardian.git.repo import open_repo
@@ -24,9 +24,9 @@ from memory_guardian.memory.tree import file_of
 from memory_guardian.promotion import brief
 from memory_guardian.promotion.document import reviews_in
 from memory_guardian.promotion.review import review_of
-from memory_guardian.text import entries
 from memory_guardian.text.dates import find_date, find_time
 from memory_guardian.text.decoding import decode
+from memory_guardian.text.entries import EntryFormat
 from memory_guardian.text.secrets import mask
 from memory_guardian.text.splice import Edit, raw_lines, splice
 
@@ -133,6 +133,7 @@ def test_any_text_can_be_fixed_with_nothing_lost_undeclared(index, note, layout)
 
 @given(st.lists(st.sampled_from([*PIECES, "\n§\n", "§"])).map("".join))
 def test_a_list_of_entries_reads_back(text):
+    entries = EntryFormat("§")
     assert entries.split(entries.joined(entries.split(text))) == entries.split(text)
 
 
@@ -190,9 +191,9 @@ def test_a_line_table_that_followed_a_history_agrees_with_a_new_one(writes):
         memory = memory.with_files([(path, file_of(text.encode()) if text else None)])
         held = set().union(*(note.plain_set for note in memory.notes.values()))
         ever |= held
-        assert followed.absent(memory, ever, Standing.LASTING) == ever - held
-        assert followed.unsaid(memory, ever, Standing.LASTING) == LineTable().unsaid(
-            memory, ever, Standing.LASTING
+        assert followed.absent(memory, ever, Permanence.LASTING) == ever - held
+        assert followed.unsaid(memory, ever, Permanence.LASTING) == LineTable().unsaid(
+            memory, ever, Permanence.LASTING
         )
 
 

@@ -38,7 +38,7 @@ export default {
     api.on(
       "before_tool_call",
       async (event, context) => {
-        const answer = await ask("PreToolUse", context, () => toolOf(event));
+        const answer = await ask("PreToolUse", context, () => ({ ...toolOf(event), tool_use_id: event.toolCallId }));
         if (answer.additionalContext) toTell.set(event.toolCallId, answer.additionalContext);
         if (answer.permissionDecision === "deny") return { block: true, blockReason: answer.permissionDecisionReason };
         if (answer.updatedInput) return { params: { ...event.params, content: answer.updatedInput.content } };

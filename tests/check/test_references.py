@@ -1,4 +1,5 @@
 import pytest
+from support import bullets
 
 NOTE = (
     "---\nname: the-name\ntitle: The Title\npermalink: p/the-permalink\naliases: [Other Name]\n---\nText.\n"
@@ -127,3 +128,11 @@ def test_a_name_after_its_label_is_an_entry_only_in_an_index_written_that_way(pl
     assert plain.findings() == []
     plain.write({"MEMORY.md": "- Alpha: `a.md`\n- Billing: `billing.md`\n"})
     assert plain.places("dead-link") == [("MEMORY.md", 2)]
+
+
+def test_the_report_says_when_git_cannot_tell_which_files_went(ws):
+    first = ws.commit({"MEMORY.md": "- The engine is in src/old.py.\n", "src/old.py": bullets("code", 9)})
+    ws.commit({"src/old.py": None, "src/new.py": bullets("code", 10)})
+    blob = ws.git("rev-parse", f"{first}:src/old.py")
+    (ws / f".git/objects/{blob[:2]}/{blob[2:]}").unlink()
+    assert "were not checked" in ws.json("check")["notices"][0]

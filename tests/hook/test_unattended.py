@@ -1,11 +1,19 @@
 """Commits that nobody watches, and the watcher."""
 
+import os
 import re
+import shutil
 import subprocess
 import time
+from threading import Event, Timer
 
 import pytest
 from support import GUARDIAN, LOG, TODAY, bullets, log, token
+
+from memory_guardian.api.places import memories_at
+from memory_guardian.api.watch import watch
+from memory_guardian.workspace.clock import current_date
+from memory_guardian.workspace.discovery import Place
 
 NOTE = "memory/kiln.md"
 
@@ -125,3 +133,20 @@ def test_the_hint_for_committed_damage_works_after_the_commit_and_marks_the_text
 def test_installing_says_that_ignored_notes_need_the_watcher(hooked):
     hooked.write({".gitignore": "*-20.md\n", "memory/2026-03-20.md": "x\n"})
     assert "guardian watch --mend" in hooked.guardian("hook", "install").stdout
+
+
+def test_the_watcher_outlasts_a_remade_folder_an_odd_name_and_a_slow_rewrite(hooked):
+    stop, told = Event(), []
+    memories = memories_at(Place(hooked.root, current_date(), hooked.root))
+    looks = watch(memories, may_mend=False, today=current_date, stop=stop)
+    next(looks)
+    shutil.rmtree(hooked / "memory")
+    hooked.write({LOG: log("A", "B", "C"), os.fsdecode(b"memory/caf\xe9.md"): "x\n"})
+    told += next(looks).findings
+    with (hooked / LOG).open("w") as slowly:
+        Timer(2.5, lambda: (slowly.write(log("A", "B", "C", "D")), slowly.close())).start()
+        told += next(looks).findings
+    assert told == []
+    hooked.write({LOG: ""})
+    assert next(news for news in looks if news.findings).findings[0].path == LOG
+    looks.close()

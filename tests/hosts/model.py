@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class ScriptedModel(ThreadingHTTPServer):
     """Each request that offers tools gets the next call of the script, a name with its input."""
 
-    def __init__(self, calls):
+    def __init__(self, calls, when=lambda request: True):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.calls, self.requests = list(calls), []
+        self.calls, self.requests, self.when = list(calls), [], when
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -31,7 +31,7 @@ class _Handler(BaseHTTPRequestHandler):
         call = None
         if request.get("tools"):
             self.server.requests.append(request)
-            call = self.server.calls.pop(0) if self.server.calls else None
+            call = self.server.calls.pop(0) if self.server.calls and self.server.when(request) else None
         events = (
             f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
             for event in _events(request["model"], call)

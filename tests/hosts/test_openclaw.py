@@ -107,16 +107,20 @@ def send(user, message):
     user.run(["openclaw", *call], env=OFFLINE)
 
 
+def is_flush(request):
+    return [tool["name"] for tool in request["tools"]] == ["read", "write"]
+
+
 def test_the_gateways_memory_flush_appends_to_the_log_once_and_in_silence(home):
     today, user = f"memory/{datetime.now(UTC):%Y-%m-%d}.md", Workspace(home)
     ws = Workspace(home / ".openclaw/workspace").write({"SOUL.md": "Be kind.\n", today: log("A", "B")})
-    with ScriptedModel([]) as model, gateway(user, model):
+    calls = [("write", {"path": today, "content": bullets("flushed", 3)})]
+    with ScriptedModel(calls, when=is_flush) as model, gateway(user, model):
         send(user, bullets("A long first message", 40))
         wait_until(lambda: model.requests)
-        model.calls.append(("write", {"path": today, "content": bullets("flushed", 3)}))
         send(user, "hello")
-        wait_until(lambda: len(model.requests) > 2)
+        wait_until(lambda: sum(map(is_flush, model.requests)) > 1)
         model.shutdown()
-    assert "memory flush" in model.heard(1)
     assert ws.read(today) == log("A", "B") + bullets("flushed", 3)
-    assert "Guardian" not in model.heard(2)
+    answered = [turn for turn, request in enumerate(model.requests) if is_flush(request)][1]
+    assert model.heard(answered).strip() == f"Appended content to {today}."

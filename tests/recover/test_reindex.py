@@ -60,7 +60,7 @@ def test_a_reference_style_link_is_mended_in_its_definition(plain):
 @pytest.mark.parametrize("rest", ["mine\nand a second line", "A whole paragraph. " * 20])
 def test_a_dead_entry_that_holds_more_is_left_to_its_owner(ws, rest):
     ws.commit({"MEMORY.md": (index := f"- [A](a%00b.md) — {rest}\n")})
-    assert "Mend it by hand" in ws.guardian("reindex", "--yes").stdout
+    assert "Fix it by hand" in ws.guardian("reindex", "--yes").stdout
     assert ws.read("MEMORY.md") == index
 
 

@@ -4,7 +4,7 @@ import shutil
 from support import GUARDIAN, LOG, Workspace, bullets, log, token
 
 from memory_guardian.store.retention import take_snapshot
-from memory_guardian.store.snapshots import store_of
+from memory_guardian.store.snapshots import SnapshotKind, store_of
 from memory_guardian.workspace.clock import current_date
 from memory_guardian.workspace.discovery import Place, discover
 
@@ -106,10 +106,10 @@ def test_prune_asks_and_keeps_the_last_copy_of_the_credentials(plain):
 
 def test_only_automatic_snapshots_whose_text_survives_expire(plain):
     store = store_of(discover(Place(plain.write({LOG: "lost later\n"}).root, current_date(), plain.root)))
-    first = take_snapshot(store, "automatic", "")
+    first = take_snapshot(store, "")
     for number in range(1, 75):
         plain.write({LOG: "line\n" * number})
-        take_snapshot(store, "manual" if number == 1 else "automatic", "")
+        take_snapshot(store, "", SnapshotKind.MANUAL if number == 1 else SnapshotKind.AUTOMATIC)
     left = store.snapshots()
     assert (left[0], left[1].kind, len(left)) == (first, "manual", 28)
 

@@ -224,6 +224,8 @@ def test_the_agent_hook_knows_its_branch_and_takes_a_switch_for_no_loss(guarded)
     guarded.git("checkout", "-qb", "side")
     guarded.git("rm", "-q", "memory/permanent/shelves.md")
     guarded.git("commit", "-q", "--no-verify", "-m", "Work")
+    for _ in range(2):
+        guarded.git("checkout", "-q", "-")
     assert notes_named(tell_agent_hook(guarded, "PostToolBatch")["additionalContext"]) == {CLASSES}
 
 

@@ -16,7 +16,7 @@ _MOST_TRIED = 5
 _WRAP_REACH = 6
 
 
-class Standing(IntEnum):
+class Permanence(IntEnum):
     """How good a place a note is for text to be in."""
 
     #: A program will write it over.
@@ -26,33 +26,33 @@ class Standing(IntEnum):
     LASTING = 2
 
 
-def standing_of(note: Note, layout: Layout) -> Standing:
+def permanence_of(note: Note, layout: Layout) -> Permanence:
     if note.role is Role.GENERATED:
-        return Standing.NONE
+        return Permanence.NONE
     is_passing = note.role in (Role.SESSION, Role.ARCHIVE) or layout.is_working_state(note.path)
-    return Standing.PASSING if is_passing else Standing.LASTING
+    return Permanence.PASSING if is_passing else Permanence.LASTING
 
 
 class LineTable:
     """Asked about another state, it reads only the notes that differ, so one can serve a whole history."""
 
     def __init__(self) -> None:
-        self._lines = {Standing.PASSING: _Lines(), Standing.LASTING: _Lines()}
+        self._lines = {Permanence.PASSING: _Lines(), Permanence.LASTING: _Lines()}
 
-    def absent(self, memory: Memory, plain_lines: Iterable[str], least: Standing) -> set[str]:
-        """The lines that no note of at least this standing holds word for word."""
+    def absent(self, memory: Memory, plain_lines: Iterable[str], least: Permanence) -> set[str]:
+        """The lines that no note of at least this permanence holds word for word."""
         missing = set(plain_lines)
-        for standing in (Standing.LASTING, Standing.PASSING):
-            if missing and standing >= least:
-                held = self._lines[standing].counts(memory.view(_by_standing)[standing])
+        for permanence in (Permanence.LASTING, Permanence.PASSING):
+            if missing and permanence >= least:
+                held = self._lines[permanence].counts(memory.view(_by_permanence)[permanence])
                 missing = {plain for plain in missing if not held[plain]}
         return missing
 
-    def unsaid(self, memory: Memory, plain_lines: Iterable[str], least: Standing) -> set[str]:
+    def unsaid(self, memory: Memory, plain_lines: Iterable[str], least: Permanence) -> set[str]:
         """Of those, the lines whose every term no lasting line has either. A mere look-alike is no copy."""
         missing = self.absent(memory, plain_lines, least)
-        notes = memory.view(_by_standing)[Standing.LASTING]
-        holders = self._lines[Standing.LASTING].holders(notes) if missing else {}
+        notes = memory.view(_by_permanence)[Permanence.LASTING]
+        holders = self._lines[Permanence.LASTING].holders(notes) if missing else {}
         return {plain for plain in missing if not _is_said(plain, holders)}
 
 
@@ -88,10 +88,10 @@ class _Lines:
         return self._holders
 
 
-def _by_standing(memory: Memory) -> dict[Standing, set[Note]]:
-    found: dict[Standing, set[Note]] = {standing: set() for standing in Standing}
+def _by_permanence(memory: Memory) -> dict[Permanence, set[Note]]:
+    found: dict[Permanence, set[Note]] = {permanence: set() for permanence in Permanence}
     for note in memory.documents.values():
-        found[standing_of(note, memory.layout)].add(note)
+        found[permanence_of(note, memory.layout)].add(note)
     return found
 
 

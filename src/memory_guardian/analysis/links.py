@@ -9,12 +9,13 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from memory_guardian.analysis import references
+from memory_guardian.analysis.loss import successor
 from memory_guardian.analysis.references import Kind, Reference
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.text.markdown import LIST_ITEM
-from memory_guardian.text.paths import folders_above, is_markdown, is_within
+from memory_guardian.text.paths import folders_above, inner_path, is_markdown, is_within
 from memory_guardian.text.words import UNSPACED_CHAR, plain
 
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,5}(?::\d+)?$")
@@ -78,7 +79,7 @@ class Links:
         """The notes that a reference names."""
         target = _clean(reference)
         if reference.kind is Kind.WIKILINK:
-            return self._by_wikilink(note, target) if self.memory.layout.wikilinks_name_files else ()
+            return self._by_wikilink(note, target) if self.memory.layout.is_wikilink(target) else ()
         if "*" in target:
             return self._by_glob(note, target)
         for path in map(_fold, self._readings(note, target, reference.kind)):
@@ -275,10 +276,9 @@ class Links:
             return False
         if reference.kind is Kind.WIKILINK:
             is_name = reference.target[0] not in " :-\"'" and any(map(str.isalpha, target))
-            is_name = is_name and not target.startswith(layout.directives)
-            return layout.wikilinks_name_files and is_name and (note.is_long_term or layout.is_vault)
+            return layout.is_wikilink(target) and is_name and (note.is_long_term or layout.is_vault)
         if reference.kind is Kind.MEM:
-            return layout.has_mem_references and not target.startswith("global/") and target != "NAME"
+            return layout.is_mem_reference(target)
         if reference.kind is Kind.LINK:
             return is_markdown(target) or (note.role is Role.INDEX and "/" not in target and len(target) > 1)
         return reference.kind is Kind.IMPORT or self._is_firm_path(note, reference, target)
@@ -312,7 +312,7 @@ class Links:
 
 
 def new_place(memory: Memory, note: Note, reference: Reference, *, ask_git: bool = True) -> str | None:
-    """Where a dead reference should lead, if a unique name or git's renames leave no doubt."""
+    """Where a dead reference should lead, if a unique name, a rename or the note's old text shows it."""
     links = memory.view(Links)
     if len(places := links.likely_places(reference)) == 1 and (
         places[0] in memory.notes or "/" in reference.target
@@ -320,7 +320,13 @@ def new_place(memory: Memory, note: Note, reference: Reference, *, ask_git: bool
         return places[0]
     departures = map(memory.tree.history.departure, links.readings_of(note, reference) if ask_git else ())
     renamed = (gone.now_at for gone in departures if gone and gone.now_at)
-    return next((path for path in renamed if path in memory.tree.files or memory.tree.exists(path)), None)
+    place = next((path for path in renamed if path in memory.tree.files or memory.tree.exists(path)), None)
+    if place or not ask_git or note.role is not Role.INDEX:
+        return place
+    paths = filter(inner_path, links.readings_of(note, reference))
+    olds = (Note(path, file) for path in paths if (file := memory.tree.history.last_version(path)))
+    heirs = (successor(old, (other for other in memory.notes.values() if other is not note)) for old in olds)
+    return next((heir.path for heir in heirs if heir), None)
 
 
 def names_of(note: Note) -> set[str]:

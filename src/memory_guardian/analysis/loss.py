@@ -7,11 +7,12 @@ from enum import StrEnum, auto
 from itertools import pairwise
 
 from memory_guardian.analysis.fates import Written, text_lines
-from memory_guardian.analysis.line_table import LineTable, standing_of
+from memory_guardian.analysis.line_table import LineTable, permanence_of
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import file_of
+from memory_guardian.memory.waiver import Removal, removal_from
 from memory_guardian.text import words
 from memory_guardian.text.decoding import utf8
 from memory_guardian.text.garbling import ungarbled
@@ -68,6 +69,11 @@ class Loss:
         return list(self.gone)
 
     @property
+    def removal(self) -> Removal:
+        """The loss as a waiver records it."""
+        return removal_from(self.note, self.gone)
+
+    @property
     def is_slight(self) -> bool:
         return self.is_routine or self.how in _SLIGHT
 
@@ -103,7 +109,7 @@ def lines_that_left(baseline: Baseline, after: Memory, changed: Iterable[str]) -
         if not may_have_lost(old, new) or is_reviewed or is_link or old.silences("lost-content", None):
             continue
         new = new and _as_meant(new)
-        kept = (new.plain_set if new else frozenset()).union(baseline.given_up.get(old.path, ()))
+        kept = (new.plain_set if new else frozenset()) | baseline.waiver.lines_of(old)
         text = text_lines(old)
         gone = [number for number in text if old.plain_lines[number - 1] not in kept]
         if old.role is Role.INDEX and new and new.structure.blocks:
@@ -133,7 +139,7 @@ def less_what_was_written(losses: Sequence[Loss], versions: Iterable[tuple[Note 
 
 def still_gone(loss: Loss, memory: Memory, table: LineTable) -> Loss:
     """The loss without the lines that this memory holds in a place as good as the one that they left."""
-    old, least = loss.note, standing_of(loss.note, memory.layout)
+    old, least = loss.note, permanence_of(loss.note, memory.layout)
     missing = table.unsaid(memory, (old.plain_lines[number - 1] for number in loss.gone), least)
     gone = [number for number in loss.gone if old.plain_lines[number - 1] in missing]
     if old.masked_lines is not old.lines:  # such a line comes back with its credential masked

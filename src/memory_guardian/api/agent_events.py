@@ -9,24 +9,23 @@ from dataclasses import replace
 from pathlib import Path
 
 from memory_guardian import hosts, rules
+from memory_guardian.changes.uncommitted import with_baselines
 from memory_guardian.errors import NoMemoryError
 from memory_guardian.git.repo import find_top
-from memory_guardian.guard.baselines import with_baselines
 from memory_guardian.guard.gate import Gate, stamp_of
-from memory_guardian.guard.observe import observe, on_duty
-from memory_guardian.guard.write import WriteVerdict, judge_write
+from memory_guardian.guard.observe import Guard, last_look, observe
+from memory_guardian.guard.write import Write, WriteVerdict, judge_write
 from memory_guardian.memory.config import CONFIG_FILE
 from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import file_of
 from memory_guardian.store import records
-from memory_guardian.store.records import Heard
-from memory_guardian.store.snapshots import current_files, store_of
+from memory_guardian.store.records import LastLook
+from memory_guardian.store.snapshots import SnapshotKind, current_files, store_of
 from memory_guardian.workspace import discovery, disk, usage
 from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.workspace import Workspace, spelled_out
 
-GUARD = "agent"
 #: With the hook in both a plugin and the settings, each event arrives twice within so many seconds.
 _ECHO_SECONDS = 10
 
@@ -81,7 +80,7 @@ class Session:
         for memory in self._memories:
             own = _stamps_of(memory)
             if not self._gate.has(own):
-                found += observe(memory, GUARD, summary)
+                found += observe(memory, Guard.AGENT, summary)[1]
             stamps |= own
         places = [
             str(one.root / place)
@@ -90,12 +89,14 @@ class Session:
             if place or not one.layout.shares_root
         ]
         self._gate.save(
-            stamps, places, [str(records.path_of(store_of(one), Heard, GUARD)) for one in self._memories]
+            stamps,
+            places,
+            [str(records.path_of(store_of(one), LastLook, Guard.AGENT)) for one in self._memories],
         )
         return found
 
     def standing_damage(self) -> list[Finding]:
-        """All of it, told or not, for an agent that starts afresh."""
+        """Return all current damage, even if it was reported before."""
         self.news("at the start of a session")
         return [
             finding
@@ -106,18 +107,14 @@ class Session:
             if finding.severity is Severity.ERROR
         ]
 
-    def judge(self, result_of: Callable[[str], str | None], *, can_be_altered: bool) -> WriteVerdict:
-        """The verdict on a write to the file. `result_of` gives the new text from the old, if it can tell."""
+    def judge(self, write_to: Callable[[str, str], Write | None]) -> WriteVerdict:
+        """The verdict on a write to the file. `write_to` makes that from the path and the old text."""
         if self._holder is None:
             return WriteVerdict()
         memory, path = self._holder
         old = disk.lazy_file(memory.root / path, memory.config)
-        text = result_of(Note(path, old).text if old else "")
-        return (
-            WriteVerdict()
-            if text is None
-            else judge_write(memory, GUARD, path, text, can_be_altered=can_be_altered)
-        )
+        write = write_to(path, Note(path, old).text if old else "")
+        return judge_write(memory, write) if write else WriteVerdict()
 
     def remember_original(self, text: str) -> None:
         """Where nothing was ever saved, the host's copy of what it has just overwritten is the only one."""
@@ -126,17 +123,19 @@ class Session:
                 self._holder[1]: file_of(text.encode(errors="replace"))
             }
             with store.locked():
-                store.save("automatic", f"before a write to {self._holder[1]}", files, {})
+                store.save(SnapshotKind.AUTOMATIC, f"before a write to {self._holder[1]}", files, {})
 
     def is_echo(self, event: str) -> bool:
         """Whether this very event and message were handled a moment ago."""
         if not self._memories:
             return False
         digest = hashlib.sha256(event.encode(errors="replace")).hexdigest()[:24]
-        with on_duty(self._memories[0], GUARD) as heard:
+        with last_look(self._memories[0], Guard.AGENT) as last:
             now = time.time()  # only with the lock held is it later than the twin's
-            recent = {said: when for said, when in heard.said.items() if 0 <= now - when < _ECHO_SECONDS}
-            records.write(store_of(self._memories[0]), replace(heard, said={digest: now} | recent), GUARD)
+            recent = {said: when for said, when in last.said.items() if 0 <= now - when < _ECHO_SECONDS}
+            records.write(
+                store_of(self._memories[0]), replace(last, said={digest: now} | recent), Guard.AGENT
+            )
         return digest in recent
 
 
@@ -179,6 +178,7 @@ def _discovery_reads(place: Place) -> set[Path]:
 def _stamps_of(memory: Workspace) -> dict[str, list[int] | None]:
     walk = disk.walk(memory.root, memory.layout, memory.config, follow_links=True)
     paths = (
-        os.path.join(memory.root, path) for path in (*walk.files, *walk.folders, *memory.scope, CONFIG_FILE)
+        os.path.join(memory.root, path)
+        for path in (*walk.files, *walk.folders, *memory.layout.scope, CONFIG_FILE)
     )
     return {path: stamp_of(path) for path in map(os.path.normpath, paths)}

@@ -84,7 +84,7 @@ def apply_setup(setup: AgentSetup) -> int:
             staging.exclude(repo, path.name)
     memories = memories_of_session(setup.place)
     for memory in memories:
-        take_snapshot(store_of(memory), "automatic", "the agent hook was set up")
+        take_snapshot(store_of(memory), "the agent hook was set up")
     return len(memories)
 
 

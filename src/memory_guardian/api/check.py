@@ -7,11 +7,13 @@ from functools import cache, partial
 from memory_guardian import rules
 from memory_guardian.api.places import memories_at
 from memory_guardian.api.second_core import start_views
+from memory_guardian.changes import commit_context
+from memory_guardian.changes.commits import committed_change, disk_change, staged_change
+from memory_guardian.changes.judge import all_findings, new_findings
+from memory_guardian.changes.uncommitted import with_baselines
 from memory_guardian.errors import GuardianError, NoMemoryError
 from memory_guardian.git.repo import is_in_hook
-from memory_guardian.guard import commit, commit_context
-from memory_guardian.guard.baselines import with_baselines
-from memory_guardian.guard.transition import all_findings, new_findings
+from memory_guardian.guard.trailers import allowed_by_environment
 from memory_guardian.memory.config import CONFIG_FILE
 from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.memory.memory import Memory
@@ -63,10 +65,6 @@ class Verdict:
         """Those of all the memories, rule by rule."""
         order = {rule: position for position, rule in enumerate(rules.RULES)}
         return sorted((f for judged in self.memories for f in judged.findings), key=lambda f: order[f.rule])
-
-    def count(self, level: Severity) -> int:
-        """How many findings have this level."""
-        return sum(finding.severity is level for judged in self.memories for finding in judged.findings)
 
     def failing(self, fail_on: Severity = Severity.ERROR) -> list[Finding]:
         """The findings that fail the check. Where only what is new is judged, upkeep never does."""
@@ -137,12 +135,12 @@ def check_all(place: Place, scope: Scope) -> tuple[list[Verdict], list[str]]:
 
 def _findings(workspace: Workspace, scope: Scope, chosen: Sequence[Rule]) -> tuple[Memory, list[Finding]]:
     if scope.staged:
-        change = commit.staged_change(workspace, scope.base)
-        chosen = [rule for rule in chosen if rule.id not in commit.allowed_by_environment()]
+        change = staged_change(workspace, scope.base)
+        chosen = [rule for rule in chosen if rule.id not in allowed_by_environment()]
     elif scope.rev is not None:
-        change = commit.committed_change(workspace, scope.rev, scope.base)
+        change = committed_change(workspace, scope.rev, scope.base)
     elif scope.base is not None:
-        change = commit.disk_change(workspace, scope.base)
+        change = disk_change(workspace, scope.base)
     else:
         memory = _on_disk(workspace, chosen, may_fork=scope.may_fork)
         # Rules that may have to wait for the second core go last.

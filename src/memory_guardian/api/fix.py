@@ -7,34 +7,30 @@ from functools import partial
 from pathlib import Path
 
 from memory_guardian import rules
-from memory_guardian.analysis.health.size import ZONES, active_lines, zone_of
-from memory_guardian.api.changes import Proposal, part_for, propose
 from memory_guardian.api.check import Judged, Scope, Verdict, judge
 from memory_guardian.api.places import memories_at
+from memory_guardian.api.proposals import Proposal, propose
+from memory_guardian.api.report import Summary, summary_of
+from memory_guardian.changes.finish import finish
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.host_format import conform
 from memory_guardian.edits.plan import Change
 from memory_guardian.memory.config import CONFIG_FILE
 from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.tree import File
+from memory_guardian.recovery.undo import resume
+from memory_guardian.store import journal
 from memory_guardian.store.preconditions import obstacle
+from memory_guardian.store.snapshots import store_of
 from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace.discovery import Place
-from memory_guardian.workspace.recognition import keep_layout
 from memory_guardian.workspace.strays import named_stray
 from memory_guardian.workspace.workspace import Workspace, spelled_out
 
 #: Their fix is the same as that of `stale-session`, so leaving that out leaves them out too.
 _ALSO_ARCHIVE = ("memory-size", "session-count", "session-disk")
 
-
-@dataclass(frozen=True)
-class Health:
-    lines: int
-    zone: str
-    errors: int
-    warnings: int
+_SUMMARY = "Fix memory"
 
 
 @dataclass(frozen=True)
@@ -50,8 +46,8 @@ class Mend:
 class Repair:
     proposal: Proposal
     mends: tuple[Mend, ...]
-    before: Health
-    after: Health
+    before: Summary
+    after: Summary
     #: The findings that will still stand.
     left: tuple[Finding, ...]
 
@@ -85,19 +81,24 @@ def propose_fix(
             else judged.memory
         )
         draft = Draft(start, held=_held(judged))
+        killed = journal.unfinished(store_of(workspace))
+        if killed and killed.summary.startswith(_SUMMARY):
+            resume(workspace, draft, killed)
         mended += rules.mend(draft, chosen, partial(_obstacle, workspace))
-        conform(draft)
-        keep_layout(workspace, draft)
-        plan = draft.plan("Fix memory")
+        parts.append(finish(workspace, draft, _SUMMARY))
+        plan = parts[-1].plan
         shared |= {path: file for path, file in plan.results if path in workspace.layout.instructions}
-        parts.append(part_for(workspace, start, plan))
         afterwards.append(judged if plan.is_empty else _afterwards(judged, draft.memory))
     after = Verdict(verdict.scope, tuple(afterwards))
     mends = [Mend(rule, number, rules.RULES[rule].module.FIX) for rule, number in mended.items()]
-    summary = f"Fix memory: {', '.join(mend.rule for mend in mends)}" if mends else "Fix memory"
+    summary = f"{_SUMMARY}: {', '.join(mend.rule for mend in mends)}" if mends else _SUMMARY
     parts = [replace(part, plan=replace(part.plan, summary=summary)) for part in parts]
     return Repair(
-        propose(parts, commit=commit), tuple(mends), _health(verdict), _health(after), tuple(after.findings)
+        propose(parts, commit=commit),
+        tuple(mends),
+        summary_of(verdict.memories),
+        summary_of(afterwards),
+        tuple(after.findings),
     )
 
 
@@ -129,11 +130,3 @@ def _afterwards(judged: Judged, memory: Memory) -> Judged:
     lost = [finding for finding in judged.findings if finding.rule == "lost-content"]
     found = rules.run(memory, rules.choose(ignore=["lost-content"]))
     return Judged(judged.workspace, memory, (*lost, *spelled_out(judged.workspace, found)))
-
-
-def _health(verdict: Verdict) -> Health:
-    sizes = [(active_lines(judged.memory), judged.memory.config) for judged in verdict.memories]
-    zone = max((zone_of(lines, config) for lines, config in sizes), key=ZONES.index)
-    return Health(
-        sum(lines for lines, _ in sizes), zone, verdict.count(Severity.ERROR), verdict.count(Severity.WARNING)
-    )

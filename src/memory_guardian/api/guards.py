@@ -12,9 +12,10 @@ from memory_guardian.errors import GuardianError
 from memory_guardian.git.repo import find_top, open_repo
 from memory_guardian.guard import install
 from memory_guardian.guard.install import HookStatus
+from memory_guardian.guard.observe import Guard
 from memory_guardian.guard.refusals import standing_refusals
 from memory_guardian.store import records
-from memory_guardian.store.records import Heard, Refusals
+from memory_guardian.store.records import LastLook, Refusals
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.workspace import disk
 from memory_guardian.workspace.discovery import Place
@@ -22,9 +23,8 @@ from memory_guardian.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Guard:
-    #: "commit", "agent" or "watch".
-    guard: str
+class GuardStatus:
+    guard: Guard
     is_on: bool
     #: Where it is installed, or else the command that would switch it on.
     detail: str
@@ -35,7 +35,7 @@ class Guard:
 class Guards:
     #: None outside git.
     hooks: HookStatus | None
-    guards: tuple[Guard, ...]
+    guards: tuple[GuardStatus, ...]
     refusals: Refusals | None
     #: The hooks' workspaces whose folder is not there.
     gone: tuple[str, ...]
@@ -71,22 +71,22 @@ def is_guarded(memories: Sequence[Workspace]) -> bool:
     )
 
 
-def _commit_guard(hooks: HookStatus) -> Guard:
+def _commit_guard(hooks: HookStatus) -> GuardStatus:
     if not hooks.installed:
         partly = f" (only {', '.join(hooks.hooks)} is there)" if hooks.hooks else ""
-        return Guard("commit", False, f"guardian hook install{partly}", hooks.last_ran)
+        return GuardStatus(Guard.COMMIT, False, f"guardian hook install{partly}", hooks.last_ran)
     options = [name for name, is_set in (("--mend", hooks.mend), ("--notify", hooks.notify)) if is_set]
     where = (
         f"through {hooks.manager}"
         if hooks.is_in_manager
         else f"in {hooks.folder}, for {', '.join(hooks.workspaces)}"
     )
-    return Guard(
-        "commit", True, where + (f", with {' and '.join(options)}" if options else ""), hooks.last_ran
+    return GuardStatus(
+        Guard.COMMIT, True, where + (f", with {' and '.join(options)}" if options else ""), hooks.last_ran
     )
 
 
-def _agent_guard(top: Path, memories: Sequence[Workspace]) -> Guard:
+def _agent_guard(top: Path, memories: Sequence[Workspace]) -> GuardStatus:
     """A host that has a workspace guards only its own."""
     layouts = {memory.layout.name for memory in memories}
     hosts = {
@@ -95,14 +95,16 @@ def _agent_guard(top: Path, memories: Sequence[Workspace]) -> Guard:
     files = [str(file) for adapter in hosts.values() for file in adapter.installed_in(top)]
     likeliest = next((name for name in hosts if name in layouts), next(iter(hosts)))
     detail = f"in {', '.join(files)}" if files else f"guardian init --agent {likeliest}"
-    return Guard("agent", bool(files), detail, _last_ran(memories, agent_events.GUARD))
+    return GuardStatus(Guard.AGENT, bool(files), detail, _last_ran(memories, Guard.AGENT))
 
 
-def _watch_guard(memories: Sequence[Workspace]) -> Guard:
+def _watch_guard(memories: Sequence[Workspace]) -> GuardStatus:
     is_on = any(map(watch.is_watched, memories))
-    return Guard("watch", is_on, "running" if is_on else "guardian watch", _last_ran(memories, watch.GUARD))
+    return GuardStatus(
+        Guard.WATCH, is_on, "running" if is_on else "guardian watch", _last_ran(memories, Guard.WATCH)
+    )
 
 
-def _last_ran(memories: Sequence[Workspace], guard: str) -> datetime | None:
-    times = (disk.modified(records.path_of(store_of(memory), Heard, guard)) for memory in memories)
+def _last_ran(memories: Sequence[Workspace], guard: Guard) -> datetime | None:
+    times = (disk.modified(records.path_of(store_of(memory), LastLook, guard)) for memory in memories)
     return max(filter(None, times), default=None)

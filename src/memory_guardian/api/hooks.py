@@ -6,11 +6,13 @@ from pathlib import Path
 
 from memory_guardian import hosts
 from memory_guardian.api.check import Scope, Verdict, judge
+from memory_guardian.changes import commit_context
 from memory_guardian.errors import GuardianError
 from memory_guardian.git.repo import SUBMODULE, Repo, is_in_hook, open_repo
-from memory_guardian.guard import commit, commit_context, install
+from memory_guardian.guard import install
 from memory_guardian.guard.install import HookOptions, HookStatus
 from memory_guardian.guard.refusals import record_refusal
+from memory_guardian.guard.trailers import add_trailers
 from memory_guardian.hosts import HOSTS
 from memory_guardian.memory.config import CONFIG_FILE
 from memory_guardian.memory.findings import Finding
@@ -109,7 +111,7 @@ def unseen_changes(verdict: Verdict) -> Iterator[str]:
 def record_allowed(place: Place, roots: Sequence[str], message: Path) -> None:
     """Add a trailer to the commit message for each kind of damage that someone has accepted."""
     for workspace in _guarded(place, roots):
-        commit.add_trailers(workspace, message)
+        add_trailers(workspace, message)
 
 
 def _guarded(place: Place, roots: Sequence[str]) -> Iterator[Workspace]:

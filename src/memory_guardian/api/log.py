@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from memory_guardian.api.places import memories_holding
+from memory_guardian.changes.past import steps_of
 from memory_guardian.git import history
 from memory_guardian.memory.findings import INTERNAL
 from memory_guardian.recovery.events import Search
 from memory_guardian.recovery.log import NoteChange, changes_in
-from memory_guardian.recovery.steps import steps_of
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.workspace import Workspace
@@ -45,7 +45,9 @@ def log(place: Place, typed: Sequence[str] = (), since: str | None = None) -> Lo
 
 def _last_week(workspace: Workspace, paths: Sequence[str]) -> str:
     repo = workspace.repo
-    commits = history.commits(repo, ["HEAD"], paths or workspace.scope, "-1") if repo and repo.head else []
+    commits = (
+        history.commits(repo, ["HEAD"], paths or workspace.layout.scope, "-1") if repo and repo.head else []
+    )
     days = [commit.authored.date() for commit in commits] or [
         s.taken.date() for s in store_of(workspace).snapshots()
     ]

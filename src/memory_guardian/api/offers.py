@@ -10,6 +10,7 @@ from memory_guardian.api.agents import ADAPTERS
 from memory_guardian.errors import GuardianError
 from memory_guardian.git.repo import find_top
 from memory_guardian.guard.install import hook_status
+from memory_guardian.guard.observe import Guard
 from memory_guardian.hosts import HOSTS
 from memory_guardian.workspace import discovery
 from memory_guardian.workspace.discovery import Place
@@ -18,8 +19,7 @@ from memory_guardian.workspace.workspace import Workspace
 
 @dataclass(frozen=True)
 class Offer:
-    #: "commit", "agent" or "watch".
-    guard: str
+    guard: Guard
     workspace: Workspace
     #: Where it would be set up, and for the agent hook, in which host.
     folder: Path
@@ -64,8 +64,8 @@ def _offers(memory: Workspace) -> Iterator[Offer]:
             else find_top(memory.root) or memory.root
         )
         if not adapter.installed_in(folder):
-            yield Offer("agent", memory, folder, host.name)
+            yield Offer(Guard.AGENT, memory, folder, host.name)
     if lacks_hooks(memory):
-        yield Offer("commit", memory, memory.root)
+        yield Offer(Guard.COMMIT, memory, memory.root)
     elif not adapter and (host.replaces_hooks or not memory.usable_repo):
-        yield Offer("watch", memory, memory.root)
+        yield Offer(Guard.WATCH, memory, memory.root)

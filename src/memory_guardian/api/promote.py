@@ -5,8 +5,8 @@ that follows.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from memory_guardian.api.changes import Proposal, part_for, propose
 from memory_guardian.api.places import memories_holding
+from memory_guardian.api.proposals import Proposal, propose
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
@@ -15,6 +15,7 @@ from memory_guardian.promotion.board import Board
 from memory_guardian.promotion.brief import Batch
 from memory_guardian.promotion.document import listing_of, reviews_in
 from memory_guardian.promotion.plan import plan_promotion
+from memory_guardian.promotion.policy import Fate
 from memory_guardian.promotion.progress import Progress
 from memory_guardian.promotion.review import Review, digest, review_of, sessions_to_review
 from memory_guardian.text import wording
@@ -36,9 +37,11 @@ class Backlog:
     #: What an earlier, unfinished review decided.
     progress: Progress
 
-    def board(self, fate: str | None = None) -> Board:
+    def board(self, fate: Fate | None = None) -> Board:
         """A fresh review of the waiting sessions, which is generous if they are to be deleted."""
-        return Board(self.memory, self.waiting, is_generous=fate == "delete", choices=self.progress.choices)
+        return Board(
+            self.memory, self.waiting, is_generous=fate == Fate.DELETE, choices=self.progress.choices
+        )
 
 
 def backlog_at(place: Place, typed: Sequence[str] = (), *, removes: bool = False) -> Backlog:
@@ -79,7 +82,7 @@ def save_progress(backlog: Backlog, finished: Iterable[Review] = ()) -> None:
     )
 
 
-def listing(backlog: Backlog, fate: str | None) -> list[dict[str, object]]:
+def listing(backlog: Backlog, fate: Fate | None) -> list[dict[str, object]]:
     """Every block of every waiting session, with the suggestions marked."""
     return [
         listing_of(review, backlog.memory) for review in backlog.board(fate).all_suggested(backlog.waiting)
@@ -161,13 +164,10 @@ def read_again(backlog: Backlog) -> Backlog:
 
 
 def propose_promotion(
-    backlog: Backlog, reviews: Sequence[Review], fate: str, *, commit: bool = False
+    backlog: Backlog, reviews: Sequence[Review], fate: Fate, *, commit: bool = False
 ) -> Proposal:
     """Save what the reviews keep, and then keep, archive or delete their sessions."""
-    workspace, memory = backlog.workspace, backlog.memory
-    return propose(
-        [part_for(workspace, memory, plan_promotion(workspace, memory, reviews, fate))], commit=commit
-    )
+    return propose([plan_promotion(backlog.workspace, backlog.memory, reviews, fate)], commit=commit)
 
 
 def _is_judged(backlog: Backlog, note: Note) -> bool:

@@ -1,20 +1,22 @@
 """`recover`, `reindex` and `undo`: find what was lost, and propose how to bring it back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from memory_guardian.api.changes import Proposal, part_for, propose
 from memory_guardian.api.places import memories_at, memories_holding
+from memory_guardian.api.proposals import Proposal, propose
+from memory_guardian.changes.finish import Finished, finish, finish_exact
+from memory_guardian.changes.past import Progress
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.index import reindex
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.memory import Memory
 from memory_guardian.recovery.events import Search
-from memory_guardian.recovery.lost import plan_accept, plan_lost
+from memory_guardian.recovery.lost import draft_accept, draft_lost
 from memory_guardian.recovery.restore import plan_restore
 from memory_guardian.recovery.scan import Scan, scan
-from memory_guardian.recovery.steps import Progress
 from memory_guardian.recovery.undo import last_standing, plan_undo
+from memory_guardian.store.journal import Actor
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.workspace import Workspace
@@ -68,13 +70,23 @@ def as_one(found: Sequence[Scanned]) -> Scan:
 
 def propose_lost(found: Sequence[Scanned], *, commit: bool = False) -> Proposal:
     """Merge back all that the scans found still missing."""
-    parts = (part_for(one.workspace, one.now, plan_lost(one.workspace, one.now, one.scan)) for one in found)
-    return propose(parts, commit=commit)
+    return propose(map(_bringing_back, found), commit=commit)
+
+
+def _bringing_back(one: Scanned) -> Finished:
+    """Where the damage is already staged, the repair must be too, or the next commit would still carry it."""
+    finished = finish(one.workspace, draft_lost(one.workspace, one.now, one.scan), "Bring back lost text")
+    repo = one.workspace.repo
+    staged = {difference.path for difference in repo.staged_differences} if repo else set()
+    stage = {path: file for path, file in finished.plan.results if path in staged}
+    return replace(finished, plan=replace(finished.plan, stage=stage))
 
 
 def propose_accepting(found: Sequence[Scanned]) -> Proposal:
     """Record that all that the scans found still missing was meant to go."""
-    return propose(part_for(one.workspace, one.now, plan_accept(one.scan)) for one in found)
+    return propose(
+        finish(one.workspace, draft_accept(one.now, one.scan), "Accept these losses") for one in found
+    )
 
 
 def propose_restore(
@@ -85,7 +97,9 @@ def propose_restore(
     if not any(paths for _, paths in chosen):  # a snapshot belongs to one memory
         chosen = [pair for pair in chosen if store_of(pair[0]).find(rev)] or chosen[:1]
     parts = (
-        part_for(workspace, workspace.on_disk(), plan_restore(workspace, rev, paths, mend_index=mend_index))
+        finish_exact(
+            workspace, workspace.on_disk(), plan_restore(workspace, rev, paths, mend_index=mend_index)
+        )
         for workspace, paths in chosen
     )
     return propose(parts, commit=commit)
@@ -102,24 +116,22 @@ def propose_reindex(place: Place, *, commit: bool = False) -> Proposal:
             draft.remarks.append(
                 f"The {workspace.layout.name} layout has no index. Set paths.index to keep one."
             )
-        parts.append(part_for(workspace, draft.start, draft.plan("Rebuild the index")))
+        parts.append(finish(workspace, draft, "Rebuild the index"))
     return propose(parts, commit=commit)
 
 
-def propose_undo(place: Place) -> Proposal:
+def propose_undo(place: Place, actor: Actor = Actor.COMMAND) -> Proposal:
     """Take back the last command, in every memory at this place that it changed."""
     memories = memories_at(place)
-    standing = {workspace: operation for workspace in memories if (operation := last_standing(workspace))}
+    standing = {
+        workspace: operation for workspace in memories if (operation := last_standing(workspace, actor))
+    }
     if not standing:
         listing = memories[0].command("snapshot", "list")
         raise GuardianError("There is nothing to undo.", f"`{listing}` shows the states that were saved.")
     latest = max(operation.confirmed for operation in standing.values())
     changed = [workspace for workspace, operation in standing.items() if operation.confirmed == latest]
     # Format 1 records no time, so its operations are taken back one memory at a time.
-    undos = {
-        workspace: plan_undo(workspace, standing[workspace])
-        for workspace in (changed if latest else changed[:1])
-    }
     return propose(
-        part_for(workspace, workspace.on_disk(), undo.plan, undo) for workspace, undo in undos.items()
+        plan_undo(workspace, standing[workspace]) for workspace in (changed if latest else changed[:1])
     )

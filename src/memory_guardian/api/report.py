@@ -1,15 +1,18 @@
 """A verdict as a report: with memory's size, and notices about the run itself."""
 
+import operator
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 
 from memory_guardian.analysis.health.size import ZONES, Totals, active_lines, totals_of, zone_of
-from memory_guardian.api.check import Verdict
+from memory_guardian.api.check import Judged, Verdict
 from memory_guardian.memory.config import CONFIG_FILE
 from memory_guardian.memory.findings import INTERNAL, Finding, Severity
+from memory_guardian.memory.memory import Memory
 from memory_guardian.store.journal import unfinished_notice
 from memory_guardian.text import wording
 from memory_guardian.text.paths import matches
@@ -23,12 +26,20 @@ _NOT_NOTES = re.compile(
 
 
 @dataclass(frozen=True)
-class MemoryReport:
+class Summary:
+    """The size and the findings of one memory, or of several together, in figures."""
+
     layout: str
     folder: str
+    #: "critical" with any error, "warn" with any warning, else "ok".
     status: str
+    #: The worst zone of any of the memories.
     zone: str
     totals: Totals
+    #: The lines that count toward a zone: not the archive's, nor what a host generates.
+    lines: int
+    errors: int
+    warnings: int
 
 
 @dataclass(frozen=True)
@@ -46,7 +57,7 @@ class CheckReport:
     #: Facts about the run itself, such as an operation that did not finish.
     notices: tuple[str, ...] = ()
     #: Each memory that was judged.
-    memories: tuple[MemoryReport, ...] = ()
+    memories: tuple[Summary, ...] = ()
     #: The lines that count toward a zone: not the archive's, nor what a host generates.
     active_lines: int = 0
     #: The way from the top of the repository to the root.
@@ -55,33 +66,43 @@ class CheckReport:
     fix_command: str = field(default="", repr=False, metadata=INTERNAL)
 
 
+def summary_of(memories: Sequence[Judged]) -> Summary:
+    """The figures of these memories together, under the first one's layout and folder."""
+    layout, lines = memories[0].workspace.layout, [one.memory.view(active_lines) for one in memories]
+    levels = Counter(finding.severity for one in memories for finding in one.findings)
+    errors, warnings = levels[Severity.ERROR], levels[Severity.WARNING]
+    return Summary(
+        layout.name,
+        layout.folder,
+        "critical" if errors else "warn" if warnings else "ok",
+        max(map(zone_of, lines, (one.memory.config for one in memories)), key=ZONES.index),
+        reduce(operator.add, (one.memory.view(_totals) for one in memories)),
+        sum(lines),
+        errors,
+        warnings,
+    )
+
+
+def _totals(memory: Memory) -> Totals:
+    return totals_of(memory.notes.values())
+
+
 def report_of(verdict: Verdict) -> CheckReport:
     """The verdict together with memory's size, for which every note is read."""
-    lines = [active_lines(one.memory) for one in verdict.memories]
-    parts = [
-        MemoryReport(
-            one.workspace.layout.name,
-            one.workspace.layout.folder,
-            _status(one.findings),
-            zone_of(own_lines, one.memory.config),
-            totals_of(one.memory.notes.values()),
-        )
-        for one, own_lines in zip(verdict.memories, lines, strict=True)
-    ]
-    workspaces = [one.workspace for one in verdict.memories]
+    whole, workspaces = summary_of(verdict.memories), [one.workspace for one in verdict.memories]
     said = [notice for workspace in workspaces for notice in notices(workspace, others=len(workspaces) == 1)]
     repo = workspaces[0].usable_repo
     return CheckReport(
         root=workspaces[0].root,
-        layout=parts[0].layout,
-        folder=parts[0].folder,
-        status=_status(verdict.findings),
-        zone=max((part.zone for part in parts), key=ZONES.index),
-        totals=sum((part.totals for part in parts[1:]), parts[0].totals),
+        layout=whole.layout,
+        folder=whole.folder,
+        status=whole.status,
+        zone=whole.zone,
+        totals=whole.totals,
         findings=tuple(verdict.findings),
         notices=tuple(dict.fromkeys(said)),
-        memories=tuple(parts),
-        active_lines=sum(lines),
+        memories=tuple(summary_of([one]) for one in verdict.memories),
+        active_lines=whole.lines,
         prefix=repo.prefix if repo else "",
         fix_command=workspaces[0].command("fix", alone=len(workspaces) == 1),
     )
@@ -99,6 +120,7 @@ def notices(workspace: Workspace, *, others: bool = True) -> Iterator[str]:
     yield from _folders_beside(workspace)
     if workspace.git_trouble:
         yield f"History was not read, because {workspace.git_trouble}"
+    yield from workspace.site.unchecked
     yield from unfinished_notice(workspace)
     yield from workspace.submodule_notices()
 
@@ -126,8 +148,3 @@ def _folders_beside(workspace: Workspace) -> Iterator[str]:
             f"Not checked: {wording.listed(large, 3)}. If that is memory, "
             f"list it under paths.include in {CONFIG_FILE}."
         )
-
-
-def _status(findings: Iterable[Finding]) -> str:
-    levels = {finding.severity for finding in findings}
-    return "critical" if Severity.ERROR in levels else "warn" if Severity.WARNING in levels else "ok"

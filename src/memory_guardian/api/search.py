@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from memory_guardian.api.places import memories_at
+from memory_guardian.changes.past import Progress, each_with_its_notes, renames_in, steps_of
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.findings import as_argument
-from memory_guardian.recovery.steps import Progress, each_with_its_notes, renames_in, steps_of
 from memory_guardian.search import embedding, lost, ranking, semantic
 from memory_guardian.workspace.discovery import Place, discover
 

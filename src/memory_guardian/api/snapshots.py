@@ -7,7 +7,7 @@ from memory_guardian.store import journal, records, retention
 from memory_guardian.store.journal import unfinished_notice
 from memory_guardian.store.records import OpenLosses
 from memory_guardian.store.retention import take_snapshot
-from memory_guardian.store.snapshots import Snapshot, Store, files_on_disk, store_of
+from memory_guardian.store.snapshots import Snapshot, SnapshotKind, Store, files_on_disk, store_of
 from memory_guardian.workspace.discovery import Place, discover
 
 
@@ -31,7 +31,7 @@ def save(place: Place, message: str) -> list[Saved]:
     """A snapshot of each memory at a place."""
     saved = []
     for workspace in memories_at(place):
-        snapshot = take_snapshot(store_of(workspace), "manual", message)
+        snapshot = take_snapshot(store_of(workspace), message, SnapshotKind.MANUAL)
         if workspace.usable_repo is None:  # with no commits, this is how a state is declared good
             records.write(store_of(workspace), OpenLosses())
         left_out = (path for path, file in files_on_disk(workspace).items() if not file.is_readable)

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from memory_guardian.api.check import Judged, Scope, Verdict, judge
 from memory_guardian.api.guards import is_guarded
 from memory_guardian.api.places import memories_at
-from memory_guardian.api.report import CheckReport, report_of
+from memory_guardian.api.report import CheckReport, report_of, summary_of
+from memory_guardian.edits.put_back import RECENT_DAYS
 from memory_guardian.guard.refusals import standing_refusals
 from memory_guardian.memory.findings import Severity
-from memory_guardian.recovery.events import RECENT_DAYS, Event, Search
+from memory_guardian.recovery.events import Event, Search
 from memory_guardian.recovery.scan import scan
 from memory_guardian.store.records import Refusals
 from memory_guardian.text import wording
@@ -23,7 +24,7 @@ _RECENT_COMMITS = 100
 
 
 @dataclass(frozen=True)
-class Step:
+class NextStep:
     purpose: str
     command: str
 
@@ -38,7 +39,7 @@ class Standing:
     #: The commits that were refused since the last one went through.
     refusals: Refusals | None
     #: None where nothing needs doing.
-    next_step: Step | None
+    next_step: NextStep | None
 
 
 def standing_at(place: Place, *, may_fork: bool = False) -> Standing:
@@ -50,10 +51,11 @@ def standing_of(verdict: Verdict) -> Standing:
     """The verdict, together with what only history and the guards know."""
     missing = [event for judged in verdict.memories for event in _missing(judged)]
     refusals = (standing_refusals(judged.workspace) for judged in verdict.memories)
+    summary = summary_of(verdict.memories)
     return Standing(
         report_of(verdict),
-        verdict.count(Severity.ERROR),
-        verdict.count(Severity.WARNING),
+        summary.errors,
+        summary.warnings,
         tuple(missing),
         next(filter(None, refusals), None),
         next(_steps(verdict, missing), None),
@@ -67,14 +69,14 @@ def _missing(judged: Judged) -> list[Event]:
     return [event for event in events if event.missing_lines]
 
 
-def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[Step]:
+def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[NextStep]:
     """All that is worth doing, the most urgent first: a recent loss, then errors, then guards,
     then upkeep.
     """
     workspaces = [judged.workspace for judged in verdict.memories]
 
-    def step(purpose: str, command: str) -> Step:
-        return Step(purpose, workspaces[0].command(command, alone=len(workspaces) == 1))
+    def step(purpose: str, command: str) -> NextStep:
+        return NextStep(purpose, workspaces[0].command(command, alone=len(workspaces) == 1))
 
     fixable = sum(finding.fixable for finding in verdict.findings)
     mend = step(f"mend {wording.count(fixable, 'finding')}, with nothing lost", "fix")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from memory_guardian.analysis.caps import Load, loads
+from memory_guardian.analysis.caps import loads
 from memory_guardian.analysis.health.budget import BudgetLine, context_budget
 from memory_guardian.analysis.health.decay import Activity, Decay, measure_activity, measure_decay
 from memory_guardian.analysis.health.growth import Growth, Point, growth_of
@@ -20,8 +20,9 @@ from memory_guardian.analysis.health.size import (
     zone_starts,
 )
 from memory_guardian.api.check import Scope, judge
-from memory_guardian.api.standing import Step, standing_of
+from memory_guardian.api.standing import NextStep, standing_of
 from memory_guardian.git import history
+from memory_guardian.memory.caps import Load
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
@@ -76,7 +77,7 @@ class StatusReport:
     #: The commits that were refused since the last one went through.
     refusals: Refusals | None = None
     #: None where nothing needs doing.
-    next_step: Step | None = None
+    next_step: NextStep | None = None
 
 
 def status_at(place: Place, *, may_fork: bool = False) -> StatusReport:
@@ -136,7 +137,7 @@ def _past_sizes(workspace: Workspace, memory: Memory) -> list[Point]:
     repo, layout = workspace.usable_repo, workspace.layout
     if repo is None or repo.head is None:
         return []
-    commits = history.commit_dates(repo, workspace.scope, workspace.today - timedelta(weeks=_POINTS))
+    commits = history.commit_dates(repo, workspace.layout.scope, workspace.today - timedelta(weeks=_POINTS))
     age = (workspace.today - min((day for day, _ in commits), default=workspace.today)).days
     step = min(7, max(1, -(-age // _POINTS)))
     # Git knows nothing of ignored notes' past, so they count as having always been there.
@@ -150,12 +151,14 @@ def _past_sizes(workspace: Workspace, memory: Memory) -> list[Point]:
             continue
         entries = {
             p: e
-            for p, e in repo.entries(commit, workspace.scope).items()
+            for p, e in repo.entries(commit, workspace.layout.scope).items()
             if is_markdown(p) and layout.holds(p)
         }
         active = {path: entry for path, entry in entries.items() if layout.role_of(path) not in UNCOUNTED}
         for path, entry in active.items():
             if entry.blob not in counted:
-                counted[entry.blob] = Note(path, workspace.file_in_git(path, entry), Role.TOPIC).line_count
+                counted[entry.blob] = Note(
+                    path, workspace.site.file_in_git(path, entry), Role.TOPIC
+                ).line_count
         points.append(Point(day, unseen + sum(counted[entry.blob] for entry in active.values())))
     return points

@@ -9,20 +9,19 @@ from dataclasses import dataclass, replace
 from datetime import date
 from threading import Event
 
-from memory_guardian.api import changes
+from memory_guardian.changes.finish import finish
 from memory_guardian.edits.draft import Draft
 from memory_guardian.errors import GuardianError
-from memory_guardian.guard.baselines import with_baselines
-from memory_guardian.guard.mend import keep_both, overwritten_logs
-from memory_guardian.guard.observe import observe
+from memory_guardian.guard import mend
+from memory_guardian.guard.observe import Guard, observe
 from memory_guardian.guard.watch import quiet_moments
 from memory_guardian.memory.findings import Finding
+from memory_guardian.store.journal import Actor
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.text.paths import folders_above
 from memory_guardian.workspace import disk
 from memory_guardian.workspace.workspace import Workspace
 
-GUARD = "watch"
 _GIT_WAIT_SECONDS = 10
 
 
@@ -37,14 +36,14 @@ class News:
 
 
 def watch(
-    memories: Sequence[Workspace], *, mend: bool, today: Callable[[], date], stop: Event
+    memories: Sequence[Workspace], *, may_mend: bool, today: Callable[[], date], stop: Event
 ) -> Iterator[News]:
     """The news of each quiet moment, until `stop` is set. Git's index and HEAD are never touched."""
     with _only_watcher(memories):
         last_trouble = ""
         for _ in quiet_moments(lambda: _watched(memories), stop):
             for memory in memories:
-                news = _look(memory.reopened(today()), mend)
+                news = look(memory.reopened(today()), may_mend=may_mend)
                 yield replace(news, trouble="") if news.trouble == last_trouble else news
                 last_trouble = news.trouble
             gc.collect()  # which also ends the git processes of this round
@@ -74,15 +73,24 @@ def _only_watcher(memories: Sequence[Workspace]) -> Iterator[None]:
         yield
 
 
-def _look(workspace: Workspace, mend: bool) -> News:
+def look(workspace: Workspace, *, may_mend: bool) -> News:
+    """Judge what has changed since the watcher last looked."""
     found: list[Finding] = []
     try:
         _wait_for_git(workspace)
-        found = observe(workspace, GUARD, "seen by watch")
-        mended = _merge_logs_back(workspace, found) if mend else []
+        change, found = observe(workspace, Guard.WATCH, "seen by watch")
+        lost = [finding.path for finding in found if finding.rule == "lost-content" and may_mend]
+        logs, draft = mend.log_losses(workspace, Guard.WATCH, change, lost), Draft(change.memory)
+        mend.keep_both(draft, logs.accidents)
+        if logs.accidents:
+            finish(workspace, draft, "Merge an overwritten log back").write(Actor.GUARD)
     except (GuardianError, OSError) as error:
         return News(tuple(found), trouble=str(error))
-    return News(tuple(f for f in found if f.rule != "lost-content" or f.path not in mended), tuple(mended))
+    settled = {loss.note.path for loss in (*logs.accidents, *logs.meant)}
+    return News(
+        tuple(f for f in found if f.rule != "lost-content" or f.path not in settled),
+        tuple(dict.fromkeys(loss.note.path for loss in logs.accidents)),
+    )
 
 
 def _wait_for_git(workspace: Workspace) -> None:
@@ -90,22 +98,6 @@ def _wait_for_git(workspace: Workspace) -> None:
     repo, deadline = workspace.usable_repo, time.monotonic() + _GIT_WAIT_SECONDS
     while repo and (repo.git_dir / "index.lock").exists() and time.monotonic() < deadline:
         time.sleep(0.1)
-
-
-def _merge_logs_back(workspace: Workspace, found: Sequence[Finding]) -> list[str]:
-    lost = [finding for finding in found if finding.rule == "lost-content"]
-    if not lost:
-        return []
-    now = with_baselines(workspace, workspace.on_disk())
-    baselines = [
-        baseline for baseline in now.baselines if baseline.rev in {finding.since for finding in lost}
-    ]
-    draft = Draft(now)
-    keep_both(draft, overwritten_logs(now, baselines, [finding.path for finding in lost]))
-    plan = draft.plan("Merge an overwritten log back")
-    if not plan.is_empty:
-        changes.apply(changes.propose([changes.part_for(workspace, now, plan)]))
-    return [change.path for change in plan.changes]
 
 
 def _watched(memories: Sequence[Workspace]) -> dict[str, Collection[str] | None]:
@@ -119,7 +111,7 @@ def _watched(memories: Sequence[Workspace]) -> dict[str, Collection[str] | None]
         except GuardianError:  # the look at memory reports it
             found = memory.layout.places
         whole |= {os.path.normpath(memory.root / folder) for folder in found}
-        for path in filter(None, memory.scope):
+        for path in filter(None, memory.layout.scope):
             for step in (memory.root / above for above in (*folders_above(path), path)):
                 leading.setdefault(str(step.parent), set()).add(step.name)
     folders: dict[str, Collection[str] | None] = {**leading, **dict.fromkeys(whole)}

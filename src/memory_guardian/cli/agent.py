@@ -4,11 +4,13 @@ plugin speaks too.
 
 import gc
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from memory_guardian.api.agent_events import Session, record_read, write_appends
 from memory_guardian.guard.gate import Gate
+from memory_guardian.guard.write import Write
 from memory_guardian.render import agent as say
 from memory_guardian.workspace.clock import current_date
 from memory_guardian.workspace.discovery import Place
@@ -42,14 +44,9 @@ def answer(payload: _Json, folder: str, file: str, gate: Gate) -> _Json:
 
 
 def _before_a_call(session: Session, payload: _Json) -> _Json:
-    call, is_whole = payload["tool_input"], payload["tool_name"] == "Write"
+    call = payload["tool_input"]
     news = say.damage(session.news("before the agent's tools"))
-    if is_whole and write_appends(str(payload.get("session_id"))):
-        verdict = session.judge(lambda old: f"{old}\n{call['content']}", can_be_altered=False)
-    else:
-        verdict = session.judge(
-            lambda old: call["content"] if is_whole else _edited(old, call), can_be_altered=is_whole
-        )
+    verdict = session.judge(partial(_write_of, payload))
     if verdict.both_texts is not None:
         told = "\n".join(filter(None, (say.both_kept(verdict.findings), news)))
         return {"updatedInput": {**call, "content": verdict.both_texts}, "additionalContext": told}
@@ -57,6 +54,16 @@ def _before_a_call(session: Session, payload: _Json) -> _Json:
         reason = "\n".join(filter(None, (say.refusal(verdict.findings), news)))
         return {"permissionDecision": "deny", "permissionDecisionReason": reason}
     return {"additionalContext": news}
+
+
+def _write_of(payload: _Json, path: str, old: str) -> Write | None:
+    """What the tool call would leave in a file that has this text, or None if that cannot be told."""
+    call, is_whole = payload["tool_input"], payload["tool_name"] == "Write"
+    session, call_id = (str(payload.get(key) or "") for key in ("session_id", "tool_use_id"))
+    if is_whole and write_appends(session):
+        return Write(path, f"{old}\n{call['content']}", False, session, call_id)
+    text = call["content"] if is_whole else _edited(old, call)
+    return None if text is None else Write(path, text, is_whole, session, call_id)
 
 
 def _edited(text: str, call: _Json) -> str | None:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 
+from memory_guardian import INSIDE_A_REVIEWER, MOST_PIPED_BYTES
 from memory_guardian.guard.gate import Gate
 
 _WRITES = ("Write", "Edit", "MultiEdit")
@@ -11,8 +12,16 @@ _WRITES = ("Write", "Edit", "MultiEdit")
 
 def run_agent_hook() -> None:
     """Whatever comes on stdin and whatever goes wrong, the agent goes on."""
+    if os.environ.get(INSIDE_A_REVIEWER):
+        return
     try:
-        payload = json.loads(sys.stdin.buffer.read())
+        data = sys.stdin.buffer.read(MOST_PIPED_BYTES + 1)
+        if len(data) > MOST_PIPED_BYTES:
+            print(
+                f"guardian: the hook did nothing (over {MOST_PIPED_BYTES:,} bytes of input)", file=sys.stderr
+            )
+            return
+        payload = json.loads(data)
         event, tool = payload["hook_event_name"], payload.get("tool_name")
         folder = os.path.abspath(payload.get("cwd") or ".")
         gate = Gate(folder)

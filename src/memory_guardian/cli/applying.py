@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from memory_guardian.api import changes
-from memory_guardian.api.changes import Outcome, Proposal
+from memory_guardian.api import proposals
+from memory_guardian.api.proposals import Outcome, Proposal
 from memory_guardian.cli import prompts
 from memory_guardian.render import terminal
 from memory_guardian.render.as_json import show_json
@@ -40,7 +40,7 @@ def confirm_and_write(proposal: Proposal, flags: WriteFlags) -> Outcome | None:
     if proposal.is_empty:
         flags.say(["Nothing to change."])
         if not flags.dry_run:
-            changes.settle(proposal)
+            proposals.settle(proposal)
         return None
     if flags.dry_run:
         flags.say(["Dry run: nothing was written."])
@@ -48,6 +48,6 @@ def confirm_and_write(proposal: Proposal, flags: WriteFlags) -> Outcome | None:
     if not flags.yes:
         prompts.require_consent("Go ahead?")
     with terminal.working("Writing"):
-        outcome = changes.apply(proposal)
+        outcome = proposals.apply(proposal)
     flags.say(outcome_lines(outcome, commits=proposal.commits))
     return outcome

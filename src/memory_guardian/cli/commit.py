@@ -1,7 +1,9 @@
 """What the installed git hooks call. It is apart from `hook.py` so that a commit does not import Typer."""
 
+import os
 from pathlib import Path
 
+from memory_guardian import INSIDE_A_REVIEWER
 from memory_guardian.api import hooks
 from memory_guardian.api.check import Verdict
 from memory_guardian.cli.exits import FINDINGS, FINE
@@ -17,6 +19,8 @@ from memory_guardian.workspace.discovery import Place
 
 def run_git_hook(hook: str, roots: str, message_file: str = "") -> int:
     """The exit code for git. The arguments are a stored format: `roots` is [LAYOUT:]DIR, parted by tabs."""
+    if os.environ.get(INSIDE_A_REVIEWER):
+        return FINE
     place = Place(Path(), current_date(), Path.cwd())
     if hook in ("pre-commit", "pre-merge-commit"):
         return _judge(hooks.judge_commit(place, roots.split("\t")), HookOptions.from_environment())

@@ -16,6 +16,7 @@ from memory_guardian.cli import prompts
 from memory_guardian.cli.hook import install_for
 from memory_guardian.cli.options import DryRun, Folder, Yes, at_most_one, place_of
 from memory_guardian.guard.install import HookOptions
+from memory_guardian.guard.observe import Guard
 from memory_guardian.render import terminal
 from memory_guardian.render.findings import heading
 from memory_guardian.render.terminal import Styled
@@ -117,18 +118,20 @@ def _guide(place: Place) -> None:
 def _make_offer(offer: Offer, place: Place) -> None:
     workspace = offer.workspace
     terminal.show([""])
-    if offer.guard == "watch":
+    if offer.guard is Guard.WATCH:
         terminal.show(
             [
                 f"{workspace.layout.name} has no hook for this. Keep this running: "
                 f"{workspace.command('watch', '--mend')}"
             ]
         )
-    elif offer.guard == "agent" and prompts.confirm(
+    elif offer.guard is Guard.AGENT and prompts.confirm(
         f"Stop overwrites in {offer.host} as they happen?", default=True
     ):
         _set_up_agent(replace(place, folder=offer.folder), offer.host, dry_run=False, yes=True)
-    elif offer.guard == "commit" and prompts.confirm(f"Guard the commits in {offer.folder}?", default=True):
+    elif offer.guard is Guard.COMMIT and prompts.confirm(
+        f"Guard the commits in {offer.folder}?", default=True
+    ):
         install_for(
             workspace,
             HookOptions(

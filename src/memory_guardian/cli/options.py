@@ -1,5 +1,7 @@
 """The options that commands share, and how they find their workspace."""
 
+import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -7,8 +9,10 @@ from typing import Annotated
 
 import typer
 
+from memory_guardian import MOST_PIPED_BYTES
 from memory_guardian.errors import GuardianError
 from memory_guardian.rules import RULES
+from memory_guardian.text import wording
 from memory_guardian.workspace.clock import current_date
 from memory_guardian.workspace.discovery import Place
 
@@ -86,3 +90,14 @@ def at_most_one(**flags: object) -> None:
     given = [f"--{name}" for name, value in flags.items() if value not in (None, False)]
     if len(given) > 1:
         raise GuardianError(f"{' and '.join(given)} cannot be used together.", "Choose one.")
+
+
+def read_answer(folder: Path, name: str) -> bytes:
+    """The bytes of the file given to --apply, where - is stdin."""
+    with nullcontext(sys.stdin.buffer) if name == "-" else (folder / name).open("rb") as file:
+        data = file.read(MOST_PIPED_BYTES + 1)
+    if len(data) > MOST_PIPED_BYTES:
+        raise GuardianError(
+            f"The answer is larger than {wording.size(MOST_PIPED_BYTES)}.", "Send less at a time."
+        )
+    return data

@@ -1,6 +1,5 @@
 """`guardian promote`."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
@@ -8,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from memory_guardian.api import changes
+from memory_guardian.api import proposals
 from memory_guardian.api.promote import (
     Backlog,
     backlog_at,
@@ -30,10 +29,12 @@ from memory_guardian.cli.options import (
     Yes,
     at_most_one,
     place_of,
+    read_answer,
 )
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.layout import Role
 from memory_guardian.promotion.plan import deletion_warning
+from memory_guardian.promotion.policy import Fate
 from memory_guardian.promotion.review import Review, unread_review
 from memory_guardian.render import terminal
 from memory_guardian.render.as_json import show_json
@@ -92,7 +93,7 @@ def promote(
         raise GuardianError(
             "--apply takes its sessions from the document.", "Leave out the SESSION arguments."
         )
-    fate = "delete" if delete else "archive" if archive else None
+    fate = Fate.DELETE if delete else Fate.ARCHIVE if archive else None
     place, flags = place_of(context), WriteFlags(dry_run, yes, verbose, form is PromoteFormat.JSON)
     backlog, failure = backlog_at(place, named or (), removes=bool(fate)), None
     terminal.show(backlog.notices, err=True)
@@ -100,7 +101,7 @@ def promote(
         batch = next_brief(backlog)
         return terminal.show(batch.text.splitlines() if batch else [_NOTHING_WAITS])
     if document is not None:
-        data = sys.stdin.buffer.read() if document == "-" else (place.folder / document).read_bytes()
+        data = read_answer(place.folder, document)
         return _finish(
             backlog,
             reviews_from(backlog, data, "stdin" if document == "-" else document),
@@ -127,7 +128,7 @@ def promote(
     return None
 
 
-def _review_and_finish(backlog: Backlog, fate: str | None, flags: WriteFlags, commit: bool) -> None:
+def _review_and_finish(backlog: Backlog, fate: Fate | None, flags: WriteFlags, commit: bool) -> None:
     board = backlog.board(fate)
     if flags.yes or flags.dry_run:
         reviews = list(board.all_suggested(terminal.progress(backlog.waiting, "Scoring sessions")))
@@ -143,7 +144,7 @@ def _review_and_finish(backlog: Backlog, fate: str | None, flags: WriteFlags, co
     elif backlog.waiting:
         flags.say(["No session was accepted, so nothing was written."])
     else:
-        changes.settle(propose_promotion(backlog, [], "keep"))
+        proposals.settle(propose_promotion(backlog, [], Fate.KEEP))
         kept = wording.count(len(backlog.settled), "reviewed session")
         flags.say(
             [
@@ -154,11 +155,11 @@ def _review_and_finish(backlog: Backlog, fate: str | None, flags: WriteFlags, co
 
 
 def _finish(
-    backlog: Backlog, reviews: Sequence[Review], fate: str | None, flags: WriteFlags, commit: bool
+    backlog: Backlog, reviews: Sequence[Review], fate: Fate | None, flags: WriteFlags, commit: bool
 ) -> None:
     backlog = read_again(backlog)
     with terminal.working("Planning"):
-        proposal = propose_promotion(backlog, reviews, fate or "keep", commit=commit)
+        proposal = propose_promotion(backlog, reviews, fate or Fate.KEEP, commit=commit)
     if flags.yes or flags.dry_run or proposal.is_empty:
         carry_out(proposal, flags)
     else:
@@ -167,7 +168,7 @@ def _finish(
         chosen = _ask_fate(
             [review for review in reviews if backlog.memory.notes[review.path].role is Role.SESSION], fate
         )
-        if chosen != (fate or "keep"):
+        if chosen != (fate or Fate.KEEP):
             shown, proposal = proposal.plan, propose_promotion(backlog, reviews, chosen, commit=commit)
             flags.say(preview(beyond(proposal.plan, shown), proposal.brought, verbose=flags.verbose))
         outcome = confirm_and_write(proposal, replace(flags, yes=True))
@@ -177,13 +178,13 @@ def _finish(
         save_progress(backlog, finished=reviews)
 
 
-def _ask_fate(removable: Sequence[Review], fate: str | None) -> str:
+def _ask_fate(removable: Sequence[Review], fate: Fate | None) -> Fate:
     """What is to become of the reviewed sessions that are not in the archive already."""
     sessions = wording.count(len(removable), "reviewed session")
     if not removable:
-        return fate or "keep"
+        return fate or Fate.KEEP
     if fate:
-        return fate if prompts.confirm(f"{fate.capitalize()} the {sessions}? No keeps them.") else "keep"
+        return fate if prompts.confirm(f"{fate.capitalize()} the {sessions}? No keeps them.") else Fate.KEEP
     terminal.show(deletion_warning(removable), err=True)
-    choices = {"d": "delete", "a": "archive", "k": "keep", "n": "keep"}
-    return prompts.choose(f"The {sessions}: [d]elete, [a]rchive or [K]eep?", choices, "keep")
+    choices = {"d": Fate.DELETE, "a": Fate.ARCHIVE, "k": Fate.KEEP, "n": Fate.KEEP}
+    return Fate(prompts.choose(f"The {sessions}: [d]elete, [a]rchive or [K]eep?", choices, "keep"))

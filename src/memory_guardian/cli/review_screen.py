@@ -15,7 +15,7 @@ from textual.worker import get_current_worker
 
 from memory_guardian.errors import GuardianError
 from memory_guardian.promotion.board import Board
-from memory_guardian.promotion.policy import CATEGORIES
+from memory_guardian.promotion.policy import CATEGORIES, Fate
 from memory_guardian.promotion.review import Candidate, Review, resolved
 from memory_guardian.render import review_screen as rows
 
@@ -25,7 +25,7 @@ _REDRAW_SECONDS = 1.0
 _Key = tuple[int, int]
 
 
-def review_on_screen(board: Board, fate: str | None, save: Callable[[], None]) -> list[Review]:
+def review_on_screen(board: Board, fate: Fate | None, save: Callable[[], None]) -> list[Review]:
     """The reviews as the user leaves them. Quitting raises, and `save` has then kept every choice."""
     reviews = ReviewScreen(board, fate, save).run()
     if reviews is None:
@@ -84,7 +84,7 @@ class ReviewScreen(App[list[Review]]):
         Binding("ctrl+c", "quit", priority=True),
     ]
 
-    def __init__(self, board: Board, fate: str | None, save: Callable[[], None]) -> None:
+    def __init__(self, board: Board, fate: Fate | None, save: Callable[[], None]) -> None:
         super().__init__()
         self._board, self._fate, self._save = board, fate, save
         self._reviews: list[Review] = []

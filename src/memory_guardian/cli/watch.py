@@ -21,7 +21,7 @@ def watch(context: typer.Context, folder: Folder = None, mend: Mend = False, com
     for number in (signal.SIGINT, signal.SIGTERM):  # so that a merge which has begun is finished
         signal.signal(number, lambda *_: stop.set())
     memories, has_begun = memories_at(place_of(context, folder)), False
-    for news in watching.watch(memories, mend=mend, today=lambda: place_of(context).today, stop=stop):
+    for news in watching.watch(memories, may_mend=mend, today=lambda: place_of(context).today, stop=stop):
         if not has_begun:
             terminal.show(heading(one.layout.name, one.root, one.layout.folder) for one in memories)
             terminal.show(["Watching. Ctrl-C stops it."])

@@ -8,6 +8,7 @@ from memory_guardian.edits.plan import Change, Plan, lines_of
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import REGULAR, File, file_of, same_bytes
+from memory_guardian.memory.waiver import Removal
 from memory_guardian.text.paths import ignore_rule
 from memory_guardian.text.splice import Edit, append, raw_lines, splice
 
@@ -21,9 +22,12 @@ class Draft:
 
     def __init__(self, start: Memory, held: Collection[str] = ()) -> None:
         self.start = start
-        #: Notes that have just lost text. They stay as and where they are, until it has been brought back.
+        #: Notes that must stay as and where they are: links, and those whose lost text has yet to come back.
         self.held = held
         self.remarks: list[str] = []
+        #: These become the fields of the same names in the plan.
+        self.accepts: list[Removal] = []
+        self.stage: dict[str, File | None] = {}
         self._changes: dict[str, Change] = {}
         self._given_up: list[str] = []
         self._ignored: list[str] = []
@@ -145,6 +149,7 @@ class Draft:
         """Take over all the steps of a draft with the same start."""
         self.remarks, self._given_up, self._ignored = [*other.remarks], [*other._given_up], [*other._ignored]
         self._changes, self._memory = dict(other._changes), other.memory
+        self.accepts, self.stage = [*other.accepts], dict(other.stage)
 
     def changed_since(self, earlier: "Draft") -> list[Change]:
         """What the steps have done since this was copied from `earlier`."""
@@ -157,6 +162,8 @@ class Draft:
             summary,
             tuple(change for change in self._changes.values() if not _is_idle(change)),
             tuple(self._given_up),
+            tuple(self.accepts),
+            dict(self.stage),
             private=(self.start.layout.credentials_file,),
             secrets=(self.start.known_secrets,),
             ignored=tuple(self._ignored),

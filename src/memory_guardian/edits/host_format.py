@@ -9,35 +9,42 @@ from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.entries import description_of
 from memory_guardian.edits.plan import lines_of
 from memory_guardian.memory.layout import Role
-from memory_guardian.text import entries, wording
+from memory_guardian.text import wording
 from memory_guardian.text.decoding import utf8
+from memory_guardian.text.entries import EntryFormat
 from memory_guardian.text.paths import is_markdown
 from memory_guardian.text.splice import Edit
 
 
 def conform(draft: Draft) -> None:
-    """The last step of any plan that makes or edits notes."""
+    """Put every note that the draft writes into the host's format."""
     layout = draft.start.layout
     for path in (change.path for change in draft.plan("").changes if change.after):
-        if layout.is_list_of_entries(path) and not draft.note(path).flaw:
+        if (entries := layout.entries_of(path)) and not draft.note(path).flaw:
             before = draft.start.notes.get(path)
             # A file that was past its cap already is brought under it by `fix`, and not in passing.
             allowed = max(cap_of(draft, path), entries.size(entries.split(before.text)) if before else 0)
-            set_entries(draft, path, entries.split(draft.note(path).text), allowed)
+            fit_entries(draft, path, entries, allowed)
         elif layout.required_fields and is_markdown(path) and layout.role_of(path) is not Role.INSTRUCTIONS:
             add_required_fields(draft, path)
+
+
+def append_block(draft: Draft, path: str, lines: Sequence[str], reason: str = "") -> None:
+    """Add a block at the end of a note: as an entry where the host keeps entries, else after a blank line."""
+    entries = draft.start.layout.entries_of(path)
+    draft.append(path, [entries.separator, *lines] if entries else lines, reason, gap=not entries)
 
 
 def cap_of(draft: Draft, path: str) -> int:
     return next(cap.chars for cap in draft.start.layout.caps if cap.path == path)
 
 
-def set_entries(draft: Draft, path: str, wanted: Sequence[str], room: int) -> None:
-    """Make these the file's entries. The surplus goes to a note beside it, which one entry then points to.
+def fit_entries(draft: Draft, path: str, entries: EntryFormat, room: int) -> None:
+    """Make a list of entries fit. The surplus goes to a note beside it, which one entry then points to.
 
     What the file did not have before goes first, then its oldest entries, and its standing rules last.
     """
-    stem = posixpath.splitext(posixpath.basename(path))[0]
+    wanted, stem = entries.split(draft.note(path).text), draft.note(path).stem
     beside = posixpath.join(posixpath.dirname(path), f"{stem.lower()}-more.md")
     pointer = f"More entries: {beside}"
     before = draft.start.notes.get(path)
@@ -65,7 +72,7 @@ def set_entries(draft: Draft, path: str, wanted: Sequence[str], room: int) -> No
     draft.give_up(
         line
         for line in lines_of(draft.file(path))
-        if line.strip() == entries.MARK or line != line.strip() or line in repeated
+        if line.strip() == entries.separator or line != line.strip() or line in repeated
     )
     draft.write(path, utf8(entries.joined(staying)))
 

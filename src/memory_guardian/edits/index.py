@@ -1,20 +1,20 @@
-"""Mend the index: list what is unlisted, re-point what moved, drop what is dead, keep all else."""
+"""Mend dead references, and bring the index up to date."""
 
-from collections.abc import Collection, Iterator
+import posixpath
+from collections.abc import Collection, Sequence
 
 from memory_guardian.analysis.caps import loads
 from memory_guardian.analysis.links import Links, new_place
-from memory_guardian.analysis.loss import successor
 from memory_guardian.analysis.references import Reference
 from memory_guardian.edits import entries
-from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.draft import Draft, with_spare_blanks
 from memory_guardian.edits.listing import NEW_INDEX, as_listed
 from memory_guardian.edits.relink import repoint
-from memory_guardian.memory.memory import Memory
-from memory_guardian.memory.note import Note
 from memory_guardian.text import wording
-from memory_guardian.text.paths import inner_path
 from memory_guardian.text.secrets import mask
+from memory_guardian.text.splice import raw_lines
+
+_RETIRED_ENTRIES = "dead-index-entries.md"
 
 
 def reindex(draft: Draft, leave_out: Collection[str] = ()) -> None:
@@ -28,56 +28,45 @@ def reindex(draft: Draft, leave_out: Collection[str] = ()) -> None:
     if path not in draft.memory.notes:
         draft.remarks.append(f"{path} is a link or an instruction file, so it was left alone.")
         return
-    before = draft.file(path)
-    _mend_dead_entries(draft, path)
+    before, dead = draft.file(path), list(draft.memory.view(Links).dead(draft.note(path)))
+    draft.remarks += (
+        f"{path}:{r.line} points to the missing {mask(r.target)}. Fix it by hand: "
+        "the line holds more than an entry."
+        for r in mend_references(draft, path, dead, keeps_entries=False)
+    )
     memory = draft.memory
     if unlisted := [memory.notes[note] for note in memory.view(Links).unreachable if note not in leave_out]:
-        shown = as_listed(draft, unlisted, path)
-        draft.write(
-            path,
-            entries.with_entries(memory.notes[path], memory.view(Links), shown),
-            f"{len(unlisted)} listed",
+        listed = entries.with_entries(
+            memory.notes[path], memory.view(Links), as_listed(draft, unlisted, path)
         )
-    if draft.file(path) is not before:
-        draft.remarks += cap_warnings(draft.memory)
-
-
-def cap_warnings(memory: Memory) -> Iterator[str]:
-    """A line for each cap that the main file is past."""
-    for load in loads(memory):
-        if load.cut and load.path == memory.layout.main:
+        draft.write(path, listed, f"{len(unlisted)} listed")
+    for load in loads(draft.memory) if draft.file(path) is not before else ():
+        if load.cut and load.path == path:
             measure = f"{load.used:,} {load.unit}, past the host's cap of {load.limit:,}"
-            yield f"Warning: {wording.place(load.path, *load.cut)} would not be loaded ({measure})."
+            draft.remarks.append(
+                f"Warning: {wording.place(path, *load.cut)} would not be loaded ({measure})."
+            )
 
 
-def _mend_dead_entries(draft: Draft, path: str) -> None:
-    memory = draft.memory
-    index, links = memory.notes[path], memory.view(Links)
-    places = {
-        reference: new_place(memory, index, reference) or _heir(memory, reference)
-        for reference in links.dead(index)
-    }
-    moves = [(reference, place) for reference, place in places.items() if place]
+def mend_references(
+    draft: Draft, path: str, dead: Sequence[Reference], *, keeps_entries: bool
+) -> list[Reference]:
+    """Re-point a note's dead references, take out those that are bare index entries, and return the rest.
+
+    With `keeps_entries`, an entry goes to the archive, since it may be all that is left of its note.
+    """
+    memory, note = draft.memory, draft.note(path)
+    places = {reference: new_place(memory, note, reference) for reference in dead}
     gone = [reference for reference, place in places.items() if not place]
-    mended = {reference.line for reference, _ in moves}
-    dropped = {r.line for r in gone if r.line not in mended and entries.is_droppable(index, r, links, gone)}
-    repoint(draft, path, moves)
-    if dropped:
-        draft.replace_lines(path, dict.fromkeys(dropped, ()), f"{len(dropped)} dropped as dead")
-    draft.remarks += (
-        f"{path}:{r.line} points to the missing {mask(r.target)}. Mend it by hand: "
-        "the line holds more than an entry."
-        for r in gone
-        if r.line not in dropped
-    )
-
-
-def _heir(memory: Memory, reference: Reference) -> str | None:
-    """The note that holds the text which git last saw at that path, or else the likeliest of that name."""
-    links, index = memory.view(Links), memory.notes[memory.layout.index]
-    for path in filter(inner_path, links.readings_of(index, reference)):
-        if old := memory.tree.history.last_version(path):
-            heir = successor(Note(path, old), (note for note in memory.notes.values() if note is not index))
-            return heir.path if heir else None
-    places = (place for place in links.likely_places(reference) if place in memory.notes)
-    return min(places, key=lambda place: (not memory.notes[place].is_long_term, place), default=None)
+    leaving = {r.line for r in gone if entries.is_droppable(note, r, memory.view(Links), gone)}
+    leaving -= {reference.line for reference, place in places.items() if place}
+    repoint(draft, path, [(reference, place) for reference, place in places.items() if place])
+    if leaving and keeps_entries:
+        target, raw = posixpath.join(memory.layout.archive, _RETIRED_ENTRIES), raw_lines(note.file.data)
+        title = [] if draft.file(target) else ["# Index entries whose notes are missing", ""]
+        draft.ignore_like(path, target)
+        draft.append(target, [*title, *(raw[number - 1] for number in sorted(leaving))], f"from {note.name}")
+    if leaving:
+        spare = with_spare_blanks(note, leaving) if keeps_entries else leaving
+        draft.replace_lines(path, dict.fromkeys(spare, ()), f"{len(leaving)} dropped as dead")
+    return [reference for reference in gone if reference.line not in leaving]

@@ -7,8 +7,9 @@ from itertools import groupby
 
 from memory_guardian.analysis.sections import KeyedSection, keyed_sections
 from memory_guardian.memory.note import Note
-from memory_guardian.text import entries, wording
+from memory_guardian.text import wording
 from memory_guardian.text.decoding import utf8
+from memory_guardian.text.entries import EntryFormat
 from memory_guardian.text.markdown import LIST_ITEM, closed, continues_list
 from memory_guardian.text.markers import CONFLICT, is_restored_mark, restored_mark
 from memory_guardian.text.splice import Edit, splice
@@ -34,10 +35,8 @@ def merged(old: Note, wanted: set[int], current: Note) -> bytes:
     return splice(current.file.data, [*edits, *_fields(old, wanted, current)])
 
 
-def merged_entries(old: Note, wanted: set[int], current: Note) -> bytes:
-    """The same for a list of entries: each old one with a wanted line comes back whole, after
-    the one before it.
-    """
+def merged_entries(old: Note, wanted: set[int], current: Note, entries: EntryFormat) -> bytes:
+    """Today's list of entries, with each old entry that has a wanted line back in its place."""
     lost = {old.masked_lines[number - 1].strip() for number in wanted} - {""}
     result, position = entries.split(current.text), 0
     for entry in entries.split("\n".join(old.masked_lines)):

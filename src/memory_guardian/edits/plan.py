@@ -1,12 +1,13 @@
 """What a command intends to write. A plan is shown, confirmed, and only then applied."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from memory_guardian.errors import LossyPlanError
 from memory_guardian.memory.known_secrets import KnownSecrets
 from memory_guardian.memory.tree import File
+from memory_guardian.memory.waiver import Removal
 from memory_guardian.text import wording
 from memory_guardian.text.splice import raw_lines
 
@@ -31,8 +32,8 @@ class Plan:
     changes: tuple[Change, ...] = ()
     #: The lines that the plan drops or rewrites on purpose, once for each copy. It may lose no other.
     gives_up: tuple[str, ...] = ()
-    #: By path, plain lines that went earlier, and whose loss is settled once the plan is confirmed.
-    accepts: Mapping[str, Collection[str]] = field(default_factory=dict)
+    #: Earlier losses that count as meant once the plan is confirmed.
+    accepts: tuple[Removal, ...] = ()
     #: What git's index should hold for these paths afterwards.
     stage: Mapping[str, File | None] = field(default_factory=dict)
     #: Files that git must be seen to ignore before they are written, and that no preview shows.

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import pairwise
 
-from memory_guardian.errors import GitError
 from memory_guardian.git.repo import Difference, Entry, Repo
 from memory_guardian.memory.tree import Departure, File, blob_id
 from memory_guardian.text.decoding import decode
 
 TRAILER = "Guardian-Allow"
+#: What `git revert` writes in its message. The lines that a revert removes were meant to go.
+REVERT = "This reverts commit "
 _RECENT_COMMITS = 5_000
 _RECENT_ADDITIONS = 40
 RECENT_VERSIONS = 9
@@ -103,6 +104,7 @@ def _commit(repo: Repo, record: list[str]) -> Commit:
     _, name, parents, authored, message = record[0].split("\x01", 4)
     # A squash merge indents the messages that it gathers, so a trailer may stand anywhere.
     allows = allowed_rules(" ".join(re.findall(rf"(?im)^[ \t]{{0,8}}{TRAILER}:(.*)$", message)))
+    allows |= {"lost-content"} if f"\n{REVERT}" in message else set()
     try:
         when = datetime.fromisoformat(authored)
     except ValueError:
@@ -114,18 +116,12 @@ def _commit(repo: Repo, record: list[str]) -> Commit:
 def departures(repo: Repo) -> dict[str, Departure]:
     """Each path from the top of the repository that a recent commit deleted or renamed, with the latest such.
 
-    A partial clone is not allowed to fetch for this, and where git then cannot answer, nothing is known.
+    A partial clone is not allowed to fetch for this, so there it may raise `GitError`.
     """
     oldest = repo.commit_of(f"HEAD~{_RECENT_COMMITS}")
     options = ("-M", "--diff-filter=DR", "--name-status", "--no-relative", "--format=%x01%H %as")
-    try:
-        fields = iter(
-            repo.git.fields(
-                "-c", "protocol.allow=never", *_LOG, *options, f"{oldest}..HEAD" if oldest else "HEAD", "--"
-            )
-        )
-    except GitError:
-        return {}
+    span = f"{oldest}..HEAD" if oldest else "HEAD"
+    fields = iter(repo.git.fields("-c", "protocol.allow=never", *_LOG, *options, span, "--"))
     found: dict[str, Departure] = {}
     commit, day = "", date.min
     for field in fields:
@@ -172,6 +168,27 @@ def abandoned_tips(repo: Repo) -> list[tuple[str, str, date]]:
         if old in tips
     }
     return list(moves.values())
+
+
+def head_moves(repo: Repo, since: str) -> list[tuple[str, str, str]]:
+    """How HEAD has moved since it was at a commit: each move's start, its end, and the git command behind it.
+
+    Empty where the reflog does not reach back that far.
+    """
+    rows = repo.git.fields(*_LOG, "-g", f"-{_RECENT_MOVES}", "--format=%H %gs", "HEAD", "--", ok=(0, 128))
+    moves = []
+    for (new, command, *_), (old, *_) in pairwise(re.split("[ :]", row) for row in rows):
+        moves.append((old, new, command))
+        if old == since:
+            return moves
+    return []
+
+
+def has_been_at(repo: Repo, commit: str) -> bool:
+    """Whether the branch holds this commit, or did until it was amended or reset."""
+    if repo.head and repo.merge_base(commit, repo.head) == commit:
+        return True
+    return any(repo.merge_base(commit, tip) == commit for tip, _, _ in abandoned_tips(repo))
 
 
 def last_commit_until(repo: Repo, moment: datetime) -> tuple[str, datetime] | None:

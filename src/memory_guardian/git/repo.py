@@ -191,15 +191,22 @@ class Repo:
         """Where git keeps one of its own files, such as the hooks folder."""
         return self.git.folder / self.git.text("rev-parse", "--git-path", name)
 
-    def require_no_git_operation(self) -> None:
-        """Refuse during a merge or a rebase: its --abort would undo a write, or take it for a resolution."""
+    @property
+    def unfinished_action(self) -> str:
+        """The merge, rebase, cherry-pick or revert that is in progress, or the empty string."""
         for marker, action in _UNFINISHED.items():
             # In a reftable repository, some of these are refs and not files.
             is_ref = marker.isupper() and (self.git_dir / "reftable").is_dir() and self.git.blob_name(marker)
             if is_ref or (self.git_dir / marker).exists():
-                raise GuardianError(
-                    f"A {action} is in progress.", f"Finish it, or run `git {action} --abort`, first."
-                )
+                return action
+        return ""
+
+    def require_no_git_operation(self) -> None:
+        """Refuse during a merge or a rebase: its --abort would undo a write, or take it for a resolution."""
+        if action := self.unfinished_action:
+            raise GuardianError(
+                f"A {action} is in progress.", f"Finish it, or run `git {action} --abort`, first."
+            )
         # In a hook, the lock is that of the commit which runs it.
         if (lock := self.git_dir / "index.lock").exists() and not is_in_hook():
             raise GuardianError(

@@ -4,7 +4,6 @@ import os
 import stat
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from memory_guardian.git.command import nul_separated
@@ -78,6 +77,10 @@ def write_index(repo: Repo, entries: Mapping[str, Staged | None]) -> None:
             repo.git.run("add", "-fN", "--", *repo.specs([path]), ok=(0, 128))
         elif entry and entry.flag:
             repo.git.run("update-index", f"--{entry.flag}", "--", repo.full(path))
+    # A hook of `git commit -- PATH` gets a temporary index. The lasting one waits under the lock's name.
+    lock, is_temporary = repo.git_dir / "index.lock", "next-index" in os.environ.get("GIT_INDEX_FILE", "")
+    if is_temporary and not repo.git.index and lock.exists():
+        write_index(replace(repo, git=replace(repo.git, index=lock)), entries)
 
 
 def commit_only(repo: Repo, paths: Collection[str], subject: str, allows: Collection[str]) -> str | None:
@@ -104,13 +107,3 @@ def exclude(repo: Repo, path: str) -> None:
         with file.open("ab") as output:
             gap = b"\n" if old and not old.endswith(b"\n") else b""
             output.write(gap + os.fsencode(pattern) + b"\n")
-
-
-def add_to_commit(repo: Repo, files: Mapping[str, File]) -> None:
-    """From a pre-commit hook, put these files into the commit that is being made."""
-    entries = {path: entry_for(repo, path, file) for path, file in files.items()}
-    write_index(repo, entries)
-    # `git commit -- PATH` commits a temporary index. The one that will stay waits under the name of the lock.
-    lock = repo.git_dir / "index.lock"
-    if Path(os.environ.get("GIT_INDEX_FILE", "")).name.startswith("next-index") and lock.exists():
-        write_index(replace(repo, git=replace(repo.git, index=lock)), entries)

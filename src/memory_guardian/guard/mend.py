@@ -1,31 +1,56 @@
-"""What is done when nobody is there to read a refusal: keep both texts of a log, and move a secret out."""
+"""What `--mend` does when nobody is there to read a refusal: restore a log's text, and move a secret out."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
-from memory_guardian.analysis.damage import find_losses
 from memory_guardian.analysis.loss import Loss
+from memory_guardian.changes.judge import Transition, losses_in
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.merge_back import merge_back
+from memory_guardian.edits.put_back import put_back
 from memory_guardian.edits.vault import move_out, pointer_to
+from memory_guardian.guard import objections
+from memory_guardian.guard.observe import Guard
 from memory_guardian.memory.findings import Finding, by_path
 from memory_guardian.memory.layout import Role
-from memory_guardian.memory.memory import Baseline, Memory
+from memory_guardian.store.snapshots import store_of
+from memory_guardian.workspace.workspace import Workspace
 
 
-def overwritten_logs(memory: Memory, baselines: Sequence[Baseline], paths: Collection[str]) -> list[Loss]:
-    """The losses in those of these paths that are dated logs, and are still there to be merged into."""
-    logs = [path for path in paths if path in memory.notes and memory.notes[path].role is Role.SESSION]
-    losses = (
-        (loss for baseline in reversed(baselines) for loss in find_losses(baseline, memory)) if logs else ()
-    )
-    return [loss for loss in losses if loss.note.path in logs and not loss.is_slight]
+@dataclass(frozen=True)
+class LogLosses:
+    """The damage to logs in one change."""
+
+    #: What is to be put back, and what stays out because it was put back once and removed again.
+    accidents: tuple[Loss, ...] = ()
+    meant: tuple[Loss, ...] = ()
+
+
+def is_repairable(loss: Loss) -> bool:
+    """Whether a guard may put this text back unasked: a log only grows, so both texts belong in it."""
+    is_log = loss.note.role is Role.SESSION and loss.left is not None and not loss.left.why_unreadable
+    return is_log and not loss.is_slight
+
+
+def log_losses(workspace: Workspace, guard: Guard, change: Transition, paths: Collection[str]) -> LogLosses:
+    """The losses in those of these notes that are logs. Each is recorded, as meant or as put back."""
+    store, wanted = store_of(workspace), set(paths).difference(change.pulled)
+    losses = [loss for loss in (losses_in(change) if wanted else ()) if loss.note.path in wanted]
+    accidents, meant = list[Loss](), list[Loss]()
+    for loss in filter(is_repairable, losses):
+        (meant if objections.removed_before(store, guard, loss) else accidents).append(loss)
+    for loss in (*meant, *accidents):
+        made = objections.objection_to(guard, loss.note.path, loss.note, loss.left, loss)
+        objections.remember(store, replace(made, is_overruled=loss in meant))
+    if meant:
+        objections.accept(workspace, meant)
+    return LogLosses(tuple(accidents), tuple(meant))
 
 
 def keep_both(draft: Draft, losses: Sequence[Loss]) -> None:
-    """Merge the lost text into each log, which keeps all that it has now."""
+    """Put the lost text back into each log, which keeps all that it has now."""
     for loss in losses:
         if draft.file(loss.note.path) and not draft.note(loss.note.path).why_unreadable:
-            merge_back(draft, loss.note.path, loss)
+            put_back(draft, loss.note.path, loss, draft.start.today)
 
 
 def move_secrets_out(on_disk: Draft, staged: Draft, findings: Sequence[Finding]) -> None:

@@ -15,7 +15,7 @@ from memory_guardian.workspace.workspace import Workspace
 def record_refusal(workspace: Workspace) -> Refusals:
     """Take a snapshot, and count one more refusal."""
     store = store_of(workspace)
-    take_snapshot(store, "automatic", "a commit was refused")
+    take_snapshot(store, "a commit was refused")
     now = datetime.combine(workspace.today, datetime.now().time())
     so_far = standing_refusals(workspace) or Refusals(_head(workspace), f"{now:%Y-%m-%d %H:%M}")
     records.write(store, counted := replace(so_far, count=so_far.count + 1))

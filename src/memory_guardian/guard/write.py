@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 
+from memory_guardian.changes.judge import between, losses_in, new_findings
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.waiver import Waiver
-from memory_guardian.guard.mend import keep_both, overwritten_logs
-from memory_guardian.guard.observe import is_worth_telling, on_duty, write_digest
-from memory_guardian.guard.transition import Transition, new_findings
-from memory_guardian.memory.findings import Finding
-from memory_guardian.memory.memory import Baseline
+from memory_guardian.edits.plan import require_declared
+from memory_guardian.guard import objections
+from memory_guardian.guard.mend import is_repairable, keep_both
+from memory_guardian.guard.objections import Objection, objection_to, removed_before
+from memory_guardian.guard.observe import Guard, is_worth_telling, last_look
+from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.memory.tree import file_of
 from memory_guardian.rules import RULES
 from memory_guardian.store import records
@@ -17,7 +18,21 @@ from memory_guardian.text.decoding import readable
 from memory_guardian.workspace.workspace import Workspace
 
 _RULES = (RULES["lost-content"], RULES["secret"])
-_REMEMBERED = 50
+#: Judging a larger text would outlast the time that hosts give a hook.
+MOST_WRITTEN_CHARS = 4_000_000
+
+
+@dataclass(frozen=True)
+class Write:
+    """The whole text that a tool call would leave in a file."""
+
+    path: str
+    text: str
+    #: Whether the host lets the hook put another text in its place.
+    can_be_altered: bool
+    #: The host's ids for the session and for this tool call, where it gives them.
+    session: str = ""
+    call: str = ""
 
 
 @dataclass(frozen=True)
@@ -29,31 +44,46 @@ class WriteVerdict:
     both_texts: str | None = None
 
 
-def judge_write(
-    workspace: Workspace, guard: str, path: str, text: str, *, can_be_altered: bool
-) -> WriteVerdict:
-    """A write that is refused goes through when it is made again, since the user may have asked for it."""
+def judge_write(workspace: Workspace, write: Write) -> WriteVerdict:
+    """Refuse a damaging write, or keep both texts of a log. If the agent insists, the write goes through."""
+    path, store = write.path, store_of(workspace)
+    if len(write.text) > MOST_WRITTEN_CHARS:
+        size = f"{len(write.text):,} characters, and a write may have {MOST_WRITTEN_CHARS:,}"
+        return WriteVerdict((Finding("unreadable", Severity.ERROR, path, size, ""),))
     now = workspace.on_disk()
-    written = file_of(text.encode(errors="replace"))
-    change = Transition(now.with_files([(path, written)]), (Baseline(now, ""),), Waiver())
-    found = tuple(
-        f for f in new_findings(change, _RULES, quick=True) if f.path == path and is_worth_telling(f)
-    )
+    change = between(now, now.with_files([(path, file_of(write.text.encode(errors="replace")))]))
+    found = [f for f in new_findings(change, _RULES, quick=True) if f.path == path and is_worth_telling(f)]
     if not found:
         return WriteVerdict()
-    digest = write_digest(path, written)
-    with on_duty(workspace, guard) as heard:
-        is_repeated = digest in heard.refused
-        if not is_repeated and any(finding.rule == "secret" for finding in found):
-            losses = []
-        else:
-            losses = overwritten_logs(change.memory, change.baselines, [path]) if can_be_altered else []
-        if not is_repeated and not losses:
-            records.write(
-                store_of(workspace), replace(heard, refused=[*heard.refused, digest][-_REMEMBERED:]), guard
-            )
-            return WriteVerdict(found)
-    draft = Draft(change.memory)
-    keep_both(draft, losses)
     lost = tuple(finding for finding in found if finding.rule == "lost-content")
-    return WriteVerdict(lost, readable(draft.note(path).text)) if losses else WriteVerdict()
+    loss = next((loss for loss in losses_in(change) if loss.note.path == path), None) if lost else None
+    old, new = (memory.documents.get(path) for memory in (now, change.memory))
+    objection = replace(objection_to(f"{Guard.AGENT} {write.session}", path, old, new, loss), call=write.call)
+    can_keep_both = loss is not None and write.can_be_altered and is_repairable(loss)
+    repeated = _same_write_before(workspace, objection)
+    if len(lost) < len(found) and not repeated:  # a secret
+        objections.remember(store, objection)
+        return WriteVerdict(tuple(found))
+    earlier = (loss and removed_before(store, objection.actor, loss)) or (None if can_keep_both else repeated)
+    objections.remember(store, replace(objection, is_overruled=earlier is not None))
+    if earlier:
+        if loss and not (write.call and write.call == earlier.call):
+            objections.accept(workspace, [loss])
+        return WriteVerdict()
+    if loss is None or not can_keep_both:
+        return WriteVerdict(tuple(found))
+    draft = Draft(change.memory)
+    keep_both(draft, [loss])
+    require_declared(draft.plan("Keep both texts"))
+    return WriteVerdict(lost, readable(draft.note(path).text))
+
+
+def _same_write_before(workspace: Workspace, objection: Objection) -> Objection | None:
+    """The objection that was made to this very write before, if any."""
+    store = store_of(workspace)
+    with last_look(workspace, Guard.AGENT) as last:
+        if objection.after in last.refused:
+            rest = [digest for digest in last.refused if digest != objection.after]
+            records.write(store, replace(last, refused=rest), Guard.AGENT)
+            return replace(objection, call="")
+    return next(filter(objection.is_same_write, objections.standing(store)), None)

@@ -33,7 +33,9 @@ from memory_guardian.hosts.host import (
     read_settings,
     table,
 )
-from memory_guardian.memory.layout import Cap, Layout
+from memory_guardian.hosts.loading import cut_at_the_end
+from memory_guardian.memory.caps import Cap
+from memory_guardian.memory.layout import Layout
 
 _INDEX_LINES, _INDEX_CHARS = 200, 25_000
 _LONGEST_SLUG = 200
@@ -60,7 +62,7 @@ def _layout(ls: Listing, folder: str) -> Layout:
         needs_index=True,
         is_marked_by_index=not folder.startswith(".claude"),
         shares_root=not folder and not _CODE_PROJECT.isdisjoint(ls("")),
-        caps=(Cap(main, _INDEX_CHARS, _INDEX_LINES),),
+        caps=(Cap(main, cut_at_the_end, _INDEX_CHARS, _INDEX_LINES),),
     )
 
 

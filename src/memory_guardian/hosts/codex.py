@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from posixpath import join
 
 from memory_guardian.hosts.host import Evidence, Host, Listing, Marker, home_folder, layout_in
-from memory_guardian.memory.layout import Cap, Layout
+from memory_guardian.hosts.loading import CutInTheMiddle
+from memory_guardian.memory.caps import Cap
+from memory_guardian.memory.layout import Layout
 
 _OWN_NAMES = {"memory_summary.md", "raw_memories.md", "rollout_summaries/"}
 #: 2,500 tokens, of 4 bytes each.
@@ -18,7 +20,11 @@ def _layout(ls: Listing, folder: str) -> Layout:
         folder,
         finds_orphans=False,
         instructions=("AGENTS.md",),
-        caps=(Cap(join(folder, "memory_summary.md"), _SUMMARY_BYTES, keeps=(0.5, 0.5), is_in_bytes=True),),
+        caps=(
+            Cap(
+                join(folder, "memory_summary.md"), CutInTheMiddle(0.5, 0.5, counts_bytes=True), _SUMMARY_BYTES
+            ),
+        ),
         is_hosts_own=True,
         takes_layers=False,
         fact_notes=(("", join(folder, "extensions/ad_hoc/notes/{day}T00-00-00-remember.md")),),

@@ -16,11 +16,22 @@ from memory_guardian.hosts.host import (
     read_settings,
     table,
 )
-from memory_guardian.memory.layout import Cap, Layout
+from memory_guardian.memory.caps import Cap, Load
+from memory_guardian.memory.layout import Layout
+from memory_guardian.memory.note import Note
+from memory_guardian.text.entries import EntryFormat
 from memory_guardian.text.paths import is_markdown
 
 #: Each file, with its setting in config.yaml and its cap.
 _FILES = {"MEMORY.md": ("memory_char_limit", 2_200), "USER.md": ("user_char_limit", 1_375)}
+
+_ENTRIES = EntryFormat("§")
+
+
+def _load(note: Note, cap: Cap, _left: int | None) -> tuple[list[Load], int]:
+    """Hermes cuts nothing. Past the cap it refuses to add entries."""
+    used = _ENTRIES.size(_ENTRIES.split(note.text))
+    return [Load(note.path, used, cap.chars, "characters")], used
 
 
 def _layout(ls: Listing, folder: str) -> Layout:
@@ -32,8 +43,9 @@ def _layout(ls: Listing, folder: str) -> Layout:
         finds_orphans=False,
         reads_fixed_files=True,
         instructions=("SOUL.md",),
-        caps=tuple(Cap(join(folder, name), cap) for name, (_, cap) in _FILES.items()),
-        has_entries=True,
+        caps=tuple(
+            Cap(join(folder, name), _load, cap, entries=_ENTRIES) for name, (_, cap) in _FILES.items()
+        ),
         takes_layers=False,
         fact_notes=(("preference", user), ("", main)),
         excluded=("*.lock", ".mem_*"),

@@ -13,7 +13,7 @@ from memory_guardian.text.dates import find_time
 
 def _layout(ls: Listing, folder: str) -> Layout:
     sessions = join(folder, "thinking")
-    return layout_in("maenifold", folder, sessions=sessions, finds_orphans=False, wikilinks_name_files=False)
+    return layout_in("maenifold", folder, sessions=sessions, finds_orphans=False, is_wikilink=lambda _: False)
 
 
 def _is_there(ls: Listing) -> bool:

@@ -26,7 +26,9 @@ from memory_guardian.hosts.host import (
     read_settings,
     table,
 )
-from memory_guardian.memory.layout import Cap, Layout
+from memory_guardian.hosts.loading import CutInTheMiddle
+from memory_guardian.memory.caps import Cap
+from memory_guardian.memory.layout import Layout
 from memory_guardian.text.dates import find_date
 from memory_guardian.text.paths import is_markdown
 
@@ -58,7 +60,8 @@ def _layout(ls: Listing, folder: str) -> Layout:
         unread=tuple(_unread(ls, main)),
         window_days=_DREAMING_DAYS,
         generated=("dreaming", ".dreams", "dreams.md", ".openclaw-repair", "imports"),
-        directives=("reply_to", "audio_as_voice"),  # the agent's replies carry these, and its logs quote them
+        # The agent's replies carry these directives in double brackets, and its logs quote them.
+        is_wikilink=lambda text: not text.startswith(("reply_to", "audio_as_voice")),
         host_lines=_dreamt_lines,
         boilerplate=_BOILERPLATE,
     )
@@ -72,8 +75,8 @@ def _unread(ls: Listing, main: str) -> Iterator[tuple[str, str]]:
 
 def _cap(path: str) -> Cap:
     """The host cuts the middle out of a file, with no regard for line ends."""
-    keeps = (0.45, 0.15) if path == "AGENTS.md" else (0.75, 0.25)
-    cap = Cap(path, _FILE_CHARS, keeps=keeps, notice_chars=110, least_chars=64)
+    head, tail = (0.45, 0.15) if path == "AGENTS.md" else (0.75, 0.25)
+    cap = Cap(path, CutInTheMiddle(head, tail, notice_chars=110, least_chars=64), _FILE_CHARS)
     return replace(cap, chars=_USER_CHARS, can_be_raised=False) if path == "USER.md" else cap
 
 

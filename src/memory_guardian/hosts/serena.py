@@ -9,7 +9,11 @@ _FOLDER = ".serena/memories"
 def _layout(ls: Listing, folder: str) -> Layout:
     """The host seeds memory_maintenance.md, whose references are examples."""
     return layout_in(
-        "serena", folder, finds_orphans=False, has_mem_references=True, generated=("memory_maintenance.md",)
+        "serena",
+        folder,
+        finds_orphans=False,
+        is_mem_reference=lambda name: name != "NAME" and not name.startswith("global/"),
+        generated=("memory_maintenance.md",),
     )
 
 

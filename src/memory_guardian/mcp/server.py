@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 from functools import partial, wraps
+from inspect import signature
 from typing import Any
 
 from mcp.server import MCPServer
@@ -33,9 +34,22 @@ _INSTRUCTIONS = (
 )
 
 
+class _StrictServer(MCPServer):
+    """The SDK drops an argument that a tool does not have, and the tool would then act on something else."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        known = list(signature(getattr(Tools, name)).parameters)[1:] if name in _TOOLS else list(arguments)
+        if unknown := [argument for argument in arguments if argument not in known]:
+            takes = ", ".join(known) or "none"
+            raise ToolError(
+                as_text([f"{name} has no argument {unknown[0][:40]}. It takes: {takes}."]).strip()
+            )
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(tools: Tools) -> None:
     """Until the client closes stdin."""
-    server = MCPServer("guardian", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = _StrictServer("guardian", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     one_at_a_time = threading.Lock()
     for name, hints in _TOOLS.items():
         server.add_tool(

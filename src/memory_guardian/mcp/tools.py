@@ -6,15 +6,17 @@ from dataclasses import dataclass
 
 from typing_extensions import TypedDict
 
-from memory_guardian.api import changes, check, fix, promote, recover, search
-from memory_guardian.api.changes import Proposal
+from memory_guardian.api import check, fix, promote, proposals, recover, search
+from memory_guardian.api.proposals import Proposal
 from memory_guardian.api.remember import propose_remembering
 from memory_guardian.api.report import report_of
+from memory_guardian.promotion.policy import Fate
 from memory_guardian.render.findings import report_lines
 from memory_guardian.render.fix import repair_lines
 from memory_guardian.render.plan import preview
 from memory_guardian.render.search import result_lines
 from memory_guardian.render.terminal import Line, as_text
+from memory_guardian.store.journal import Actor
 from memory_guardian.workspace.discovery import Place
 
 _MOST_CHARS, _MOST_BRIEF_CHARS = 8_000, 40_000
@@ -52,7 +54,7 @@ class Tools:
         proposal, path = propose_remembering(self.place(), text, (category or "").strip().lower())
         if proposal.is_empty:
             return _answer([f"{path} has that already."])
-        changes.apply(proposal)
+        proposals.apply(proposal, Actor.MCP)
         plan = proposal.plan
         has_secret = any(change.path in plan.private for change in plan.changes)
         aside = [f"The credential's value is in {plan.private[0]}, which git ignores."] if has_secret else []
@@ -76,7 +78,7 @@ class Tools:
         reviews = promote.reviews_from(
             backlog, json.dumps({"review": review, "keep": keep}).encode(), "The answer"
         )
-        said = _carry_out(promote.propose_promotion(backlog, reviews, "keep"), apply=True)
+        said = _carry_out(promote.propose_promotion(backlog, reviews, Fate.KEEP), apply=True)
         promote.save_progress(backlog, finished=reviews)
         return said
 
@@ -99,11 +101,11 @@ class Tools:
         )
 
     def undo(self) -> str:
-        """Take back Guardian's last change.
+        """Take back the last change that these tools made.
 
         What was appended since stays, and any other later writing stops it.
         """
-        return _carry_out(recover.propose_undo(self.place()), apply=True)
+        return _carry_out(recover.propose_undo(self.place(), Actor.MCP), apply=True)
 
 
 def _carry_out(proposal: Proposal, *, apply: bool, shown: Iterable[Line] | None = None) -> str:
@@ -111,7 +113,7 @@ def _carry_out(proposal: Proposal, *, apply: bool, shown: Iterable[Line] | None 
         return _answer(["Nothing to change.", *(shown or proposal.plan.remarks)])
     lines = list(shown or preview(proposal.plan, proposal.brought, verbose=False))
     if apply:
-        changes.apply(proposal)
+        proposals.apply(proposal, Actor.MCP)
     return _answer(
         ["Done." if apply else "A preview: nothing was written. Call again with apply true.", *lines]
     )

@@ -3,11 +3,13 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+from memory_guardian.memory.caps import Cap
 from memory_guardian.text.dates import date_of_path
+from memory_guardian.text.entries import EntryFormat
 from memory_guardian.text.paths import is_markdown, is_within, matches
 
 #: Folders that never hold notes, however much Markdown is in them.
@@ -44,28 +46,6 @@ class Role(StrEnum):
     INSTRUCTIONS = "instructions"
 
 
-@dataclass(frozen=True)
-class Cap:
-    """How much of one file the host loads, in lines and UTF-16 code units. 0 is no limit."""
-
-    path: str
-    chars: int = 0
-    lines: int = 0
-    #: The shares of the budget kept from the head and the tail. Without them the end is cut, between lines.
-    keeps: tuple[float, float] | None = None
-    #: What the host's notice of a cut takes from the budget, and the smallest budget that it still uses.
-    notice_chars: int = 0
-    least_chars: int = 0
-    can_be_raised: bool = True
-    #: True where `chars` counts the bytes of UTF-8.
-    is_in_bytes: bool = False
-
-    def resized(self, chars: int, lines: int = 0) -> "Cap":
-        """This cap with the figures that a setting gives. 0 leaves a figure as it is."""
-        chars = chars if self.can_be_raised else min(chars, self.chars)
-        return replace(self, chars=chars or self.chars, lines=lines or self.lines)
-
-
 #: Given a note's name and text, the numbers of the lines that the host writes and drops by itself.
 HostLines = Callable[[str, str], Iterable[int]]
 
@@ -90,13 +70,12 @@ class Layout:
     needs_index: bool = False
     #: False where the agent finds its notes by name or by search, so that nothing has to refer to them.
     finds_orphans: bool = True
-    wikilinks_name_files: bool = True
+
+    #: Whether the text in `[[double brackets]]`, and that after `mem:`, is the name of a note to this host.
+    is_wikilink: Callable[[str], bool] = lambda _: True
+    is_mem_reference: Callable[[str], bool] = lambda _: False
     #: True where the host reads a fixed set of files, so that text moved to a new note would be unread.
     reads_fixed_files: bool = False
-    #: True where `mem:NAME` refers to a note.
-    has_mem_references: bool = False
-    #: What stands in double brackets as a directive to the host, and so is no wikilink.
-    directives: tuple[str, ...] = ()
     #: True for a person's own folder of notes, where every Markdown file is one.
     is_vault: bool = False
     #: True where a MEMORY.md is all that marks the layout, which is weak evidence.
@@ -111,9 +90,6 @@ class Layout:
     #: In the order in which they are loaded.
     caps: tuple[Cap, ...] = ()
     total_chars: int = 0
-    #: True where the capped files are lists of entries, with a line § between them. The host then loads them
-    #: whole, and refuses any write that leaves one past its cap.
-    has_entries: bool = False
     #: True where the host generates all of it, and may reset its git history too. Nothing is rearranged
     #: there.
     is_hosts_own: bool = False
@@ -164,8 +140,14 @@ class Layout:
         """The notes that the host passes over, and that lie in no folder of notes."""
         return tuple(path for path, _ in self.unread if is_markdown(path) and path not in self.single_files)
 
-    def is_list_of_entries(self, path: str) -> bool:
-        return self.has_entries and any(cap.path == path for cap in self.caps)
+    @property
+    def scope(self) -> list[str]:
+        """The paths to ask git about. It tries the last one first, so the main folder goes there."""
+        return [*self.single_files, *self.stray_notes, *reversed(self.places)]
+
+    def entries_of(self, path: str) -> EntryFormat | None:
+        """The format of this file, if the host keeps it as a list of entries."""
+        return next((cap.entries for cap in self.caps if cap.path == path), None)
 
     def enters(self, folder: str) -> bool:
         """Whether notes can lie in this folder."""

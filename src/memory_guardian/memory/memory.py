@@ -14,6 +14,7 @@ from memory_guardian.memory.note import Note
 from memory_guardian.memory.settings import Config
 from memory_guardian.memory.strays import Stray
 from memory_guardian.memory.tree import File, Tree, same_bytes
+from memory_guardian.memory.waiver import Waiver
 from memory_guardian.text.dates import date_of_path, find_date
 from memory_guardian.text.paths import folders_above, is_markdown
 
@@ -27,8 +28,8 @@ class Baseline:
     memory: "Memory"
     #: The revision to pass to `recover --since`; empty for a snapshot.
     rev: str
-    #: Plain lines that were given up on purpose, by path.
-    given_up: Mapping[str, Collection[str]] = field(default_factory=dict)
+    #: What was meant to change since.
+    waiver: Waiver = field(default_factory=Waiver)
     #: For one side of a merge: memory where the sides parted.
     parted: "Memory | None" = None
 

@@ -12,7 +12,7 @@ from memory_guardian.errors import UnreadableError
 from memory_guardian.memory.known_secrets import NONE_KNOWN, KnownSecrets
 from memory_guardian.memory.layout import HostLines, Role, no_host_lines
 from memory_guardian.memory.tree import File
-from memory_guardian.text import entries, frontmatter, markdown, markers, words
+from memory_guardian.text import frontmatter, markdown, markers, words
 from memory_guardian.text.dates import find_date
 from memory_guardian.text.decoding import STRAY_BYTE, Flaw, decode, readable, utf8
 from memory_guardian.text.hidden import may_hide, visible
@@ -130,13 +130,7 @@ class Note:
 
     @cached_property
     def structure(self) -> markdown.Structure:
-        """A line that only parts two entries counts as blank, so that each entry is a block of its own."""
-        lines = (
-            ["" if line == entries.MARK else line for line in self.lines]
-            if "\n§\n" in self.text
-            else self.lines
-        )
-        return markdown.parse(lines, self.frontmatter_lines)
+        return markdown.parse(self.lines, self.frontmatter_lines)
 
     @property
     def title(self) -> str:
@@ -251,6 +245,8 @@ class Note:
         return "\n".join(self.lines[line - 1 : end_line])
 
     def excerpt(self, line: int, end_line: int = 0, width: int = 60) -> str:
-        """The first words of these lines, safe to print."""
+        """The first words of these lines, safe to print between double quotes."""
         lines = self.masked_lines[line - 1 : min(end_line or line, line + 10)]
-        return shorten(readable(without_list_mark(" ".join(lines)[: width * 4])).lstrip("# "), width)
+        return shorten(
+            readable(without_list_mark(" ".join(lines)[: width * 4])).lstrip("# ").replace('"', "'"), width
+        )

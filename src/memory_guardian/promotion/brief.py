@@ -4,7 +4,6 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,7 +20,9 @@ from memory_guardian.text.words import estimate_tokens
 
 _BATCH_TOKENS = 8_000
 _LONGEST_BLOCK = 900
-_MOST_ANSWER_CHARS = 1_000_000
+_OBJECT = re.compile(r'\{(?=\s*"(?!id"))')
+#: The search for an answer ends after this many objects that are none.
+_MOST_FAILURES = 100
 _INSTRUCTIONS = """\
 Below are numbered blocks from an AI agent's old logs. Choose those that will still matter in a month, and
 that make sense by themselves. Most will not: leave out status, progress, one-off events, and what other
@@ -93,14 +94,20 @@ def batches(reviews: Iterable[Review], choices: Choices) -> Iterator[Batch]:
         yield Batch(tuple(blocks))
 
 
-def answer_in(text: str) -> dict[str, Any] | None:
-    """The last JSON object in the text that has a `keep` list, whatever stands around it."""
-    text, decoder, found = text[-_MOST_ANSWER_CHARS:], json.JSONDecoder(), None
-    for start in re.finditer(r'\{(?=\s*"(?!id"))', text):
-        with suppress(ValueError, RecursionError):
-            value = decoder.raw_decode(text, start.start())[0]
-            if isinstance(value.get("keep"), list):
-                found = value
+def answer_in(text: str, brief: str = "") -> dict[str, Any] | None:
+    """The last JSON object with a `keep` list. Other text, and any that the brief holds, is ignored."""
+    decoder, found, at, failures = json.JSONDecoder(), None, 0, 0
+    while failures < _MOST_FAILURES and (start := _OBJECT.search(text, at)):
+        try:
+            value, end = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            at, failures = start.end(), failures + 1
+            continue
+        is_quoted = text[start.start() : end] in brief
+        if isinstance(value.get("keep"), list) or is_quoted:
+            found, at = found if is_quoted else value, end
+        else:  # the answer may be inside it
+            at, failures = start.end(), failures + 1
     return found
 
 

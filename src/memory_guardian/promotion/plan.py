@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from memory_guardian.analysis.health.size import active_lines, zone_of
+from memory_guardian.changes.finish import Finished, finish
 from memory_guardian.edits.archive import archive, delete, window_warning
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.host_format import conform
-from memory_guardian.edits.plan import Plan
 from memory_guardian.edits.vault import move_out, pointer_to
 from memory_guardian.errors import GuardianError
 from memory_guardian.git import history
@@ -16,17 +15,14 @@ from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.promotion.board import likely_facts_left
 from memory_guardian.promotion.facts import store_facts
+from memory_guardian.promotion.policy import Fate
 from memory_guardian.promotion.review import Review, digest
 from memory_guardian.text import wording
-from memory_guardian.workspace.recognition import keep_layout
 from memory_guardian.workspace.workspace import Workspace
 
 
-def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Review], fate: str) -> Plan:
-    """`fate` is what happens to the sessions: "keep", "archive" or "delete".
-
-    One in the archive always stays.
-    """
+def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Review], fate: Fate) -> Finished:
+    """Save what the reviews keep, then give the sessions their fate. One in the archive always stays."""
     sessions = [_unchanged(memory, review) for review in reviews]
     draft = Draft(memory)
     for note in sessions:
@@ -43,9 +39,9 @@ def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Revie
             f"Git ignores {wording.listed(shared)}, but not the facts that are taken from there."
         )
     finished = [note for note, review in zip(sessions, reviews, strict=True) if review.is_complete]
-    going = [note for note in finished if fate != "keep" and note.role_by_path is not Role.ARCHIVE]
+    going = [note for note in finished if fate != Fate.KEEP and note.role_by_path is not Role.ARCHIVE]
     _record_reviewed(draft, [note for note in finished if note not in going])
-    if going and fate == "archive":
+    if going and fate == Fate.ARCHIVE:
         for note in going:
             move_out(draft, note.path, note.unsilenced_secrets)
         archive(draft, [note.path for note in going])
@@ -54,12 +50,12 @@ def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Revie
         paths = {note.path for note in going}
         draft.remarks += deletion_warning([review for review in reviews if review.path in paths])
     draft.remarks += window_warning(memory, going)
-    conform(draft)
-    keep_layout(workspace, draft)
     draft.remarks.append(_size_afterwards(memory, draft.memory))
     ending = f", and {fate} {'them' if len(going) == len(sessions) else len(going)}" if going else ""
-    return draft.plan(
-        f"Promote {wording.count(facts, 'fact')} from {wording.count(len(sessions), 'session')}{ending}"
+    return finish(
+        workspace,
+        draft,
+        f"Promote {wording.count(facts, 'fact')} from {wording.count(len(sessions), 'session')}{ending}",
     )
 
 
@@ -97,7 +93,7 @@ def _unchanged(memory: Memory, review: Review) -> Note:
 
 
 def _about_credentials(
-    workspace: Workspace, memory: Memory, sessions: Sequence[Note], fate: str
+    workspace: Workspace, memory: Memory, sessions: Sequence[Note], fate: Fate
 ) -> Iterator[str]:
     holding, repo = [note for note in sessions if note.secrets], workspace.repo
     if repo and holding and repo.listed([memory.layout.credentials_file]):
@@ -109,5 +105,5 @@ def _about_credentials(
         n.path for n in holding if repo and history.ever_held(repo, n.path, [s.value for s in n.secrets])
     ]:
         yield f"A credential in {wording.listed(exposed)} is already in git history, and should be rotated."
-    if holding and fate == "keep":
+    if holding and fate == Fate.KEEP:
         yield f"A kept session still holds its credential: {wording.listed(note.path for note in holding)}"

@@ -5,6 +5,7 @@ within a budget of lines. Before a session is deleted it is the other way round.
 """
 
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 from memory_guardian.promotion.cues import cues_in
 from memory_guardian.promotion.exclusions import why_excluded
@@ -14,6 +15,16 @@ from memory_guardian.text import words
 
 DURABLE = ("decision", "preference", "lesson", "project", "infrastructure")
 CATEGORIES = (*DURABLE, "todo", "credential")
+
+
+class Fate(StrEnum):
+    """What becomes of a session once its facts are saved."""
+
+    KEEP = auto()
+    ARCHIVE = auto()
+    DELETE = auto()
+
+
 #: The scores from which a block is suggested while its session survives, and before it is deleted.
 PRECISE, GENEROUS = 0.595, 0.28
 #: The score that a short, outright statement starts from.

@@ -4,7 +4,7 @@ import re
 
 from memory_guardian.analysis.links import Links
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.host_format import conform
+from memory_guardian.edits.host_format import append_block
 from memory_guardian.edits.listing import can_list, list_notes
 from memory_guardian.edits.vault import with_pointers
 from memory_guardian.errors import GuardianError
@@ -17,7 +17,7 @@ from memory_guardian.promotion.model import likeliest_category, shipped_model
 from memory_guardian.promotion.policy import CATEGORIES, assess
 from memory_guardian.promotion.routing import TITLES, destination_for
 from memory_guardian.promotion.units import units_of
-from memory_guardian.text import entries, markers, words
+from memory_guardian.text import markers, words
 from memory_guardian.text.hidden import visible
 from memory_guardian.text.wording import without_list_mark
 
@@ -45,8 +45,8 @@ def remember(draft: Draft, text: str, category: str = "") -> str:
         raise GuardianError(
             f"{path} {note.why_unreadable}, so nothing can be added to it.", "Recover it first."
         )
-    if layout.is_list_of_entries(path):
-        draft.append(path, [entries.MARK, fact])
+    if layout.entries_of(path):
+        append_block(draft, path, [fact])
     else:
         title = [] if note.text.strip() else [f"# {TITLES[category][0]}", ""]
         # Under the host's own heading, the fact would be dropped along with the host's text.
@@ -63,7 +63,6 @@ def remember(draft: Draft, text: str, category: str = "") -> str:
         and path not in draft.memory.view(Links).reachable(wanted=[path])
     ):
         list_notes(draft, [draft.note(path)], [TITLES[category][1]])
-    conform(draft)
     return path
 
 

@@ -1,7 +1,7 @@
 """The damage in each step of memory's past, and how much of it is still there today."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -17,17 +17,16 @@ from memory_guardian.analysis.loss import (
     successor,
     versions_written,
 )
+from memory_guardian.changes.past import Kind, Step, renames_in
+from memory_guardian.edits.put_back import RECENT_DAYS
 from memory_guardian.memory.findings import INTERNAL
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import same_bytes
-from memory_guardian.recovery.steps import Kind, Step, renames_in
+from memory_guardian.memory.waiver import Waiver
 from memory_guardian.text.paths import is_within
 from memory_guardian.text.secrets import mask
-
-#: Text that went longer ago than this may well be out of date.
-RECENT_DAYS = 30
 
 
 @dataclass(frozen=True)
@@ -72,16 +71,22 @@ def lines_missing(events: Iterable[Event]) -> int:
     return lines.total()
 
 
-class Walk:
-    """What is learnt on the way from the newest step to the oldest."""
+#: Commits and snapshots are two separate histories. This gives the one that each kind of step is part of.
+_HISTORIES = {Kind.WORK: Kind.WORK, Kind.SEEN: Kind.SEEN, Kind.OPERATION: Kind.SEEN}
 
-    def __init__(self, now: Memory, search: Search, accepted: Mapping[str, Collection[str]]) -> None:
+
+class LossFinder:
+    """Collects the losses in memory's past. It must be given the steps from the newest to the oldest."""
+
+    def __init__(self, now: Memory, search: Search, accepted: Waiver) -> None:
         self._now, self._search, self._accepted = now, search, accepted
         self._past, self._present = LineTable(), LineTable()
         #: Where each note that was renamed is today.
         self._homes: dict[str, str] = {}
         #: The plain lines whose loss is an event already.
         self._listed: set[str] = set()
+        #: By kind of step and note: the lines that a later step removed, and that had therefore come back.
+        self._removed_later: defaultdict[tuple[Kind, str], set[str]] = defaultdict(set)
         self.given_up: set[str] = set()
         self.events: list[Event] = []
         self.allowed = self.routine = 0
@@ -90,6 +95,13 @@ class Walk:
         """Judge one step. `before` and `after` hold only the notes that it changed."""
         renames = renames_in(step)
         self._follow(renames, before, after)
+        self._find_events(step, before, after, renames)
+        for path, old in before.documents.items() if step.kind in _HISTORIES else ():
+            if path not in renames and may_have_lost(old, new := after.documents.get(path)):
+                gone = old.plain_set - (new.plain_set if new else frozenset())
+                self._removed_later[_HISTORIES[step.kind], self._home(path)] |= gone
+
+    def _find_events(self, step: Step, before: Memory, after: Memory, renames: Mapping[str, str]) -> None:
         only = self._search.only
         if not step.rev.startswith(only or "") or (step.kind is Kind.OPERATION and not only):
             return
@@ -134,15 +146,18 @@ class Walk:
     def _weigh(self, step: Step, loss: Loss) -> None:
         """Make an event of a loss, unless it was meant, is routine, or has been told already."""
         old, home = loss.note, self._home(loss.note.path)
-        lines = {old.plain_lines[number - 1] for number in loss.gone}
+        lines = loss.removal.lines
         is_named = not {old.path, home}.isdisjoint(self._search.paths)
-        if not self._search.only and (step.allows_loss or lines <= set(self._accepted.get(old.path, ()))):
+        accepted = set() if self._search.only else self._accepted.lines_of(old)
+        is_accepted = accepted and still_gone(loss, self._now, self._present).removal.lines <= accepted
+        if not self._search.only and (step.allows_loss or is_accepted):
             self.allowed += step.kind is not Kind.LEAP
             self.given_up |= lines
         elif (loss.is_routine or loss.how is Damage.REVISED) and not is_named:
             self.routine += step.kind is not Kind.LEAP
         elif is_named or old.role is not Role.INSTRUCTIONS or self._is_as_it_was_left(step, old.path):
-            settled = self.given_up | (self._listed if step.kind is Kind.LEAP else set())
+            settled = self.given_up | accepted | (self._listed if step.kind is Kind.LEAP else set())
+            settled |= set() if self._search.only else self._removed_later[step.kind, home]
             missing = still_gone(loss, self._now, self._present)
             missing = missing.only({n for n in missing.gone if old.plain_lines[n - 1] not in settled})
             self._listed |= lines

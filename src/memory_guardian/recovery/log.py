@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from memory_guardian.analysis.line_table import LineTable, standing_of
+from memory_guardian.analysis.line_table import LineTable, permanence_of
 from memory_guardian.analysis.loss import Loss, less_what_was_written, lines_that_left, versions_written
+from memory_guardian.changes.past import UNCOMMITTED, Kind, Step, each_with_its_notes, renames_in
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.recovery.events import Search
-from memory_guardian.recovery.steps import UNCOMMITTED, Kind, Step, each_with_its_notes, renames_in
 
 _MOST_HEADINGS = 8
 
@@ -82,7 +82,9 @@ def _changes(step: Step, before: Memory, after: Memory, table: LineTable) -> Ite
 
 def _with_loss(change: NoteChange, loss: Loss, whole: Memory, table: LineTable) -> NoteChange:
     old = loss.note
-    absent = table.absent(whole, (old.plain_lines[n - 1] for n in loss.gone), standing_of(old, whole.layout))
+    absent = table.absent(
+        whole, (old.plain_lines[n - 1] for n in loss.gone), permanence_of(old, whole.layout)
+    )
     lost = [number for number in loss.gone if old.plain_lines[number - 1] in absent]
     return replace(
         change,

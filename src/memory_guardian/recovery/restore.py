@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from memory_guardian.changes.moments import state_named
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.index import reindex
 from memory_guardian.edits.plan import Plan
@@ -15,7 +16,6 @@ from memory_guardian.git import staging
 from memory_guardian.git.repo import Entry
 from memory_guardian.git.staging import Staged
 from memory_guardian.memory.tree import File, file_of, same_bytes
-from memory_guardian.recovery.moments import state_named
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.text import wording
 from memory_guardian.text.paths import is_within
@@ -49,13 +49,13 @@ def plan_restore(workspace: Workspace, rev: str, paths: Sequence[str], *, mend_i
     on_disk = chosen(draft.start.tree.files)
     if layout.credentials_file in on_disk:  # it only ever grows, so today's holds all that an older one did
         target.pop(layout.credentials_file, None)
-    index = chosen(staging.read_index(repo, workspace.scope)) if repo else {}
+    index = chosen(staging.read_index(repo, workspace.layout.scope)) if repo else {}
     spellings = spellings_on_disk(target, on_disk, lambda path: os.path.lexists(workspace.root / path))
     for wanted, file in sorted(
         (_as_checked_out(workspace, target, on_disk) if is_commit else target).items()
     ):
         path = spellings.get(wanted, wanted)
-        if path in workspace.out_of_sight.sparse:
+        if path in workspace.trees.out_of_sight.sparse:
             continue  # it is restored in git's index alone
         if not same_bytes(on_disk.get(path), file) or on_disk[path].mode != file.mode:
             draft.set_aside(path, file)
@@ -101,9 +101,9 @@ def _to_stage(
     if repo is None:
         return {}
     ignored = repo.ignored_among(target)
-    in_head = repo.entries(repo.head, workspace.scope) if repo.head else {}
+    in_head = repo.entries(repo.head, workspace.layout.scope) if repo.head else {}
     staged = {
-        path: workspace.file_in_git(path, Entry(entry.mode, entry.blob)) for path, entry in index.items()
+        path: workspace.site.file_in_git(path, Entry(entry.mode, entry.blob)) for path, entry in index.items()
     }
     return {
         path: file

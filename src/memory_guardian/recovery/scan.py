@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from memory_guardian.analysis.pointers import without_values
+from memory_guardian.changes.past import Kind, Progress, Step, each_with_its_notes, steps_of
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.findings import INTERNAL
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.tree import Tree
-from memory_guardian.recovery.events import Event, Search, Walk
-from memory_guardian.recovery.steps import Kind, Progress, Step, each_with_its_notes, steps_of
+from memory_guardian.recovery.events import Event, LossFinder, Search
 from memory_guardian.store import journal
 from memory_guardian.store.journal import unfinished_notice
 from memory_guardian.store.snapshots import former_credentials, store_of
@@ -44,7 +44,7 @@ def scan(workspace: Workspace, now: Memory, search: Search, progress: Progress =
     """
     steps = steps_of(workspace, now, search.since, search.most_commits)
     _require_known(workspace, now, steps, search)
-    walk = Walk(now, search, journal.accepted(store_of(workspace)).lines)
+    walk = LossFinder(now, search, journal.accepted(store_of(workspace)))
     for step, before, after in each_with_its_notes(steps, now, progress):
         walk.take(step, before, after)
     outstanding = [event for event in walk.events if event.still_missing]
@@ -97,7 +97,7 @@ def _written_since(workspace: Workspace, now: Memory, state: str, search: Search
     """Today's lines that a state lacks, in the notes that `recover --to` would replace or remove."""
     store, repo = store_of(workspace), workspace.repo
     then = workspace.memory(Tree(store.files(state))) if store.find(state) else workspace.at_commit(state)
-    reached = {*then.notes, *(repo.listed(workspace.scope) if repo else ())}
+    reached = {*then.notes, *(repo.listed(workspace.layout.scope) if repo else ())}
     paths = [path for path in now.differs_from(then) if path in reached and search.covers(path)]
     older = {line for path in paths if path in then.notes for line in then.notes[path].lines}
     newer = (line for path in paths if path in now.notes for line in now.notes[path].lines)

@@ -1,48 +1,47 @@
 """Plan `undo`: the last operation backwards. Run again, it goes one operation further back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 
+from memory_guardian.changes.finish import Finished, finish_exact
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.inverse import inverse
-from memory_guardian.edits.plan import Change, Plan
+from memory_guardian.edits.plan import Change
 from memory_guardian.errors import GuardianError
 from memory_guardian.git import staging
 from memory_guardian.git.paths import holds
 from memory_guardian.git.staging import Staged
 from memory_guardian.memory.tree import File, Tree
 from memory_guardian.store import journal
-from memory_guardian.store.journal import Operation
+from memory_guardian.store.journal import Actor, Operation, State
+from memory_guardian.store.preconditions import require_safe
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.workspace import disk
 from memory_guardian.workspace.workspace import Workspace
 
 
-@dataclass(frozen=True)
-class Undo:
-    plan: Plan
-    operation: Operation
-    #: The entries to put back into git's index.
-    index: dict[str, Staged | None]
-    #: Whether a commit may hold what the operation did.
-    was_committed: bool
+def last_standing(workspace: Workspace, actor: Actor) -> Operation | None:
+    """The newest operation that this actor may undo.
 
-
-def last_standing(workspace: Workspace) -> Operation | None:
-    """The newest operation on this memory that has not been undone."""
+    Over MCP, that is only what was done over MCP. A guard's repair is undone only by a command, only while it
+    is the newest operation, and only where no other is left to undo.
+    """
     store = store_of(workspace)
-    killed = journal.unfinished(store)
-    resumed = (
-        killed.undoes if killed else None
-    )  # an undo that was killed is finished, and goes no further back
-    operations = reversed(journal.operations(store))
-    return next(
-        (op for op in operations if op.number == resumed or (op.state != "undone" and op.undoes is None)),
-        None,
-    )
+    operations, killed = journal.operations(store), journal.unfinished(store)
+    resumed = killed.undoes if killed else None  # an undo that was killed is finished, and goes no further
+    standing = [
+        op
+        for op in operations
+        if op.number == resumed or (op.state is not State.UNDONE and op.undoes is None)
+    ]
+    own = [op for op in standing if op.actor in (actor, Actor.MCP)]
+    if not own and actor is Actor.COMMAND:
+        own = [op for op in standing if op is operations[-1] or op.number == resumed]
+    return own[-1] if own else None
 
 
-def plan_undo(workspace: Workspace, operation: Operation) -> Undo:
+def plan_undo(workspace: Workspace, operation: Operation) -> Finished:
     """The plan that takes an operation back, and keeps what was appended since."""
     store, repo = store_of(workspace), workspace.repo
     before, after = store.files(operation.before), store.files(operation.after)
@@ -65,12 +64,27 @@ def plan_undo(workspace: Workspace, operation: Operation) -> Undo:
     index, stage = _index_afterwards(workspace, operation, after, changes)
     if index:
         draft.remarks.append("What was staged before is staged again.")
-    return Undo(
-        replace(draft.plan(f"Undo '{operation.summary}'"), stage=stage),
-        operation,
-        index,
-        bool(repo and repo.head and repo.head != operation.head),
-    )
+    plan = replace(draft.plan(f"Undo '{operation.summary}'"), stage=stage)
+    if repo and repo.head and repo.head != operation.head:
+        finished = finish_exact(workspace, workspace.on_disk(), plan)
+    else:  # it returns to a state that no commit has left, so the next commit needs no waiver
+        require_safe(workspace, plan)
+        finished = Finished(workspace, plan)
+    return replace(finished, undoes=operation, index=index)
+
+
+def resume(workspace: Workspace, draft: Draft, operation: Operation) -> None:
+    """Make the writes that a killed operation did not get to. If a note was rewritten since, make none."""
+    store = store_of(workspace)
+    before, after = store.files(operation.before), store.files(operation.after)
+    on_disk = {path: disk.read_exact(workspace.root / path) for path in operation.paths}
+    with suppress(GuardianError):
+        rest = [
+            inverse(Change(path, after.get(path), before.get(path)), now) for path, now in on_disk.items()
+        ]
+        for change in filter(None, rest):
+            draft.take_in(change.path, change.before)
+            draft.set_aside(change.path, change.after, "left to do")
 
 
 def _index_afterwards(
@@ -84,7 +98,7 @@ def _index_afterwards(
     repo = workspace.repo
     if repo is None:
         return {}, {}
-    now = staging.read_index(repo, workspace.scope)
+    now = staging.read_index(repo, workspace.layout.scope)
     # Results that the user has staged would still be committed, so they go back to HEAD's.
     added = {d.path: d.old and Staged(*d.old) for d in repo.staged_differences if d.path in operation.paths}
     by_path, index, stage = {change.path: change for change in changes}, {}, {}

@@ -12,6 +12,7 @@ _INSTEAD = {
     "lost-content": "To add or correct something, read the note and edit only that part. "
     "To move text, first write it to its new long-term note.",
     "secret": "Leave the value out, and note only what it is for and where it is kept.",
+    "unreadable": "Keep data of that size in a file outside memory.",
 }
 
 
@@ -28,7 +29,10 @@ def damage(findings: Sequence[Finding]) -> str:
 def refusal(findings: Sequence[Finding]) -> str:
     """Why a write was not made."""
     advice = [*dict.fromkeys(_INSTEAD[finding.rule] for finding in findings)]
-    advice.append("If your user asked for exactly this, make the same write again, and it will go through.")
+    if findings[0].rule != "unreadable":
+        advice.append(
+            "If your user asked for exactly this, make the same write again, and it will go through."
+        )
     return _message(
         "Memory Guardian stopped this write, and nothing was changed. It would cause:", findings, advice
     )
@@ -36,7 +40,10 @@ def refusal(findings: Sequence[Finding]) -> str:
 
 def both_kept(findings: Sequence[Finding]) -> str:
     """That a log has its old entries as well as the new text."""
-    closing = "So the file now has both its earlier entries and yours. Append to a log from now on."
+    closing = (
+        "So the file now has both its earlier entries and yours. Append to a log from now on. If your user "
+        "asked you to remove those lines, remove them again and add nothing, and that write will go through."
+    )
     return _message("Memory Guardian altered that write, which would have caused:", findings, [closing])
 
 

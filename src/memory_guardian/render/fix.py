@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from memory_guardian.api.fix import Health, Repair
+from memory_guardian.api.fix import Repair
+from memory_guardian.api.report import Summary
 from memory_guardian.edits.plan import Plan
 from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.render import terminal
@@ -43,8 +44,8 @@ def _files(plan: Plan) -> str:
     return ", ".join(f"{wording.count(number, 'file')} {verb}" for verb, number in counts.items() if number)
 
 
-def _figures(before: Health, after: Health) -> list[Line]:
-    def row(name: str, health: Health) -> list[Piece]:
+def _figures(before: Summary, after: Summary) -> list[Line]:
+    def row(name: str, health: Summary) -> list[Piece]:
         counts = (wording.count(health.errors, "error"), wording.count(health.warnings, "warning"))
         return [name, wording.count(health.lines, "line"), Styled(health.zone, health.zone), *counts]
 

@@ -16,6 +16,8 @@ _DONE = {
     "secret": "had a credential, which was moved out",
 }
 
+_TO_REMOVE = "If those lines were meant to go, remove them again and add nothing. They will then stay out."
+
 
 def guard_lines(found: Guards) -> Iterator[Line]:
     """Each guard on a line or two, and what else to know about the commit hooks."""
@@ -41,6 +43,8 @@ def guard_lines(found: Guards) -> Iterator[Line]:
 def mended_lines(mended: Mended) -> Iterator[Line]:
     """What a hook with --mend did to a commit."""
     yield from dict.fromkeys(f"guardian: {finding.path} {_DONE[finding.rule]}." for finding in mended.done)
+    if any(finding.rule == "lost-content" for finding in mended.done):
+        yield f"guardian: {_TO_REMOVE}"
     yield from (f"guardian: not mended: {trouble}" for trouble in mended.troubles)
     if mended.committed and not mended.refusing:
         yield (
@@ -54,5 +58,6 @@ def news_lines(news: News) -> Iterator[Line]:
     """What the watcher saw and did. Nothing for a change that did no harm."""
     if news.mended:
         yield f"{wording.listed(news.mended)} {_DONE['lost-content']}."
+        yield _TO_REMOVE
     yield from grouped(news.findings, verbose=False) if news.findings else ()
     yield from news.trouble.splitlines()

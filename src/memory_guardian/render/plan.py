@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
-from memory_guardian.api.changes import Outcome
+from memory_guardian.api.proposals import Outcome
 from memory_guardian.edits.plan import Change, Plan
 from memory_guardian.memory.findings import Finding
 from memory_guardian.memory.known_secrets import KnownSecrets

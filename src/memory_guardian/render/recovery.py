@@ -3,10 +3,10 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
+from memory_guardian.changes.past import UNCOMMITTED
 from memory_guardian.memory.findings import as_argument
 from memory_guardian.recovery.events import Event, lines_missing
 from memory_guardian.recovery.scan import Scan
-from memory_guardian.recovery.steps import UNCOMMITTED
 from memory_guardian.render import terminal
 from memory_guardian.render.terminal import Line, Piece, Styled
 from memory_guardian.store.snapshots import Snapshot

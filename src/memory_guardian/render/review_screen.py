@@ -8,6 +8,7 @@ from memory_guardian.analysis.health.size import active_lines, lines_of_notes, z
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.note import Note
 from memory_guardian.promotion.board import Board
+from memory_guardian.promotion.policy import Fate
 from memory_guardian.promotion.review import Candidate, Review
 from memory_guardian.render.review import CONFLICT_KEYS, both_sides
 from memory_guardian.render.terminal import safe
@@ -35,7 +36,7 @@ def fact_row(candidate: Candidate, date: str) -> Text:
     )
 
 
-def totals(board: Board, reviews: Sequence[Review], fate: str | None) -> str:
+def totals(board: Board, reviews: Sequence[Review], fate: Fate | None) -> str:
     """How far the scoring is, what is kept, and the size and zone that memory would have."""
     memory, kept = board.memory, [candidate for review in reviews for candidate in review.kept]
     added = sum(candidate.size for candidate in kept)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from memory_guardian.api.standing import Standing, Step
+from memory_guardian.api.standing import NextStep, Standing
 from memory_guardian.recovery.events import Event, lines_missing
 from memory_guardian.render.findings import head_lines, refusals_lines
 from memory_guardian.render.terminal import Line, Styled
@@ -36,6 +36,6 @@ def attention_lines(
         yield Styled("No errors and no warnings.", "green")
 
 
-def next_line(step: Step | None) -> Line:
+def next_line(step: NextStep | None) -> Line:
     """The next step, with its command last so that it is easy to copy."""
     return [f"Next, to {step.purpose}: ", Styled(step.command, "bold")] if step else "Nothing to do."

@@ -19,19 +19,17 @@ from memory_guardian.analysis.links import Links, new_place
 from memory_guardian.analysis.outline import is_in_an_aside
 from memory_guardian.analysis.references import Kind, Reference
 from memory_guardian.edits import entries
-from memory_guardian.edits.draft import Draft, with_spare_blanks
-from memory_guardian.edits.relink import repoint
+from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.index import mend_references
 from memory_guardian.memory.findings import Finding, Location, Severity, by_path
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.text.secrets import mask
-from memory_guardian.text.splice import Edit, raw_lines
 from memory_guardian.text.wording import shorten
 
 FIX = "re-point links to notes that moved, and set dead index entries aside"
 _PLANNED = re.compile(r"(?i)\b(?:planned|to ?do|tbd|to be (?:written|created)|coming soon)\b|待创建")
-_RETIRED_ENTRIES = "dead-index-entries.md"
 
 
 def find(memory: Memory) -> Iterator[Finding]:
@@ -70,10 +68,7 @@ def fix(draft: Draft, findings: Sequence[Finding]) -> None:
     for path, own in by_path(findings).items():
         note, wanted = memory.notes[path], {(finding.line, finding.identity) for finding in own}
         dead = [r for r in memory.view(Links).dead(note) if (r.line, _name(r)) in wanted]
-        places = {reference: new_place(memory, note, reference) for reference in dead}
-        repoint(draft, path, [(reference, place) for reference, place in places.items() if place])
-        if retired := sorted({reference.line for reference, place in places.items() if not place}):
-            _retire(draft, path, retired)
+        mend_references(draft, path, dead, keeps_entries=True)
 
 
 def _name(reference: Reference) -> str:
@@ -112,15 +107,3 @@ def _is_retirable(memory: Memory, note: Note, reference: Reference, dead: Sequen
         for path in links.readings_of(note, reference)
     )
     return not any(just_had)
-
-
-def _retire(draft: Draft, index: str, numbers: Sequence[int]) -> None:
-    """The entry may be all that is left of its note, so it is kept."""
-    target, note = posixpath.join(draft.start.layout.archive, _RETIRED_ENTRIES), draft.note(index)
-    raw = raw_lines(note.file.data)
-    title = [] if draft.file(target) else ["# Index entries whose notes are missing", ""]
-    draft.ignore_like(index, target)
-    draft.append(target, [*title, *(raw[number - 1] for number in numbers)], f"from {note.name}")
-    draft.edit(
-        index, (Edit(n - 1, n, ()) for n in with_spare_blanks(note, set(numbers))), "dead entries set aside"
-    )

@@ -17,7 +17,8 @@ size.
 6. An instruction file may be rewritten, but not emptied, deleted or stubbed.
 7. It is only a warning where a short note is replaced, a field is blanked, or text is revised into new text
    on the same subjects, which in a log or the main file may only be a part. So it is in working state, known
-   by its name, by `paths.working_state`, or because most of its commits have rewritten it.
+   by `paths.working_state`, by its name, or because most of its commits have rewritten it. The last two are
+   guesses, and never excuse a note that is deleted, emptied or cut to a tenth.
 8. A commit cannot silence its own loss. The settings and comments that count are those from before it.
 
 Outside git, memory is compared with its last snapshot. A loss that the agent hook or `guardian watch` saw, or
@@ -28,6 +29,7 @@ place of `--lost`, or commit with `GUARDIAN_ALLOW=lost-content git commit`.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from memory_guardian.analysis.damage import find_losses
 from memory_guardian.analysis.loss import Loss
@@ -43,14 +45,19 @@ def find(memory: Memory) -> Iterator[Finding]:
     for loss, baseline in sorted(losses, key=lambda pair: pair[0].is_slight):
         worst.setdefault(loss.note.path, (loss, baseline))
     for path, (loss, baseline) in sorted(worst.items()):
-        since = ["--since", baseline.rev] if baseline.rev else []
-        yield Finding(
+        topics = wording.listed((f'"{topic}"' for topic in loss.topics), 6)
+        finding = Finding(
             "lost-content",
             Severity.WARNING if loss.is_slight else Severity.ERROR,
             path,
-            f"{loss.how}, {len(loss.gone):,} of {wording.count(len(loss.text), 'line')} gone: "
-            f"{wording.listed(loss.topics, 6)}",
-            "Bring it back",
-            remedy=guardian("recover", "--lost", *since, as_argument(path)),
-            since=baseline.rev,
+            f"{loss.how}, {len(loss.gone):,} of {wording.count(len(loss.text), 'line')} gone: {topics}",
+            "",
         )
+        yield lost_since(finding, baseline.rev)
+
+
+def lost_since(finding: Finding, state: str) -> Finding:
+    """The finding with the command that brings its text back from this commit or snapshot, if any."""
+    since = ["--since", state] if state else []
+    remedy = guardian("recover", "--lost", *since, as_argument(finding.path))
+    return replace(finding, hint="Bring it back", remedy=remedy, since=state)

@@ -22,15 +22,16 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby, takewhile
 
-from memory_guardian.analysis.caps import Load, loads, mistaken_for_frontmatter
+from memory_guardian.analysis.caps import loads, mistaken_for_frontmatter
 from memory_guardian.analysis.links import Links
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.host_format import cap_of, set_entries
+from memory_guardian.edits.host_format import cap_of, fit_entries
 from memory_guardian.edits.shrink import TARGET_SHARE, Excess, choose, shrink
+from memory_guardian.memory.caps import Load
 from memory_guardian.memory.findings import Finding, Location, Severity
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
-from memory_guardian.text import entries, wording
+from memory_guardian.text import wording
 from memory_guardian.text.paths import is_within
 
 FIX = "move sections to notes of their own, each leaving one line"
@@ -40,7 +41,9 @@ _LEAST_SHARE = 0.4
 
 def find(memory: Memory) -> Iterator[Finding]:
     yield from _passed_over(memory)
-    yield from _refusing_writes(memory) if memory.layout.has_entries else _cut_or_nearly(memory)
+    yield from (
+        _refusing_writes(memory) if memory.layout.entries_of(memory.layout.main) else _cut_or_nearly(memory)
+    )
 
 
 def _passed_over(memory: Memory) -> Iterator[Finding]:
@@ -58,7 +61,7 @@ def _passed_over(memory: Memory) -> Iterator[Finding]:
 
 
 def _refusing_writes(memory: Memory) -> Iterator[Finding]:
-    """Nearly full is how such a host means its memory to be."""
+    """Hermes keeps its files near the cap, so there is a finding only above it."""
     for load in loads(memory):
         if load.used > load.limit:
             said = f"{_measure(load)}: the host refuses every write to it"
@@ -96,9 +99,8 @@ def _cut_or_nearly(memory: Memory) -> Iterator[Finding]:
 
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:
     for finding in findings:
-        if draft.start.layout.has_entries:
-            room = int(cap_of(draft, finding.path) * TARGET_SHARE)
-            set_entries(draft, finding.path, entries.split(draft.note(finding.path).text), room)
+        if entries := draft.start.layout.entries_of(finding.path):
+            fit_entries(draft, finding.path, entries, int(cap_of(draft, finding.path) * TARGET_SHARE))
             continue
         for source in _sources(draft.memory, finding.path):
             before = draft.note(source)

@@ -4,14 +4,16 @@ import json
 import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum, auto
 from itertools import pairwise, takewhile
 from pathlib import Path
+from typing import Any
 
-from memory_guardian.edits.waiver import Waiver, joined
 from memory_guardian.errors import GuardianError
 from memory_guardian.git.staging import Staged
 from memory_guardian.memory.tree import File, same_bytes
-from memory_guardian.store.snapshots import Snapshot, Store, store_of
+from memory_guardian.memory.waiver import Removal, Waiver, joined
+from memory_guardian.store.snapshots import Snapshot, SnapshotKind, Store, store_of
 from memory_guardian.workspace.atomic import write_whole
 from memory_guardian.workspace.workspace import Workspace
 
@@ -21,12 +23,26 @@ _MOST_OPEN_LOSSES = 5
 _RECENT_STATES = 20
 
 
+class State(StrEnum):
+    STARTED = auto()
+    DONE = auto()
+    UNDONE = auto()
+
+
+class Actor(StrEnum):
+    """Who made an operation."""
+
+    COMMAND = auto()
+    MCP = auto()
+    #: A hook or the watcher, with nobody asking for it.
+    GUARD = auto()
+
+
 @dataclass(frozen=True)
 class Operation:
     number: int
     summary: str
-    #: "started", "done" or "undone".
-    state: str
+    state: State
     #: Snapshots of memory as it was, and as the plan leaves it.
     before: str
     after: str
@@ -48,6 +64,7 @@ class Operation:
     head: str = ""
     #: The blob in git's index for each of its paths when it began, or the empty string for none.
     blobs_before: Mapping[str, str] = field(default_factory=dict)
+    actor: Actor = Actor.COMMAND
 
 
 def operations(store: Store) -> list[Operation]:
@@ -58,10 +75,7 @@ def operations(store: Store) -> list[Operation]:
 
 def record(store: Store, operation: Operation) -> Operation:
     """Write the record of an operation, and return the operation."""
-    fields = asdict(replace(operation, waiver=Waiver()))
-    lines = {path: sorted(given_up) for path, given_up in operation.waiver.lines.items()}
-    fields["waiver"] = {"lines": lines, "findings": sorted(operation.waiver.findings)}
-    write_whole(_file(store, operation), json.dumps(fields).encode())
+    write_whole(_file(store, operation), json.dumps(asdict(operation), default=sorted).encode())
     return operation
 
 
@@ -77,8 +91,13 @@ def trash_of(store: Store, number: int) -> Path:
 
 
 def unfinished(store: Store) -> Operation | None:
-    """The last operation, if it was killed before its end."""
-    return next((operation for operation in operations(store)[-1:] if operation.state == "started"), None)
+    """The last command's operation, if it was killed midway. A guard's later repair does not hide it."""
+    for operation in reversed(operations(store)):
+        if operation.state is State.STARTED:
+            return operation
+        if operation.actor is not Actor.GUARD:
+            break
+    return None
 
 
 def past_states(store: Store) -> list[Snapshot]:
@@ -91,7 +110,9 @@ def states_to_compare(store: Store) -> Iterator[dict[str, File]]:
     """The last snapshot, then the notes as they were before each loss that nobody has accepted since."""
     states = past_states(store)
     yield from (store.texts(last.id) for last in states[-1:])
-    since_accepted = takewhile(lambda pair: pair[1].kind != "manual", reversed(list(pairwise(states))))
+    since_accepted = takewhile(
+        lambda pair: pair[1].kind is not SnapshotKind.MANUAL, reversed(list(pairwise(states)))
+    )
     losses = [pair for pair in since_accepted if pair[1].summary.endswith(_AFTER_A_LOSS)]
     for earlier, later in losses[:_MOST_OPEN_LOSSES]:
         after = store.texts(later.id)
@@ -117,20 +138,30 @@ def late_writes(store: Store, operation: Operation) -> Iterator[tuple[str, Path]
 
 
 def accepted(store: Store) -> Waiver:
-    """All that the user ever confirmed in a Guardian command and did not undo."""
-    return joined(op.waiver for op in operations(store) if op.state != "undone" and op.undoes is None)
+    """All the damage that was ever confirmed as meant, and not undone."""
+    return joined(op.waiver for op in operations(store) if op.state is not State.UNDONE and op.undoes is None)
 
 
 def awaiting_commit(store: Store) -> Waiver:
-    """What the user confirmed and has not committed yet."""
-    waiting = [op for op in operations(store) if op.state != "undone" and op.waiver and op.pending]
+    """The damage that was confirmed as meant, and that no commit has yet."""
+    return joined(operation.waiver for operation, is_waiting in _pending(store) if is_waiting)
+
+
+def close_committed(store: Store) -> None:
+    """Close each waiver whose notes have been committed, so that it excuses no later commit."""
+    for operation, is_waiting in _pending(store):
+        if not is_waiting:
+            record(store, replace(operation, pending={}))
+
+
+def _pending(store: Store) -> list[tuple[Operation, bool]]:
+    """The operations with an open waiver, each with whether HEAD still has a note as it was before."""
+    waiting = [op for op in operations(store) if op.state is not State.UNDONE and op.waiver and op.pending]
     repo = store.workspace.usable_repo
     if not waiting or repo is None or repo.head is None:
-        return Waiver()
-    now = {path: entry.blob for path, entry in repo.entries(repo.head, store.workspace.scope).items()}
-    return joined(
-        op.waiver for op in waiting if any(now.get(path, "") == blob for path, blob in op.pending.items())
-    )
+        return []
+    now = {path: entry.blob for path, entry in repo.entries(repo.head, store.workspace.layout.scope).items()}
+    return [(op, any(now.get(path, "") == blob for path, blob in op.pending.items())) for op in waiting]
 
 
 def waiver_flag(store: Store) -> Path:
@@ -147,11 +178,26 @@ def _read(file: Path) -> Operation:
     try:
         fields = json.loads(file.read_bytes())
         staged = {path: entry and Staged(*entry) for path, entry in fields["staged_before"].items()}
-        return Operation(**fields | {"waiver": Waiver(**fields["waiver"]), "staged_before": staged})
+        kinds = {"state": State(fields["state"]), "actor": Actor(fields.get("actor", Actor.COMMAND))}
+        return Operation(**fields | kinds | {"waiver": _waiver(fields["waiver"]), "staged_before": staged})
     except (ValueError, KeyError, TypeError, AttributeError):
         raise GuardianError(
             f"The record {file} is damaged.", "Remove it. Its snapshots stay usable."
         ) from None
+
+
+def _waiver(stored: Mapping[str, Any]) -> Waiver:
+    """Releases before 0.3 stored `lines` by path, with no versions."""
+    removals = [
+        {"path": path, "lines": lines, "versions": ()} for path, lines in stored.get("lines", {}).items()
+    ]
+    return Waiver(
+        tuple(
+            Removal(one["path"], frozenset(one["lines"]), frozenset(one["versions"]))
+            for one in stored.get("removals", removals)
+        ),
+        frozenset(stored["findings"]),
+    )
 
 
 def unfinished_notice(workspace: Workspace) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import os
 
+from memory_guardian import INSIDE_A_REVIEWER
 from memory_guardian.edits.plan import Plan, require_declared
 from memory_guardian.errors import GuardianError, UnreadableError
 from memory_guardian.git import staging
@@ -11,9 +12,13 @@ from memory_guardian.workspace.workspace import Workspace
 
 def require_safe(workspace: Workspace, plan: Plan) -> None:
     """Refuse, before any question is asked, what could not be written or could not be undone."""
+    if os.environ.get(INSIDE_A_REVIEWER):
+        raise GuardianError("Guardian writes nothing from inside a reviewer.", "Only answer the brief.")
     if workspace.repo:
         workspace.repo.require_no_git_operation()
-        workspace.out_of_sight.require_in_sight((change.path for change in plan.changes), workspace.repo)
+        workspace.trees.out_of_sight.require_in_sight(
+            (change.path for change in plan.changes), workspace.repo
+        )
     for folder in {folder for change in plan.changes for folder in folders_above(change.path)}:
         _require_plain_folder(workspace, folder)
     for change in plan.changes:
@@ -32,7 +37,7 @@ def obstacle(workspace: Workspace, path: str) -> str:
     """Why a note cannot be written at this path, or the empty string."""
     try:
         if workspace.repo:
-            workspace.out_of_sight.require_in_sight([path], workspace.repo)
+            workspace.trees.out_of_sight.require_in_sight([path], workspace.repo)
         for folder in folders_above(path):
             _require_plain_folder(workspace, folder)
         _require_plain_file(workspace, path, may_be_link=False)

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from memory_guardian.store.snapshots import Store
 from memory_guardian.workspace.atomic import write_whole
@@ -16,17 +16,26 @@ _Record = TypeVar("_Record", bound="DataclassInstance")
 
 
 @dataclass(frozen=True)
-class Heard:
-    """How far one guard has judged memory. Anyone may take a snapshot, and that hides nothing from it."""
+class LastLook:
+    """How far one guard has judged memory. A snapshot that someone else takes hides nothing from it."""
 
+    FILE: ClassVar[str] = "heard"
     #: The number of the last snapshot that it judged.
     snapshot: int = 0
     #: The branch at that time, and its commit.
     branch: str = ""
     head: str = ""
-    #: Digests of the last writes that were refused, and of the last messages with their times.
+    #: Digests of the writes that release 0.2 refused. Each goes through once, if it is made again.
     refused: list[str] = field(default_factory=list)
+    #: Digests of the last messages, with their times.
     said: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Objections:
+    """The removals and writes that a guard has refused or reversed, each as the fields of an `Objection`."""
+
+    made: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -59,4 +68,5 @@ def write(store: Store, record: "DataclassInstance", owner: str = "") -> None:
 
 
 def path_of(store: Store, kind: type, owner: str = "") -> Path:
-    return store.path / f"{kind.__name__.lower()}{owner and f'-{owner}'}.json"
+    name = getattr(kind, "FILE", kind.__name__.lower())
+    return store.path / f"{name}{owner and f'-{owner}'}.json"

@@ -6,26 +6,26 @@ from itertools import pairwise
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.tree import File, same_bytes
 from memory_guardian.store import journal
-from memory_guardian.store.snapshots import Snapshot, Store, current_files, linked_files
+from memory_guardian.store.snapshots import Snapshot, SnapshotKind, Store, current_files, linked_files
 
 _AUTOMATIC_KEPT = 25
 _EXPIRE_EVERY = 25
 
 
-def take_snapshot(store: Store, kind: str, summary: str) -> Snapshot:
+def take_snapshot(store: Store, summary: str, kind: SnapshotKind = SnapshotKind.AUTOMATIC) -> Snapshot:
     """An automatic snapshot that would equal the last one is not taken."""
     with store.locked():
         files, staged = current_files(store.workspace)
         last = next(reversed(journal.past_states(store)), None)
         if (
             last
-            and kind == "automatic"
+            and kind == SnapshotKind.AUTOMATIC
             and _are_same(store.texts(last.id), files | linked_files(store.workspace, files))
             and _adds_nothing(staged, files, store, last)
         ):
             return last
         snapshot = store.save(kind, summary, files, staged)
-        if kind == "automatic" and snapshot.number % _EXPIRE_EVERY == 0:
+        if kind == SnapshotKind.AUTOMATIC and snapshot.number % _EXPIRE_EVERY == 0:
             _expire(store)
         return snapshot
 
@@ -48,8 +48,8 @@ def prunable(store: Store, keep: int, older_than_days: int) -> list[Snapshot]:
         sides = {operation.before, operation.after}
         if sides & kept or any(journal.late_writes(store, operation)):
             kept |= sides
-    if operations and operations[-1].state == "started":
-        kept |= {operations[-1].before, operations[-1].after}
+    if killed := journal.unfinished(store):
+        kept |= {killed.before, killed.after}
     return [snapshot for snapshot in snapshots if snapshot.id not in kept]
 
 
@@ -81,7 +81,7 @@ def _expire(store: Store) -> None:
     """Only an automatic snapshot whose every line the next one has goes by itself. What is left is packed."""
     states, spare = journal.past_states(store), []
     for earlier, later in list(pairwise(states[:-_AUTOMATIC_KEPT]))[-2 * _EXPIRE_EVERY :]:
-        if earlier.kind == later.kind == "automatic" and _holds_all(store, later, earlier):
+        if earlier.kind == later.kind == SnapshotKind.AUTOMATIC and _holds_all(store, later, earlier):
             spare.append(earlier)
     store.remove(spare)
 

@@ -15,6 +15,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum, auto
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
@@ -29,13 +30,20 @@ FORMAT = "1"
 _LOCK_SECONDS = 10
 
 
+class SnapshotKind(StrEnum):
+    MANUAL = auto()
+    AUTOMATIC = auto()
+    #: The two sides of an operation.
+    BEFORE = auto()
+    AFTER = auto()
+
+
 @dataclass(frozen=True)
 class Snapshot:
     id: str
     number: int
     taken: datetime
-    #: "manual", "automatic", or "before" and "after" for the two sides of an operation.
-    kind: str
+    kind: SnapshotKind
     summary: str
 
     @property
@@ -65,11 +73,8 @@ class Store:
         pattern = "--format=%(objectname) %(refname:lstrip=2) %(committerdate:unix) %(subject)"
         for row in filter(None, self.git.text("for-each-ref", pattern, "refs/snapshots").split("\n")):
             name, number, when, kind, summary = f"{row} ".split(" ", 4)
-            found.append(
-                Snapshot(
-                    name, int(number), datetime.fromtimestamp(int(when)).astimezone(), kind, summary.strip()
-                )
-            )
+            taken = datetime.fromtimestamp(int(when)).astimezone()
+            found.append(Snapshot(name, int(number), taken, SnapshotKind(kind), summary.strip()))
         return sorted(found, key=lambda snapshot: snapshot.number)
 
     def find(self, prefix: str) -> Snapshot | None:
@@ -114,7 +119,7 @@ class Store:
         )
 
     def save(
-        self, kind: str, summary: str, files: Mapping[str, File], staged: Mapping[str, File]
+        self, kind: SnapshotKind, summary: str, files: Mapping[str, File], staged: Mapping[str, File]
     ) -> Snapshot:
         """Call with the lock held. Only bytes that the last snapshot lacks are sent to git."""
         last = next(reversed(self.snapshots()), None)
@@ -210,7 +215,9 @@ def current_files(workspace: Workspace) -> tuple[dict[str, File], dict[str, File
     on_disk = {path: file for path, file in files_on_disk(workspace).items() if file.is_readable}
     differences = repo.staged_differences if repo else []
     staged = {
-        d.path: workspace.file_in_git(d.path, d.new) for d in differences if d.new and layout.watches(d.path)
+        d.path: workspace.site.file_in_git(d.path, d.new)
+        for d in differences
+        if d.new and layout.watches(d.path)
     }
     return on_disk, {
         path: file for path, file in staged.items() if not stat.S_ISDIR(file.mode) and file.is_readable

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from memory_guardian.edits.inverse import inverse, is_append, is_same
 from memory_guardian.edits.plan import Change, Plan, without_plain_moves
-from memory_guardian.edits.waiver import Waiver
 from memory_guardian.errors import GitError, GuardianError
 from memory_guardian.git import staging
 from memory_guardian.git.staging import Staged
 from memory_guardian.memory.tree import File
+from memory_guardian.memory.waiver import Waiver
 from memory_guardian.store import files, journal
-from memory_guardian.store.journal import Operation
+from memory_guardian.store.journal import Actor, Operation, State
 from memory_guardian.store.preconditions import require_ignored, require_safe
-from memory_guardian.store.snapshots import Store, current_files, store_of
+from memory_guardian.store.snapshots import SnapshotKind, Store, current_files, store_of
 from memory_guardian.text.paths import folders_above
 from memory_guardian.workspace import atomic, disk
 from memory_guardian.workspace.workspace import Workspace
@@ -31,6 +31,7 @@ def apply(
     plan: Plan,
     waiver: Waiver,
     confirmed: int,
+    actor: Actor,
     *,
     undoes: Operation | None = None,
     index: Mapping[str, Staged | None] | None = None,
@@ -43,7 +44,7 @@ def apply(
             if not is_same(disk.read_exact(workspace.root / change.path), change.before):
                 raise atomic.ChangedError(change.path)
         operation, entries = _begin(store, plan, waiver, undoes, index or {})
-        operation = journal.record(store, replace(operation, confirmed=confirmed))
+        operation = journal.record(store, replace(operation, confirmed=confirmed, actor=actor))
         done: list[Change] = []
         try:
             with _room_to_go_back(store, plan):
@@ -64,9 +65,9 @@ def apply(
                 raise GuardianError(error.cause, hint) from None
             raise
         if undoes:
-            journal.record(store, replace(undoes, state="undone"))
+            journal.record(store, replace(undoes, state=State.UNDONE))
             _remove_empty(workspace.root, undoes.new_folders)
-        return journal.record(store, replace(operation, state="done", finished=True))
+        return journal.record(store, replace(operation, state=State.DONE, finished=True))
 
 
 def settle(workspace: Workspace) -> None:
@@ -78,7 +79,7 @@ def settle(workspace: Workspace) -> None:
             if all(
                 is_same(disk.read_exact(workspace.root / path), after.get(path)) for path in operation.paths
             ):
-                journal.record(store, replace(operation, state="done", finished=True))
+                journal.record(store, replace(operation, state=State.DONE, finished=True))
 
 
 def _begin(
@@ -88,13 +89,13 @@ def _begin(
     workspace, repo = store.workspace, store.workspace.repo
     on_disk, staged = current_files(workspace)
     before = store.save(
-        "before", plan.summary, _with(on_disk, {c.path: c.before for c in plan.changes}), staged
+        SnapshotKind.BEFORE, plan.summary, _with(on_disk, {c.path: c.before for c in plan.changes}), staged
     )
-    after = store.save("after", plan.summary, _with(on_disk, dict(plan.results)), {})
+    after = store.save(SnapshotKind.AFTER, plan.summary, _with(on_disk, dict(plan.results)), {})
     paths = [change.path for change in plan.changes]
     entries, staged_before, blobs_before = dict(index), {}, {}
     if repo:
-        now = staging.read_index(repo, workspace.scope)
+        now = staging.read_index(repo, workspace.layout.scope)
         entries |= staging.entries_for(repo, plan.stage, now)
         staged_before = {path: now.get(path) for path in entries}
         blobs_before = {path: now[path].blob if path in now else "" for path in paths}
@@ -104,7 +105,7 @@ def _begin(
                 staging.entry_for(repo, path, saved[path], filters=False)
         if waiver:
             journal.waiver_flag(store).touch()
-    head = repo.entries(repo.head, workspace.scope) if repo and repo.head else {}
+    head = repo.entries(repo.head, workspace.layout.scope) if repo and repo.head else {}
     new_folders = {f for path in paths for f in folders_above(path) if not (workspace.root / f).exists()}
     trash = {
         str(i): (c.path, len(c.before.data))
@@ -114,7 +115,7 @@ def _begin(
     operation = Operation(
         number=before.number,
         summary=plan.summary,
-        state="started",
+        state=State.STARTED,
         before=before.id,
         after=after.id,
         paths=paths,
@@ -122,7 +123,9 @@ def _begin(
         staged_before=staged_before,
         trash=trash,
         waiver=waiver,
-        pending={path: head[path].blob for path in waiver.lines or paths if path in head},
+        pending={
+            path: head[path].blob for path in [r.path for r in waiver.removals] or paths if path in head
+        },
         undoes=undoes.number if undoes else None,
         blobs_before=blobs_before,
         head=(repo and repo.head) or "",
@@ -237,7 +240,7 @@ def _roll_back(store: Store, operation: Operation, plan: Plan, done: list[Change
         reverse = [inverse(change, disk.read_exact(root / change.path)) for change in reversed(done)]
         _write(store, operation.number + 1, [change for change in reverse if change], (), [])
         _remove_empty(root, operation.new_folders)
-        journal.record(store, replace(operation, state="undone"))
+        journal.record(store, replace(operation, state=State.UNDONE))
         return True
     return not done
 

@@ -1,24 +1,23 @@
-"""A file that is a list of entries, with a line § between each two."""
+"""Files that are a list of entries, with a separator line between each two."""
 
 import re
 from collections.abc import Iterable
-
-MARK = "§"
-_SEPARATOR = f"\n{MARK}\n"
+from dataclasses import dataclass
 
 
-def split(text: str) -> list[str]:
-    """Without empty entries, and without the space around each."""
-    return [entry for part in re.split(f"(?m)^{MARK}$", text) if (entry := part.strip())]
+@dataclass(frozen=True)
+class EntryFormat:
+    separator: str
 
+    def split(self, text: str) -> list[str]:
+        """The entries of a text, without empty ones and without the space around each."""
+        parts = re.split(f"(?m)^{re.escape(self.separator)}$", text)
+        return [entry for part in parts if (entry := part.strip())]
 
-def joined(entries: Iterable[str]) -> str:
-    """The one form that the host accepts: no blank line beside a separator, and no line end
-    after the last.
-    """
-    return _SEPARATOR.join(entries)
+    def joined(self, entries: Iterable[str]) -> str:
+        """The text of these entries: no blank line beside a separator, and no line end after the last."""
+        return f"\n{self.separator}\n".join(entries)
 
-
-def size(entries: Iterable[str]) -> int:
-    """As the host counts it: in code points, and each entry once."""
-    return len(joined(dict.fromkeys(entries)))
+    def size(self, entries: Iterable[str]) -> int:
+        """The code points that these entries take. A repeated entry counts once."""
+        return len(self.joined(dict.fromkeys(entries)))

@@ -62,6 +62,8 @@ class Structure:
 
 def parse(lines: Sequence[str], skip: int = 0) -> Structure:
     """Parse everything after the first `skip` lines. Line numbers count from 1."""
+    if "§" in lines:  # it only separates entries, each of which is a block of its own
+        lines = ["" if line == "§" else line for line in lines]
     encoded = ("\n" * skip + "\n".join(lines[skip:])).encode(errors="replace")
     source = encoded.decode()
     starts = [0, *accumulate(map(len, BytesIO(encoded + b"\n")))]

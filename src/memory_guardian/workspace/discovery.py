@@ -23,7 +23,8 @@ from memory_guardian.text import wording
 from memory_guardian.workspace import disk, folders
 from memory_guardian.workspace.overrides import configured, layouts_for
 from memory_guardian.workspace.settings import committed_config, parsed_if_sound, read_config
-from memory_guardian.workspace.workspace import Site, Workspace
+from memory_guardian.workspace.site import Site
+from memory_guardian.workspace.workspace import Workspace
 
 _TRIED = "MEMORY.md, memory/, sessions/, permanent/, .claude/memory/, .serena/memories/ and memory-bank/"
 _NOT_NOTES = (*PROJECT_FILES, "agents", "claude")

@@ -7,7 +7,9 @@ from pathlib import Path
 from memory_guardian import hosts
 from memory_guardian.hosts import guardian, notes
 from memory_guardian.hosts.host import Listing
-from memory_guardian.memory.layout import Cap, Layout
+from memory_guardian.hosts.loading import cut_at_the_end
+from memory_guardian.memory.caps import Cap
+from memory_guardian.memory.layout import Layout
 from memory_guardian.memory.settings import Config
 
 
@@ -30,7 +32,7 @@ def configured(layout: Layout, root: Path, config: Config) -> Layout:
     main = paths.index or layout.main
     caps = [replace(cap, path=main) if cap.path == layout.main else cap for cap in layout.caps]
     if not caps and main and (host.chars or host.lines):
-        caps = [Cap(main)]
+        caps = [Cap(main, cut_at_the_end)]
     moved_layers = filter(None, (paths.sessions, paths.permanent, paths.archive))
     return replace(
         layout,

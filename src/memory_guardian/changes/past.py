@@ -7,12 +7,13 @@ from enum import Enum, auto
 from functools import partial
 from itertools import pairwise
 
+from memory_guardian.changes.judge import removed_between
+from memory_guardian.changes.moments import moment_of
 from memory_guardian.errors import GuardianError
 from memory_guardian.git import history
 from memory_guardian.git.repo import SUBMODULE, Entry
 from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.tree import File, Tree, blob_id, same_bytes
-from memory_guardian.recovery.moments import moment_of
 from memory_guardian.store import journal
 from memory_guardian.store.snapshots import Snapshot, store_of
 from memory_guardian.text.paths import is_markdown
@@ -141,7 +142,7 @@ def _leap_to_now(now: Memory, start: str, then: Tree) -> Step:
 
 def _uncommitted(workspace: Workspace, now: Memory) -> Iterator[Step]:
     repo = workspace.require_repo("Reading history")
-    sparse = [(path, None) for path in workspace.out_of_sight.sparse]
+    sparse = [(path, None) for path in workspace.trees.out_of_sight.sparse]
     head, staged = workspace.at_commit(repo.head).with_files(sparse), workspace.staged().with_files(sparse)
     only_staged = {
         path: staged.tree.files[path] for path in staged.differs_from(head) if path in staged.documents
@@ -161,13 +162,13 @@ def _committed(workspace: Workspace, revisions: list[str]) -> Iterator[Step]:
 
     def files(entries: Iterator[tuple[str, Entry | None]]) -> dict[str, File]:
         return {
-            path: workspace.file_in_git(path, entry)
+            path: workspace.site.file_in_git(path, entry)
             for path, entry in entries
             if entry and entry.mode != SUBMODULE and is_markdown(path) and workspace.layout.watches(path)
         }
 
     # With -m, a merge is listed once for each parent that it differs from.
-    for commit in history.commits(repo, revisions, workspace.scope, "--full-history", "-m"):
+    for commit in history.commits(repo, revisions, workspace.layout.scope, "--full-history", "-m"):
         before = files((d.source or d.path, d.old) for d in commit.differences)
         step = Step(
             Kind.MERGE if commit.parents[1:] else Kind.WORK,
@@ -196,14 +197,12 @@ def _one_side(workspace: Workspace, parent: str, other: str, before: Memory) -> 
 
     def notes_at(commit: str | None) -> Memory:
         entries = repo.entries(commit, list(before.documents)) if commit else {}
-        return before.at(Tree({path: workspace.file_in_git(path, entry) for path, entry in entries.items()}))
+        return before.at(
+            Tree({path: workspace.site.file_in_git(path, entry) for path, entry in entries.items()})
+        )
 
-    parted, theirs = notes_at(repo.merge_base(parent, other)), notes_at(other).documents
-    dropped = {
-        path: note.plain_set - theirs[path].plain_set if path in theirs else note.plain_set
-        for path, note in parted.documents.items()
-    }
-    return Baseline(before, "", dropped, parted)
+    parted = notes_at(repo.merge_base(parent, other))
+    return Baseline(before, "", removed_between(parted, notes_at(other)), parted)
 
 
 def _abandoned(workspace: Workspace) -> Iterator[Step]:
@@ -242,14 +241,15 @@ def _beyond_git(workspace: Workspace, step: Step) -> Step:
 
     Among snapshots it may only be another branch's.
     """
-    at_risk = {p: file for p, file in step.before.items() if not _only_grew(file, step.after.get(p))}
+    at_risk = {p: file for p, file in step.before.items() if not only_grew(file, step.after.get(p))}
     committed = (
         history.known_versions(workspace.require_repo("Reading history"), at_risk) if at_risk else set()
     )
     return replace(step, before={path: file for path, file in step.before.items() if path not in committed})
 
 
-def _only_grew(old: File, new: File | None) -> bool:
+def only_grew(old: File, new: File | None) -> bool:
+    """Whether the new version is the old one with something appended."""
     return new is not None and new.is_readable and new.data.startswith(old.data)
 
 

@@ -1,46 +1,31 @@
-"""The one way from a plan to the disk: propose it, which refuses what is unsafe, and then apply it."""
+"""A command's finished plans for all its memories, as one proposal to confirm, write and commit."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from memory_guardian.analysis.links import Links
-from memory_guardian.api.waivers import waiver_for
+from memory_guardian.changes import commit_context
+from memory_guardian.changes.finish import Finished
+from memory_guardian.changes.judge import between, new_findings
 from memory_guardian.edits.plan import Plan
-from memory_guardian.edits.waiver import Waiver, joined
 from memory_guardian.errors import GitError, GuardianError
 from memory_guardian.git import staging
-from memory_guardian.guard import commit_context
-from memory_guardian.guard.transition import Transition, new_findings
 from memory_guardian.memory.findings import Finding, Severity
-from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.tree import File
-from memory_guardian.recovery.undo import Undo
+from memory_guardian.memory.waiver import joined
 from memory_guardian.rules import RULES
 from memory_guardian.store import writing
-from memory_guardian.store.journal import unfinished_notice
-from memory_guardian.store.preconditions import require_safe
+from memory_guardian.store.journal import Actor
 from memory_guardian.text import wording
 from memory_guardian.workspace.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class Part:
-    """What a proposal does to one memory."""
-
-    workspace: Workspace
-    plan: Plan
-    #: What confirming it accepts, and the faults that it brings, which must be shown before asking.
-    waiver: Waiver
-    brought: tuple[Finding, ...]
-    undo: Undo | None = None
 
 
 @dataclass(frozen=True)
 class Proposal:
     """Plans that have been found safe, and wait for someone to confirm them."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[Finished, ...]
     commits: bool = False
 
     @property
@@ -51,7 +36,7 @@ class Proposal:
             plans[0].summary,
             tuple(change for plan in plans for change in plan.changes),
             stage={path: file for plan in plans for path, file in plan.stage.items()},
-            accepts={path: lines for plan in plans for path, lines in plan.accepts.items()},
+            accepts=tuple(removal for plan in plans for removal in plan.accepts),
             private=tuple(path for plan in plans for path in plan.private),
             secrets=tuple(secret for plan in plans for secret in plan.secrets),
             remarks=tuple(dict.fromkeys(remark for part in self.parts for remark in part.plan.remarks)),
@@ -63,7 +48,7 @@ class Proposal:
 
     @property
     def is_empty(self) -> bool:
-        return all(part.plan.is_empty and not part.undo for part in self.parts)
+        return all(part.is_empty for part in self.parts)
 
 
 @dataclass(frozen=True)
@@ -76,51 +61,20 @@ class Outcome:
     new_notes: tuple[str, ...]
 
 
-def part_for(workspace: Workspace, now: Memory, plan: Plan, undo: Undo | None = None) -> Part:
-    """The plan with what it accepts. Raises where it could not be written, or could not be undone."""
-    if not undo:
-        plan = replace(plan, remarks=(*unfinished_notice(workspace), *plan.remarks))
-    if plan.is_empty and not undo:
-        return Part(workspace, plan, Waiver(), ())
-    require_safe(workspace, plan)
-    plan = replace(plan, remarks=(*plan.remarks, *_leaving_git(workspace, now, plan)))
-    if undo and not undo.was_committed:  # it only returns to what was there before, which no commit has left
-        return Part(workspace, plan, Waiver(), (), undo)
-    waiver, brought = waiver_for(workspace, now, plan)
-    return Part(workspace, plan, waiver, tuple(brought), undo)
-
-
-def _leaving_git(workspace: Workspace, now: Memory, plan: Plan) -> Iterator[str]:
-    """A warning where a note moves to a path that git ignores, so that a commit would only delete it."""
-    moved = [c.path for c in plan.changes if c.moved_from and c.moved_from not in now.tree.ignored()]
-    if moved and workspace.repo and (hidden := sorted(workspace.repo.ignored_among(moved))):
-        yield f"Warning: git ignores {wording.listed(hidden)}, so no clone will have them. See .gitignore."
-
-
-def propose(parts: Iterable[Part], *, commit: bool = False) -> Proposal:
+def propose(parts: Iterable[Finished], *, commit: bool = False) -> Proposal:
     """The parts as one proposal. With `commit`, each also stages what the commit will take."""
     return Proposal(tuple(map(_staged_for_commit, parts) if commit else parts), commit)
 
 
-def apply(proposal: Proposal) -> Outcome:
+def apply(proposal: Proposal, actor: Actor = Actor.COMMAND) -> Outcome:
     """Write a confirmed proposal that is not empty, and commit it if it asks for that."""
     confirmed = time.time_ns()
-    parts = [part for part in proposal.parts if not part.plan.is_empty or part.undo]
-    operations = [
-        writing.apply(
-            part.workspace.reopened(),
-            part.plan,
-            part.waiver,
-            confirmed,
-            undoes=part.undo.operation if part.undo else None,
-            index=part.undo.index if part.undo else None,
-        )
-        for part in parts
-    ]
+    parts = [part for part in proposal.parts if not part.is_empty]
+    operations = [part.write(actor, confirmed) for part in parts]
     first, snapshot = parts[0], operations[0].before
     back = (
         first.workspace.command("recover", "--to", snapshot[:12])
-        if first.undo
+        if first.undoes
         else first.workspace.command("undo", alone=False)
     )
     if proposal.commits:
@@ -134,9 +88,9 @@ def settle(proposal: Proposal) -> None:
         writing.settle(part.workspace)
 
 
-def _new_notes(part: Part) -> list[str]:
+def _new_notes(part: Finished) -> list[str]:
     created = {change.path for change in part.plan.changes if change.before is None}
-    if not created or part.undo or not part.workspace.repo:
+    if not created or part.undoes or not part.workspace.repo:
         return []
     return [path for path in commit_context.untracked_notes(part.workspace) if path in created]
 
@@ -151,7 +105,7 @@ def _commit(workspace: Workspace, proposal: Proposal) -> str | None:
         ) from None
 
 
-def _staged_for_commit(part: Part) -> Part:
+def _staged_for_commit(part: Finished) -> Finished:
     """Stage the touched paths, and the new notes that they list, whose entries would otherwise be dead."""
     workspace, plan = part.workspace, part.plan
     repo = workspace.require_repo("--commit")
@@ -176,7 +130,7 @@ def _require_no_new_secret(workspace: Workspace, stage: Mapping[str, File | None
     hook to look.
     """
     head = workspace.at_commit(workspace.require_repo("--commit").head)
-    change = Transition(head.with_files(stage.items()), (Baseline(head, ""),), Waiver())
+    change = between(head, head.with_files(stage.items()))
     for finding in new_findings(change, [RULES["secret"]], quick=True):
         if finding.severity is Severity.ERROR:
             raise GuardianError(

@@ -1,13 +1,20 @@
-"""What comes back to a damaged note, and which leftovers of the damage make way for it."""
+"""The one way in which lost text comes back, for `recover` and for every guard. It drops no text."""
 
+import posixpath
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import date
 
+from memory_guardian.analysis.caps import loads
 from memory_guardian.analysis.loss import Damage, Loss
 from memory_guardian.analysis.sections import keyed_sections
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.merge import merged, merged_entries
+from memory_guardian.edits.host_format import append_block
+from memory_guardian.edits.listing import name_in_main
+from memory_guardian.edits.merge import merged, merged_entries, text_of, with_marks
 from memory_guardian.edits.plan import lines_of
+from memory_guardian.edits.relink import link_to, rebased
+from memory_guardian.memory.layout import Role
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import file_of
 from memory_guardian.text import words
@@ -21,19 +28,74 @@ _STATEMENT_WORDS = 6
 #: From this length, a line that is the start of a lost one is that line cut short.
 _CUT_LINE = 60
 
+#: Text that went longer ago than this may well be out of date.
+RECENT_DAYS = 30
 
-def merge_back(draft: Draft, path: str, loss: Loss, given_up: Collection[str] = ()) -> Note:
-    """Put what a note lost back into the one at this path. Returns that note as it was merged into."""
+
+def put_back(draft: Draft, path: str, loss: Loss, lost_on: date, given_up: Collection[str] = ()) -> None:
+    """Return what a note lost to the note at this path or, where it cannot go there, to a note beside it."""
+    current, trial = draft.note(path), draft.copy()
+    is_old = (draft.start.today - lost_on).days > RECENT_DAYS
+    before = _merge_into(trial, path, loss, given_up)
+    is_whole_again = not before.structure.blocks and not is_old
+    if trial.note(path).is_long_term and not is_whole_again and not draft.start.layout.entries_of(path):
+        trial.write(path, with_marks(trial.note(path), before, lost_on))
+    if reason := _why_not_in_place(trial, current, loss, is_old=is_old):
+        beside = _put_beside(draft, path, loss.note, lines_to_restore(loss, current, given_up), lost_on)
+        draft.remarks.append(f"What {path} lost on {lost_on} goes to {beside}, since {reason}.")
+        draft.accepts.append(loss.removal)
+    else:
+        draft.adopt(trial)
+    if any(secret.value not in draft.note(path).text for secret in loss.note.secrets):
+        draft.remarks.append(f"{path} once held a credential. It does not come back.")
+
+
+def _merge_into(draft: Draft, path: str, loss: Loss, given_up: Collection[str]) -> Note:
+    """Insert the lost lines in their places. Returns the note that they were inserted into."""
     if cut_short := _cut_short(loss, draft.note(path)):
         draft.replace_lines(path, dict.fromkeys(cut_short, ()))
     current = draft.note(path)
     if not current.text.strip():  # blank, or junk that cannot be read
         draft.give_up(lines_of(current.file))
     wanted = lines_to_restore(_moved_within_memory(loss, draft), current, given_up)
-    is_list = draft.start.layout.is_list_of_entries(path)
-    data = merged_entries(loss.note, wanted, current) if is_list else merged(loss.note, wanted, current)
+    entries = draft.start.layout.entries_of(path)
+    data = (
+        merged_entries(loss.note, wanted, current, entries) if entries else merged(loss.note, wanted, current)
+    )
     draft.put(path, file_of(data, (draft.file(path) or loss.note.file).mode), "lost text back")
     return current
+
+
+def _why_not_in_place(trial: Draft, current: Note, loss: Loss, *, is_old: bool) -> str:
+    """Old text must not pass for current rules, nor push those out of what the host loads."""
+    is_read_as_current = current.is_long_term or current.role is Role.INSTRUCTIONS
+    if current.path in trial.held:
+        return "it is a link, which Guardian never writes through"
+    if not is_read_as_current or not current.structure.blocks or loss.how is Damage.STUBBED:
+        return ""
+    if any(load.cut for load in loads(trial.memory) if load.path == current.path):
+        return "it would pass the host's cap"
+    return "it went long ago" if is_old else ""
+
+
+def _put_beside(draft: Draft, path: str, old: Note, wanted: set[int], lost_on: date) -> str:
+    """Write the lines to a note of restored text, link to that, and return its path."""
+    layout = draft.start.layout
+    beside = posixpath.join(layout.folder_for_parts(path), f"{draft.note(path).stem.lower()}-restored.md")
+    numbers = sorted(number for number in wanted if number > old.frontmatter_lines)
+    lines = rebased(text_of(old, numbers), old.path, beside, draft.start.tree.exists)
+    caveat = f"Where [{old.name}]({link_to(path, beside)}) says otherwise now, that holds."
+    draft.ignore_like(path, beside)
+    opening = [f"# Removed from {old.name} on {lost_on}", "", caveat, ""]
+    draft.append(beside, [*opening, *lines], "lost text back", gap=True)
+    pointer = f"[Earlier text of this note]({link_to(beside, path)}) — restored; it may be out of date"
+    if path in draft.held or pointer in draft.note(path).lines:
+        return beside
+    if path == layout.main and not layout.entries_of(path):
+        name_in_main(draft, beside, pointer)
+    else:
+        append_block(draft, path, [pointer], "names the restored text")
+    return beside
 
 
 def lines_to_restore(loss: Loss, current: Note, given_up: Collection[str]) -> set[int]:

@@ -62,5 +62,5 @@ def _ancestors() -> Iterator[list[str]]:
 
 def untracked_notes(workspace: Workspace) -> list[str]:
     """The notes that git neither tracks nor ignores."""
-    paths = workspace.require_repo("A commit").listed(workspace.scope, "-o", "--exclude-standard")
+    paths = workspace.require_repo("A commit").listed(workspace.layout.scope, "-o", "--exclude-standard")
     return [path for path in paths if is_markdown(path) and workspace.layout.holds(path)]

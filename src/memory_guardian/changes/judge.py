@@ -3,15 +3,17 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
 from memory_guardian import rules
+from memory_guardian.analysis.damage import find_losses
 from memory_guardian.analysis.links import names_of
-from memory_guardian.edits.waiver import Waiver, joined
+from memory_guardian.analysis.loss import Loss
 from memory_guardian.memory.findings import Finding
 from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.tree import same_bytes
+from memory_guardian.memory.waiver import Removal, Waiver, joined
 from memory_guardian.rules import Rule
 from memory_guardian.text.words import plain
 
@@ -20,23 +22,48 @@ _Key = Callable[[Finding, Memory], str]
 
 @dataclass(frozen=True)
 class Transition:
-    """A state of memory, and what it is judged against."""
+    """A change to memory: the state that it leaves, and the earlier states that it is compared with."""
 
     memory: Memory
     #: The first is the base: its findings are old. Text may be lost from any of them.
     baselines: tuple[Baseline, ...]
-    waiver: Waiver
+    #: What someone has accepted of it.
+    waiver: Waiver = field(default_factory=Waiver)
     #: Names of Markdown files outside memory that the change removes.
     removed_outside: Collection[str] = ()
+    #: The notes that a pull or a merge changed. A guard may report their losses, but never repairs them.
+    pulled: Collection[str] = ()
+
+    @property
+    def compared(self) -> Memory:
+        """The later state, carrying its baselines, as the rules take it."""
+        baselines = (replace(one, waiver=joined([one.waiver, self.waiver])) for one in self.baselines)
+        return replace(self.memory, baselines=tuple(baselines))
+
+
+def between(before: Memory, after: Memory) -> Transition:
+    """The change from one state of memory to another, such as a write or a plan."""
+    return Transition(after, (Baseline(before, ""),))
+
+
+def losses_in(change: Transition) -> list[Loss]:
+    """The losses that nobody has accepted, those against the newest baseline first."""
+    memory = change.compared
+    return [loss for baseline in reversed(memory.baselines) for loss in find_losses(baseline, memory)]
+
+
+def removed_between(before: Memory, after: Memory) -> Waiver:
+    """A waiver for every line that a note has in one state and lacks in the other."""
+    changed = filter(None, map(before.documents.get, after.differs_from(before)))
+    pairs = ((old, after.documents.get(old.path)) for old in changed)
+    return Waiver(
+        tuple(Removal(old.path, old.plain_set - (new.plain_set if new else set())) for old, new in pairs)
+    )
 
 
 def all_findings(change: Transition, chosen: Sequence[Rule]) -> list[Finding]:
-    """Old findings too, and the loss of text."""
-    lines = change.waiver.lines
-    baselines = tuple(
-        replace(b, given_up=joined([Waiver(b.given_up), Waiver(lines)]).lines) for b in change.baselines
-    )
-    return list(rules.run(replace(change.memory, baselines=baselines), chosen))
+    """The findings in the later state, whether or not the change brought them."""
+    return list(rules.run(change.compared, chosen))
 
 
 def new_findings(change: Transition, chosen: Sequence[Rule], *, quick: bool) -> list[Finding]:

@@ -1,11 +1,12 @@
 """Memory on the disk, with the earlier states that it may have lost text from."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
 from memory_guardian.analysis.damage import find_losses
 from memory_guardian.git import history
+from memory_guardian.memory.findings import Finding
 from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.tree import History, Tree
 from memory_guardian.store import journal, records
@@ -26,13 +27,15 @@ def with_baselines(workspace: Workspace, memory: Memory) -> Memory:
 
 
 def keep_open(
-    workspace: Workspace, memory: Memory, lost: Mapping[str, Sequence[str]], changed: Collection[str]
+    workspace: Workspace, memory: Memory, found: Iterable[Finding], changed: Collection[str]
 ) -> None:
-    """Have `check` go on naming these paths' losses since each state.
+    """Have `check` go on naming the losses among these findings, until they are recovered or accepted.
 
     An earlier loss in a note that has `changed` is judged again, and forgotten if it is settled.
     """
-    store = store_of(workspace)
+    store, lost = store_of(workspace), dict[str, list[str]]()
+    for finding in (finding for finding in found if finding.since):
+        lost.setdefault(finding.since, []).append(finding.path)
     if not lost and not _touching(records.read(store, OpenLosses).paths, changed):
         return
     with store.locked():
@@ -57,17 +60,12 @@ def _before(workspace: Workspace, memory: Memory, losses: Mapping[str, list[str]
     for state, paths in losses.items():
         if store.find(state):
             files = store.texts(state)
-        elif (
-            repo
-            and repo.head
-            and (commit := repo.commit_of(state))
-            and repo.merge_base(commit, repo.head) == commit
-        ):
+        elif repo and (commit := repo.commit_of(state)) and history.has_been_at(repo, commit):
             files = dict(workspace.at_commit(commit).tree.files)
         else:
             continue  # pruned, or on another branch
         earlier = memory.with_files((path, files[path]) for path in paths if path in files)
-        found.append(Baseline(earlier, state, journal.accepted(store).lines))
+        found.append(Baseline(earlier, state, journal.accepted(store)))
     return found
 
 
@@ -77,13 +75,13 @@ def _baselines(workspace: Workspace, memory: Memory) -> tuple[Baseline, ...]:
     head = workspace.at_commit(repo.head) if repo and repo.head else None
     if repo and head and head.notes:
         if not head.documents.keys() <= memory.documents.keys():  # a sparse checkout has lost nothing
-            head = head.with_files((path, None) for path in workspace.out_of_sight.sparse)
-        return (Baseline(head, "HEAD", journal.awaiting_commit(store).lines),)
+            head = head.with_files((path, None) for path in workspace.trees.out_of_sight.sparse)
+        return (Baseline(head, "HEAD", journal.awaiting_commit(store)),)
     if repo and not memory.notes and (commit := _last_with_notes(workspace)):
-        return (Baseline(workspace.at_commit(commit), commit[:12]),)
+        return (Baseline(workspace.at_commit(commit), commit[:12], journal.accepted(store)),)
     if workspace.git_trouble or journal.unfinished(store):
         return ()
-    past, accepted = History(versions=partial(journal.versions, store)), journal.accepted(store).lines
+    past, accepted = History(versions=partial(journal.versions, store)), journal.accepted(store)
     states = (workspace.memory(Tree(files, history=past)) for files in journal.states_to_compare(store))
     return tuple(Baseline(state, "", accepted) for state in states)
 

@@ -1,0 +1,83 @@
+"""A workspace root, with the settings and the repository that its memories share."""
+
+import os
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property, partial
+from pathlib import Path
+
+from memory_guardian.errors import GitError, GuardianError
+from memory_guardian.git import history
+from memory_guardian.git.paths import content_of
+from memory_guardian.git.repo import Entry, Repo, open_repo
+from memory_guardian.memory.settings import Config
+from memory_guardian.memory.tree import Departure, File
+from memory_guardian.workspace import disk
+
+_DEPTH_WITHOUT_GIT = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """A workspace root as one use case sees it. Its memories share its settings and its repository.
+
+    Git is asked each thing once, so a long-lived process opens a new site for each call.
+    """
+
+    root: Path
+    config: Config
+    today: date
+    #: The folder from which the commands that Guardian prints will be run.
+    caller: Path
+    #: Sentences on what git failed to answer, for the report.
+    unchecked: list[str] = field(default_factory=list, init=False)
+
+    @cached_property
+    def opened(self) -> Repo | GitError | None:
+        try:
+            return open_repo(self.root)
+        except GitError as error:
+            return error
+
+    @cached_property
+    def markdown_files(self) -> list[str]:
+        """All Markdown below the root that git does not ignore, memory or not."""
+        if isinstance(self.opened, Repo):
+            return self.opened.markdown_files()
+        return list(disk.markdown_below(self.root, _DEPTH_WITHOUT_GIT))
+
+    @property
+    def usable_repo(self) -> Repo | None:
+        """None outside git, and where git cannot open the repository."""
+        return self.opened if isinstance(self.opened, Repo) else None
+
+    @cached_property
+    def departures(self) -> dict[str, Departure]:
+        """The files that git has seen go, by their paths from the top of the repository."""
+        try:
+            return history.departures(self.usable_repo) if self.usable_repo and self.usable_repo.head else {}
+        except GitError as error:
+            self.unchecked.append(f"Renamed and deleted files were not checked, because {error.cause}")
+            return {}
+
+    def exists(self, path: str) -> bool:
+        """Whether the disk has something at this path from the root."""
+        return "\0" not in path and os.path.exists(os.path.join(self.root, path))
+
+    def file_in_git(self, path: str, entry: Entry) -> File:
+        """A blob as a file, fetched when it is first read."""
+        return File(partial(self.read_blob, path, entry.blob), entry.mode, entry.blob)
+
+    def read_blob(self, path: str, blob: str) -> bytes:
+        """The bytes of one version of a file, as a checkout would show them."""
+        return content_of(self.require_repo("Reading history"), path, blob, self.config.limits.file_bytes)
+
+    def require_repo(self, purpose: str) -> Repo:
+        """The repository. Outside git, the error says that `purpose` needs one."""
+        if isinstance(self.opened, GitError):
+            raise self.opened
+        if self.opened is None:
+            raise GuardianError(
+                f"{purpose} needs a git repository, and {self.root} is in none.", "Run `git init` there."
+            )
+        return self.opened
