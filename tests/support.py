@@ -24,6 +24,7 @@ from memory_guardian.memory.tree import Tree, file_of
 from memory_guardian.rules import RULES
 from memory_guardian.text.decoding import raw_text
 from memory_guardian.text.paths import folders_above
+from memory_guardian.workspace.overrides import configured
 
 TODAY = "2026-03-20"
 LOG = "memory/2026-03-19.md"
@@ -190,10 +191,14 @@ def memory_of(files, layout="claude-code", config=""):
     tree = replace(
         tree, folders={folder for path in files for folder in folders_above(path)}, exists=files.__contains__
     )
+    settings, named = (
+        parse_config(config.encode(), "config", hosts.HOSTS, RULES),
+        hosts.named(layout, lambda _: ()),
+    )
     memory = Memory(
         tree,
-        hosts.named(layout, lambda _: ()),
-        parse_config(config.encode(), "config", hosts.HOSTS, RULES),
+        configured(named, Path.home() / "nowhere", settings) if config else named,
+        settings,
         date.fromisoformat(TODAY),
         known_secrets=KnownSecrets(notes=lambda: memory.documents.values()),
     )
@@ -205,12 +210,12 @@ def found(files, *rule_ids, layout="claude-code"):
     return list(rules.run(memory_of(files, layout), rules.choose(rule_ids)))
 
 
-def fixed(files, *rule_ids, layout="claude-code", config=""):
+def fixed(files, *rule_ids, layout="claude-code", config="", selected=False):
     """Every file's text after `fix`, which must declare what it gives up and leave itself nothing to do."""
     draft = Draft(memory_of(files, layout, config))
-    rules.mend(draft, rules.choose(rule_ids))
+    rules.mend(draft, rules.choose(rule_ids), are_selected=selected)
     require_declared(draft.plan("Fix"))
-    assert list(rules.run(draft.memory, rules.choose(rule_ids), fixable_only=True)) == []
+    assert [f for f in rules.run(draft.memory, rules.choose(rule_ids), with_a_fix=True) if f.fixable] == []
     return {path: raw_text(file.data)[0] for path, file in draft.memory.tree.files.items()}
 
 

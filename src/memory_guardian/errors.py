@@ -26,6 +26,10 @@ class UnreadableError(GuardianError):
     """One file's bytes cannot be had."""
 
 
+class UnprotectedMoveError(GuardianError):
+    """Text would move to where git does not protect it as it does now."""
+
+
 class LossyPlanError(GuardianError):
     """A plan would lose text that it did not declare. That is a bug, and nothing is written."""
 

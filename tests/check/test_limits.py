@@ -16,12 +16,19 @@ def levels(workspace, rule):
         (2999, "yellow", ["note"]),
         (3000, "orange", ["warning"]),
         (4999, "orange", ["warning"]),
-        (5000, "red", ["error"]),
+        (5000, "red", ["warning"]),
     ],
 )
 def test_zones_leave_the_archive_out(plain, lines, zone, found):
     plain.write({"memory/permanent/a.md": "x\n" * lines, "memory/archive/a.md": "x\n" * 9000})
     assert (plain.json("check")["zone"], levels(plain, "memory-size")) == (zone, found)
+
+
+def test_red_is_an_error_only_while_archiving_would_lower_it(plain):
+    plain.write({"memory/sessions/session_2026-01-01_a.md": "x\n" * 5000})
+    assert levels(plain, "memory-size") == ["error"]
+    plain.guardian("fix", "--yes")
+    assert levels(plain, "memory-size") == []
 
 
 def test_file_too_long_names_headings_to_split_at(plain):

@@ -14,7 +14,7 @@ def mess(hooked):
     memory = "# Memory\n" + sections([f"Trip {day} January 2026" for day in range(1, 9)], 45)
     hooked.commit(
         {
-            "MEMORY.md": memory,
+            "MEMORY.md": memory.replace(".\n- ", ". And "),
             OLD: f"# Day\n\n- {DECISION}\n",
             "memory/kiln.md": f"# Kiln\n\n- Key {token()}\n",
         }

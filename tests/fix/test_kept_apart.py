@@ -51,7 +51,7 @@ def test_hermess_surplus_is_ignored_like_its_source_and_a_long_repeat_collapses(
 def test_no_fix_moves_tracked_text_to_where_git_ignores_it(ws):
     ws.commit({"MEMORY.md": "# M\n", "memory/2026-01-01.md": log("A"), ".gitignore": "archive/\n"})
     before = ws.files()
-    assert ("which git ignores" in ws.guardian("fix", "--yes").stdout, ws.files()) == (True, before)
+    assert ("git ignores memory/archive/" in ws.guardian("fix", "--yes").stdout, ws.files()) == (True, before)
     assert "no clone will have them" in ws.guardian("promote", "--archive", "--dry-run").stdout
 
 

@@ -11,9 +11,9 @@ def test_following_the_next_step_ends_with_nothing_to_do(ws):
     ws.commit({"MEMORY.md": f"Key: {token()}\n", LOG: log("A"), "memory/2026-01-01.md": log("Old")})
     ws.write({LOG: log("B")})
     ways = {
+        "hook": "hook install",
         "recover": "recover --lost --yes",
         "fix": "fix --yes",
-        "init": "hook install",
         "promote": "promote --yes",
     }
     for step, way in ways.items():
@@ -25,7 +25,10 @@ def test_following_the_next_step_ends_with_nothing_to_do(ws):
 def test_status_leads_with_errors_and_shows_idle_triggers_only_when_asked(plain):
     plain.write({"MEMORY.md": "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n", LOG: "x\n"})
     said = plain.guardian("status").stdout
-    assert said.splitlines()[1:3] == ["1 error", "Next, to see what takes your judgement: guardian check"]
+    assert said.splitlines()[1:3] == [
+        "1 error",
+        "Next, to guard it against overwrites: guardian init --agent openclaw",
+    ]
     assert ("Nothing to do" in said, "triggers" in said) == (False, False)
     assert "chatgpt-export" in plain.guardian("status", "--verbose").stdout
 
@@ -40,4 +43,4 @@ def test_an_old_loss_does_not_come_before_the_guards(ws):
     ws.commit({"MEMORY.md": log("A")}, date="2025-01-01")
     ws.commit({"MEMORY.md": ""}, date="2025-01-02")
     said = ws.guardian().stdout
-    assert ("Still missing" in said, "guardian init" in said) == (True, True)
+    assert ("Still missing" in said, "guardian hook install" in said) == (True, True)

@@ -15,6 +15,7 @@ _STANDING_HEADING = re.compile(
     r"|persona\w*|who (?:i am|you are)|about (?:me|the user|my \w+)|profile|user|owner|human|feedback"
     r"|conventions?"
     r"|guidelines?|boundaries|safety|red lines?|constraints?|directives?|instructions?|standing|mission|tone"
+    r"|access|permissions?|goals?|priorities|north star"
     r"|working style|reglas?|regras?|regeln?|preferencias?)\b"
     r"|правил|предпочт|规则|規則|偏好|原则|用户|身份|重要|铁律|禁止|必须|红线|ルール|好み|方針"
 )
@@ -24,10 +25,6 @@ _DIRECTIVE = re.compile(
     r"|必须|不要|禁止|永远|偏好|必ず|никогда|всегда|nunca|siempre|niemals"
 )
 _NUMBER_OR_YEAR = re.compile(r"[A-Z]{2,12}-\d{2,5}\b|(?:19|20)\d\d\b")
-_RECORD_HEADING = re.compile(
-    r"(?i)\d{4}[-/.]\d\d|\d+月\d+|#\d\d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.? \d"
-    r"|\b(?:completed?|shipped|done|history|archived?|reference|resolved|changelog)\b|已完成|历史"
-)
 _ASIDE_HEADING = re.compile(
     r"(?i)\b(?:related|relations|see also|references?d?|further reading|evidence|sources?)\b|相关|関連"
 )
@@ -81,11 +78,6 @@ def is_in_an_aside(note: Note, line: int) -> bool:
     """Whether a line stands in a list of related notes or sources, which nothing depends on."""
     above = (heading.title for heading in reversed(note.structure.headings) if heading.line < line)
     return bool(_ASIDE_HEADING.search(next(above, "")))
-
-
-def is_record(heading: str) -> bool:
-    """Whether a heading names a day or a ticket, or says that what follows is done with."""
-    return bool(_RECORD_HEADING.search(heading))
 
 
 def is_dated_record(note: Note) -> bool:

@@ -14,6 +14,7 @@ from memory_guardian.api.report import Summary, summary_of
 from memory_guardian.changes.finish import finish
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.plan import Change
+from memory_guardian.edits.staying import mark_to_keep
 from memory_guardian.memory.config import CONFIG_FILE
 from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.memory.memory import Memory
@@ -50,6 +51,20 @@ class Repair:
     after: Summary
     #: The findings that will still stand.
     left: tuple[Finding, ...]
+    #: The sections that leave a loaded file, each as that file's path and the section's title.
+    unloaded: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What someone has asked of `fix`. Sections are given as their file's path and their title."""
+
+    select: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    #: The sections to mark with guardian-keep, and those that should only be the last to move.
+    keep: Sequence[tuple[str, str]] = ()
+    needed: Sequence[tuple[str, str]] = ()
+    commit: bool = False
 
 
 def examine(place: Place, earlier: Path | None = None) -> Verdict:
@@ -64,12 +79,10 @@ def examine(place: Place, earlier: Path | None = None) -> Verdict:
     )
 
 
-def propose_fix(
-    verdict: Verdict, select: Sequence[str] = (), ignore: Sequence[str] = (), *, commit: bool = False
-) -> Repair:
+def propose_fix(verdict: Verdict, wishes: Wishes) -> Repair:
     """The repair by the chosen rules' fixes. Its figures are those of every rule, chosen or not."""
-    chosen = rules.choose(select, ignore)
-    if not select and rules.RULES["stale-session"] not in chosen:
+    chosen, unloaded = rules.choose(wishes.select, wishes.ignore), list[tuple[str, str]]()
+    if not wishes.select and rules.RULES["stale-session"] not in chosen:
         chosen = [rule for rule in chosen if rule.id not in _ALSO_ARCHIVE]
     parts, afterwards, mended = [], [], Counter[str]()
     shared: dict[str, File | None] = {}  # instruction files, which all the memories at a root have
@@ -80,11 +93,15 @@ def propose_fix(
             if shared
             else judged.memory
         )
-        draft = Draft(start, held=_held(judged))
+        draft = Draft(start, _held(judged), wishes.needed)
         killed = journal.unfinished(store_of(workspace))
         if killed and killed.summary.startswith(_SUMMARY):
             resume(workspace, draft, killed)
-        mended += rules.mend(draft, chosen, partial(_obstacle, workspace))
+        for path, title in wishes.keep:
+            if path in start.documents and path not in shared:
+                mark_to_keep(draft, path, title)
+        mended += rules.mend(draft, chosen, partial(_obstacle, workspace), are_selected=bool(wishes.select))
+        unloaded += draft.unloaded
         parts.append(finish(workspace, draft, _SUMMARY))
         plan = parts[-1].plan
         shared |= {path: file for path, file in plan.results if path in workspace.layout.instructions}
@@ -94,11 +111,12 @@ def propose_fix(
     summary = f"{_SUMMARY}: {', '.join(mend.rule for mend in mends)}" if mends else _SUMMARY
     parts = [replace(part, plan=replace(part.plan, summary=summary)) for part in parts]
     return Repair(
-        propose(parts, commit=commit),
+        propose(parts, commit=wishes.commit),
         tuple(mends),
         summary_of(verdict.memories),
         summary_of(afterwards),
         tuple(after.findings),
+        tuple(dict.fromkeys(unloaded)),
     )
 
 

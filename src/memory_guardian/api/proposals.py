@@ -89,7 +89,7 @@ def settle(proposal: Proposal) -> None:
 
 
 def _new_notes(part: Finished) -> list[str]:
-    created = {change.path for change in part.plan.changes if change.before is None}
+    created = {change.path for change in part.plan.changes if change.before is None and not change.moved_from}
     if not created or part.undoes or not part.workspace.repo:
         return []
     return [path for path in commit_context.untracked_notes(part.workspace) if path in created]

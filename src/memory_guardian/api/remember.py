@@ -3,6 +3,7 @@
 from memory_guardian.api.proposals import Proposal, propose
 from memory_guardian.changes.finish import finish
 from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.host_format import overflow_of
 from memory_guardian.promotion.remember import remember
 from memory_guardian.workspace.discovery import Place, discover
 
@@ -12,4 +13,6 @@ def propose_remembering(place: Place, text: str, category: str = "") -> tuple[Pr
     workspace = discover(place)
     draft = Draft(workspace.on_disk())
     path = remember(draft, text, category)
-    return propose([finish(workspace, draft, f"Remember a fact in {path}")]), path
+    finished = finish(workspace, draft, f"Remember a fact in {path}")
+    has_overflowed = any(change.path == overflow_of(path) for change in finished.plan.changes)
+    return propose([finished]), overflow_of(path) if has_overflowed else path

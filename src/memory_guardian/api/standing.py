@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 from memory_guardian.api.check import Judged, Scope, Verdict, judge
 from memory_guardian.api.guards import is_guarded
+from memory_guardian.api.offers import offers_for
 from memory_guardian.api.places import memories_at
 from memory_guardian.api.report import CheckReport, report_of, summary_of
-from memory_guardian.edits.put_back import RECENT_DAYS
+from memory_guardian.guard.observe import Guard
 from memory_guardian.guard.refusals import standing_refusals
-from memory_guardian.memory.findings import Severity
 from memory_guardian.recovery.events import Event, Search
 from memory_guardian.recovery.scan import scan
 from memory_guardian.store.records import Refusals
@@ -70,29 +70,25 @@ def _missing(judged: Judged) -> list[Event]:
 
 
 def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[NextStep]:
-    """All that is worth doing, the most urgent first: a recent loss, then errors, then guards,
-    then upkeep.
+    """Each command that has something to do, in this order: guards, losses, the cap and other fixes, old
+    logs.
     """
     workspaces = [judged.workspace for judged in verdict.memories]
 
-    def step(purpose: str, command: str) -> NextStep:
-        return NextStep(purpose, workspaces[0].command(command, alone=len(workspaces) == 1))
+    def step(purpose: str, *arguments: str) -> NextStep:
+        return NextStep(purpose, workspaces[0].command(*arguments, alone=len(workspaces) == 1))
 
-    fixable = sum(finding.fixable for finding in verdict.findings)
-    mend = step(f"mend {wording.count(fixable, 'finding')}, with nothing lost", "fix")
-    if any((workspaces[0].today - event.date).days <= RECENT_DAYS for event in missing):
-        yield step("see what was lost, and how to bring it back", "recover")
-    if errors := verdict.failing():
-        yield (
-            mend if any(error.fixable for error in errors) else step("see what takes your judgement", "check")
-        )
-    if not is_guarded(workspaces):
-        yield step("guard it against overwrites", "init")
-    if fixable:
-        yield mend
-    if waiting := sum(len(judged.memory.archived_unreviewed()) for judged in verdict.memories):
-        yield step(f"keep the lasting facts of {wording.count(waiting, 'archived session')}", "promote")
+    offers = [] if is_guarded(workspaces) else offers_for(workspaces)
+    if any(offer.guard is Guard.COMMIT for offer in offers):
+        yield step("guard it against overwrites", "hook", "install")
+    for offer in (offer for offer in offers if offer.guard is Guard.AGENT):
+        yield step("guard it against overwrites", "init", "--agent", offer.host)
     if missing:
-        yield step("bring back older losses, or accept them", "recover")
-    if verdict.failing(Severity.WARNING):
-        yield step("see what takes your judgement", "check")
+        yield step("bring lost text back, or accept the loss", "recover")
+    if fixable := sum(finding.fixable for finding in verdict.findings):
+        yield step(f"fix {wording.count(fixable, 'finding')}, with nothing lost", "fix")
+    for error in (finding for finding in verdict.failing() if finding.held_back):
+        yield step(f"fix the error in {error.path}", "fix", "--select", error.rule)
+    memories = (judged.memory for judged in verdict.memories)
+    if waiting := sum(not m.is_reviewed(note) and not note.flaw for m in memories for note in m.backlog()):
+        yield step(f"keep the lasting facts of {wording.count(waiting, 'old session')}", "promote")

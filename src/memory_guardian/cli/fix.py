@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from memory_guardian.api.fix import Repair, examine, propose_fix
+from memory_guardian.api.fix import Repair, Wishes, examine, propose_fix
 from memory_guardian.cli import prompts
 from memory_guardian.cli.applying import WriteFlags, confirm_and_write
 from memory_guardian.cli.options import (
@@ -46,20 +46,19 @@ def fix(
 ) -> None:
     """Mend what `check` finds, by moving and re-pointing text. One `undo` takes it back."""
     flags = WriteFlags(dry_run, yes, verbose, form is Format.JSON)
-    left_out = list(ignore or ())
+    wishes = Wishes(select or (), ignore or (), commit=commit)
     with terminal.working("Checking"):
         verdict = examine(place_of(context, folder), earlier)
     while True:
         with terminal.working("Planning"):
-            repair = propose_fix(verdict, select or (), left_out, commit=commit)
+            repair = propose_fix(verdict, wishes)
         flags.say(repair_lines(repair, verbose=verbose))
-        if yes or dry_run or len(repair.mends) < 2 or not prompts.is_interactive():
+        if yes or dry_run or not (repair.mends[1:] or repair.unloaded) or not prompts.is_interactive():
             break
-        unwanted = _ask_what_to_leave_out(repair)
-        if not unwanted:
+        if (changed := _ask_for_changes(repair, wishes)) is None:
             flags = replace(flags, yes=True)
             break
-        left_out += unwanted
+        wishes = changed
     outcome = confirm_and_write(repair.proposal, flags)
     if flags.as_json:
         show_json(
@@ -70,16 +69,25 @@ def fix(
         )
 
 
-def _ask_what_to_leave_out(repair: Repair) -> list[str]:
-    """The rules whose fixes are not wanted. None at all means "go ahead", and a no raises."""
-    by_number = {str(number): mend.rule for number, mend in enumerate(repair.mends, 1)}
+def _ask_for_changes(repair: Repair, wishes: Wishes) -> Wishes | None:
+    """The wishes with a fix left out or a section kept. None means "go ahead", and a no raises."""
+    rules = {str(number): mend.rule for number, mend in enumerate(repair.mends, 1)}
+    sections = {str(number): section for number, section in enumerate(repair.unloaded, 1)}
+    keeping = ", k to keep a section loaded" if sections else ""
     while True:
-        answer = prompts.ask("Go ahead? [y/N, d for the diff, or numbers to leave out]").lower()
+        answer = prompts.ask(f"Go ahead? [y/N, d for the diff, numbers to leave out{keeping}]").lower()
         if answer in ("y", "yes"):
-            return []
+            return None
         if answer == "d":
             terminal.show(diff(repair.proposal.plan, verbose=True), err=True)
-        elif chosen := [by_number[number] for number in re.findall(r"\d+", answer) if number in by_number]:
-            return chosen
+        elif answer == "k" and sections:
+            terminal.show((f"{n:>4}  {path}: {title}" for n, (path, title) in sections.items()), err=True)
+            numbers = re.findall(
+                r"\d+", prompts.ask("Which stay? They will be marked guardian-keep. Numbers:")
+            )
+            if kept := [sections[number] for number in numbers if number in sections]:
+                return replace(wishes, keep=[*wishes.keep, *kept])
+        elif chosen := [rules[number] for number in re.findall(r"\d+", answer) if number in rules]:
+            return replace(wishes, ignore=[*wishes.ignore, *chosen])
         else:
             raise GuardianError("Declined. Nothing was written.")

@@ -4,26 +4,33 @@ import posixpath
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from posixpath import commonprefix
 
+from memory_guardian.analysis.health.sessions import archivable
 from memory_guardian.analysis.links import Links
 from memory_guardian.analysis.references import Kind, Reference
 from memory_guardian.edits import entries
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.relink import repoint
+from memory_guardian.edits.relink import rebased, repoint
 from memory_guardian.memory import reviewed
+from memory_guardian.memory.findings import Finding
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import same_bytes
 from memory_guardian.text import markers, wording
+from memory_guardian.text.splice import raw_lines
 
 
 def archive(draft: Draft, paths: Sequence[str]) -> dict[str, str]:
     """Move these sessions to the archive, and return their new paths."""
-    layout, places = draft.start.layout, {}
-    for path in paths:
-        inner = path.removeprefix(layout.sessions + "/").removeprefix(layout.folder + "/")
-        places[path] = posixpath.join(layout.archive, inner)
-    return move_sessions(draft, places)
+    return move_sessions(draft, {path: draft.start.layout.archive_path(path) for path in paths})
+
+
+def archive_stale(draft: Draft, findings: Sequence[Finding]) -> None:
+    """Archive the stale logs. Those that a script names go only where a finding that says so was selected."""
+    is_asked = any(finding.held_back for finding in findings)
+    archive_unreviewed(
+        draft, [note for note, script in draft.memory.view(archivable).items() if is_asked or not script]
+    )
 
 
 def archive_unreviewed(draft: Draft, sessions: Sequence[Note]) -> None:
@@ -39,7 +46,6 @@ def archive_unreviewed(draft: Draft, sessions: Sequence[Note]) -> None:
         draft.write(
             record, reviewed.with_unreviewed(draft.file(record), waiting), "so `promote` still offers them"
         )
-    draft.remarks += window_warning(memory, intact)
 
 
 def move_sessions(draft: Draft, wanted: Mapping[str, str]) -> dict[str, str]:
@@ -51,11 +57,15 @@ def move_sessions(draft: Draft, wanted: Mapping[str, str]) -> dict[str, str]:
     for path, target in wanted.items():
         is_there = same_bytes(draft.file(target), draft.file(path))
         places[path] = target if is_there else draft.free_path(target)
-        draft.ignore_like(path, places[path])
+        draft.protect_like(path, places[path])
         if is_there:
             draft.set_aside(path, None, f"already in {target}")
         else:
             draft.move(path, places[path])
+    for path in places.keys() & before.notes.keys():
+        if not (note := before.notes[path]).why_unreadable and draft.file(places[path]) is note.file:
+            lines = rebased(raw_lines(note.file.data), path, places[path], before.tree.exists, places)
+            draft.rewrite_lines(places[path], lines, "links re-pointed")
     for note, found in _references_to(before, places.keys() & before.notes.keys()):
         moves = ((reference, places[path]) for reference, path in found)
         # A bare name finds its note in any folder.
@@ -122,7 +132,7 @@ def _references_to(
     stems = {memory.notes[path].stem.lower() for path in paths}
     shared_start = commonprefix(list(stems))  # a quick first test, where there are thousands
     for note in memory.notes.values():
-        is_live = note.path not in paths and note.role not in (Role.ARCHIVE, Role.GENERATED)
+        is_live = note.path not in paths and note.role is not Role.GENERATED
         if not is_live or not (note.is_long_term or "](" in note.text):
             continue
         text = markers.without_sources(note.text).lower()

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from memory_guardian.edits.plan import Change, Plan, lines_of
+from memory_guardian.errors import UnprotectedMoveError
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import REGULAR, File, file_of, same_bytes
@@ -20,14 +21,20 @@ class Draft:
     uses `replace_lines`, and the write path refuses a plan that loses any other.
     """
 
-    def __init__(self, start: Memory, held: Collection[str] = ()) -> None:
+    def __init__(
+        self, start: Memory, held: Collection[str] = (), needed: Collection[tuple[str, str]] = ()
+    ) -> None:
         self.start = start
+        #: The sections, by path and title, that a reviewer says the agent needs. They are the last to move.
+        self.needed = needed
         #: Notes that must stay as and where they are: links, and those whose lost text has yet to come back.
         self.held = held
         self.remarks: list[str] = []
         #: These become the fields of the same names in the plan.
         self.accepts: list[Removal] = []
         self.stage: dict[str, File | None] = {}
+        #: The sections that leave a loaded file, each as that file's path and the section's title.
+        self.unloaded: list[tuple[str, str]] = []
         self._changes: dict[str, Change] = {}
         self._given_up: list[str] = []
         self._ignored: list[str] = []
@@ -56,8 +63,9 @@ class Draft:
         return self.start.note_of(path, self.file(path) or file_of(b""))
 
     def is_free(self, path: str) -> bool:
-        """Whether a new file can take this path without replacing anything."""
-        is_taken = path in self._changes or path in self.start.tree.files
+        """Whether a new file can take this path, even on a disk that ignores letter case."""
+        folded = path.casefold()
+        is_taken = folded in self.start.view(_folded_paths) or folded in map(str.casefold, self._changes)
         return not is_taken and not self.start.tree.exists(path)
 
     def free_path(self, wanted: str) -> str:
@@ -130,10 +138,18 @@ class Draft:
             self.append(rules, [ignore_rule(name)], reason)
         self._ignored.append(path)
 
-    def ignore_like(self, source: str, target: str) -> None:
-        """Where text moves out of a file that git ignores, have git ignore the target too."""
+    def protect_like(self, source: str, target: str) -> None:
+        """Where text moves out of a file, have git treat the target alike. Raises if it cannot."""
+        self.require_same_filter(source, target)
         if self.is_ignored(source) and not self.is_ignored(target):
             self.ignore(target, "ignored text stays ignored")
+
+    def require_same_filter(self, source: str, target: str) -> None:
+        """Raise if git stores the source through a filter, such as git-crypt, and the target without it."""
+        if (name := self.start.tree.filter_of(source)) and self.start.tree.filter_of(target) != name:
+            raise UnprotectedMoveError(
+                f"git's filter {name} covers {source}, but not {target}.", "Extend it in .gitattributes."
+            )
 
     def is_ignored(self, path: str) -> bool:
         """Whether git ignores this file, or will."""
@@ -141,7 +157,7 @@ class Draft:
 
     def copy(self) -> "Draft":
         """A draft on which further steps can be tried."""
-        trial = Draft(self.start, self.held)
+        trial = Draft(self.start, self.held, self.needed)
         trial.adopt(self)
         return trial
 
@@ -149,7 +165,7 @@ class Draft:
         """Take over all the steps of a draft with the same start."""
         self.remarks, self._given_up, self._ignored = [*other.remarks], [*other._given_up], [*other._ignored]
         self._changes, self._memory = dict(other._changes), other.memory
-        self.accepts, self.stage = [*other.accepts], dict(other.stage)
+        self.accepts, self.stage, self.unloaded = [*other.accepts], dict(other.stage), [*other.unloaded]
 
     def changed_since(self, earlier: "Draft") -> list[Change]:
         """What the steps have done since this was copied from `earlier`."""
@@ -176,6 +192,10 @@ def _is_idle(change: Change) -> bool:
     if before is None or after is None:
         return before is after
     return before.mode == after.mode and same_bytes(before, after)
+
+
+def _folded_paths(memory: Memory) -> set[str]:
+    return set(map(str.casefold, memory.tree.files))
 
 
 def with_spare_blanks(note: Note, gone: Collection[int]) -> set[int]:

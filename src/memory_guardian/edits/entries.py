@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from memory_guardian.analysis import references
 from memory_guardian.analysis.links import Links
 from memory_guardian.analysis.references import Kind, Reference
-from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.relink import spelled_like
 from memory_guardian.memory.note import Note
 from memory_guardian.text.markdown import LIST_ITEM
@@ -35,19 +34,6 @@ def with_entries(index: Note, links: Links, notes: Sequence[Note], descriptions:
         model = (neighbours or [reference for reference, _ in known])[-1]
         added.setdefault(block_end.get(model.line, model.line), []).append(_entry(index, model, note, text))
     return splice(index.file.data, (Edit(at, at, lines) for at, lines in added.items()))
-
-
-def add_under(draft: Draft, path: str, heading: str, lines: Sequence[str]) -> None:
-    """Add lines to the list under this heading, which is made at the end of the note if it is not there."""
-    own = [
-        block
-        for block in draft.note(path).structure.blocks
-        if block.heading == heading and block.kind == "item"
-    ]
-    if own:
-        draft.edit(path, [Edit(own[-1].end_line, own[-1].end_line, lines)])
-    else:
-        draft.append(path, [f"## {heading}", "", *lines], gap=True)
 
 
 def plain_entry(source: Note, note: Note, description: str) -> str:

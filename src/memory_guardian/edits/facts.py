@@ -23,7 +23,7 @@ _OPENING_LINES = 3
 def write_facts(draft: Draft, destination: str, title: str, facts: Sequence[Fact]) -> None:
     """Add the facts to their destination.
 
-    Where it would grow too long, whole subjects go to notes beside it.
+    Where it would grow too long, whole subjects go to notes beside it, which fill up in turn.
     """
     limit = draft.start.config.limits.file_lines
     family = [note for note in draft.memory.long_term if destination in (note.path, note.family)]
@@ -37,19 +37,18 @@ def write_facts(draft: Draft, destination: str, title: str, facts: Sequence[Fact
     room = {note.path: limit - note.line_count for note in family}
     room.setdefault(destination, limit - 1)
     # The smallest first, so that what has to go elsewhere is large enough to be a note.
-    overflow, staying = [], dict[str, dict[str, list[str]]]()
+    overflow, staying = list[Fact](), dict[str, dict[str, list[str]]]()
     for heading, (own, lines) in sorted(groups.items(), key=lambda pair: (bool(pair[0]), len(pair[1][1]))):
-        home = homes.get(heading, destination)
-        if len(lines) + 2 <= room[home]:
+        choices = (homes.get(heading, destination), destination, *room)
+        if home := next((path for path in choices if len(lines) + 3 <= room[path]), ""):
             room[home] -= len(lines) + 2
             staying.setdefault(home, {})[heading] = lines
         else:
-            overflow.append((heading, own))
+            overflow += own
     for home, sections in staying.items():
         _add(draft, home, title, sections)
-    for heading, own in overflow:
-        for chunk in _chunks(own, max(1, limit - _OPENING_LINES) * 2 // 3):
-            _write_beside(draft, destination, title, heading, chunk)
+    for chunk in _chunks(overflow, max(1, limit - _OPENING_LINES) * 2 // 3) if overflow else ():
+        _write_beside(draft, destination, title, chunk)
 
 
 def _add(draft: Draft, path: str, title: str, sections: Mapping[str, Sequence[str]]) -> None:
@@ -82,23 +81,23 @@ def _add(draft: Draft, path: str, title: str, sections: Mapping[str, Sequence[st
         draft.append(path, new[1:], gap=True)
 
 
-def _write_beside(draft: Draft, destination: str, title: str, heading: str, facts: Sequence[Fact]) -> None:
-    """A new note for these facts, named for their heading or for the words that most of them share."""
-    stem, common = posixpath.splitext(destination)[0], list(shared_words(facts))[:8]
-    names = (
-        [heading, *(f"{heading} {word}" for word in common if word not in heading)]
-        if heading
-        else [" and ".join(common[:2]), *common]
-    )
-    subjects = [name for name in names if slug(words.plain(name))] or ["more"]
-    paths = [f"{stem}-{slug(words.plain(subject))}.md" for subject in subjects]
-    path = next(filter(draft.is_free, paths), None) or draft.free_path(paths[0])
-    opening = [
-        f"Part of [{title}]({link_to(destination, path)})." if draft.file(destination) else f"# {title}",
-        "",
+def _write_beside(draft: Draft, destination: str, title: str, facts: Sequence[Fact]) -> None:
+    """A new note for these facts, named for their largest subject or their most common words."""
+    groups, stem = by_subject(facts, ()), posixpath.splitext(destination)[0]
+    names = [
+        *sorted(groups, key=lambda heading: -len(groups[heading])),
+        *list(shared_words(facts))[:8],
+        "more",
     ]
-    draft.ignore_like(destination, path)
-    draft.append(path, [*opening, f"## {heading or subjects[0]}", *_lines(heading, facts)], "facts added")
+    paths = [f"{stem}-{name}.md" for name in (slug(words.plain(name)) for name in names) if name]
+    path = next(filter(draft.is_free, paths), None) or draft.free_path(paths[0])
+    draft.protect_like(destination, path)
+    draft.append(
+        path,
+        [f"Part of [{title}]({link_to(destination, path)})." if draft.file(destination) else f"# {title}"],
+    )
+    for heading, own in groups.items():
+        draft.append(path, [f"## {heading or VARIOUS}", *_lines(heading, own)], "facts added", gap=True)
 
 
 def _chunks(facts: Sequence[Fact], room: int) -> Iterator[list[Fact]]:

@@ -12,6 +12,7 @@ from memory_guardian.memory.layout import Role
 from memory_guardian.text import wording
 from memory_guardian.text.decoding import utf8
 from memory_guardian.text.entries import EntryFormat
+from memory_guardian.text.markers import KEEP
 from memory_guardian.text.paths import is_markdown
 from memory_guardian.text.splice import Edit
 
@@ -39,29 +40,41 @@ def cap_of(draft: Draft, path: str) -> int:
     return next(cap.chars for cap in draft.start.layout.caps if cap.path == path)
 
 
+def overflow_of(path: str) -> str:
+    """The note that takes the entries for which a capped list of entries has no room."""
+    folder, name = posixpath.split(path)
+    return posixpath.join(folder, f"{name[:-3].lower()}-more.md")
+
+
 def fit_entries(draft: Draft, path: str, entries: EntryFormat, room: int) -> None:
     """Make a list of entries fit. The surplus goes to a note beside it, which one entry then points to.
 
     What the file did not have before goes first, then its oldest entries, and its standing rules last.
     """
     wanted, stem = entries.split(draft.note(path).text), draft.note(path).stem
-    beside = posixpath.join(posixpath.dirname(path), f"{stem.lower()}-more.md")
-    pointer = f"More entries: {beside}"
+    beside = overflow_of(path)
+    pointer = f"More entries: {draft.start.layout.path_prefix}{beside}"
     before = draft.start.notes.get(path)
     own = set(entries.split(before.text)) if before else set()
     staying, surplus = list(wanted), list[str]()
     if entries.size(staying) > room:
-        staying = [entry for entry in staying if entry != pointer]
-        for entry in sorted(dict.fromkeys(staying), key=lambda entry: (entry in own, is_directive(entry))):
+        pointers = [
+            entry for entry in staying if entry.startswith("More entries: ") and entry.endswith(beside)
+        ]
+        draft.give_up(pointers)
+        staying = [entry for entry in staying if entry not in pointers]
+        for entry in sorted(
+            dict.fromkeys(staying), key=lambda entry: (entry in own, KEEP in entry, is_directive(entry))
+        ):
             # Even the pointer does not push out an entry that had its place.
             would_displace = entry in own and entries.size(own) <= room
             if entries.size([*staying, pointer]) <= room or would_displace:
                 break
             staying, surplus = [other for other in staying if other != entry], [*surplus, entry]
-        staying += [pointer] if entries.size([*staying, pointer]) <= room or pointer in wanted else []
+        staying += [pointer] if entries.size([*staying, pointer]) <= room else pointers[:1]
     if surplus:
         opening = [] if draft.file(beside) else [f"# What {stem}.md has no room for", ""]
-        draft.ignore_like(path, beside)
+        draft.protect_like(path, beside)
         draft.append(beside, [*opening, *"\n\n".join(surplus).split("\n")], "entries added", gap=True)
         draft.remarks.append(
             f"{path} is at the host's cap, "

@@ -64,7 +64,7 @@ def mend_references(
     if leaving and keeps_entries:
         target, raw = posixpath.join(memory.layout.archive, _RETIRED_ENTRIES), raw_lines(note.file.data)
         title = [] if draft.file(target) else ["# Index entries whose notes are missing", ""]
-        draft.ignore_like(path, target)
+        draft.protect_like(path, target)
         draft.append(target, [*title, *(raw[number - 1] for number in sorted(leaving))], f"from {note.name}")
     if leaving:
         spare = with_spare_blanks(note, leaving) if keeps_entries else leaving

@@ -85,7 +85,7 @@ def _put_beside(draft: Draft, path: str, old: Note, wanted: set[int], lost_on: d
     numbers = sorted(number for number in wanted if number > old.frontmatter_lines)
     lines = rebased(text_of(old, numbers), old.path, beside, draft.start.tree.exists)
     caveat = f"Where [{old.name}]({link_to(path, beside)}) says otherwise now, that holds."
-    draft.ignore_like(path, beside)
+    draft.protect_like(path, beside)
     opening = [f"# Removed from {old.name} on {lost_on}", "", caveat, ""]
     draft.append(beside, [*opening, *lines], "lost text back", gap=True)
     pointer = f"[Earlier text of this note]({link_to(beside, path)}) — restored; it may be out of date"

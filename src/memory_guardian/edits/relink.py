@@ -2,13 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from urllib.parse import quote, unquote
 
 from memory_guardian.analysis.references import Kind, Reference
 from memory_guardian.edits.draft import Draft
 from memory_guardian.memory.note import Note
 from memory_guardian.text.markdown import LINK_DEFINITION, replace_outside_code
+from memory_guardian.text.names import anchor_of
 from memory_guardian.text.splice import raw_lines
 
 #: The destination of a link, an image, a link definition, or HTML's `src` or `href`.
@@ -49,13 +51,24 @@ def spelled_like(note: Note, like: Reference | None, path: str) -> str:
     return posixpath.basename(relative) if like.kind is Kind.WIKILINK and "/" not in like.target else relative
 
 
-def rebased(lines: Sequence[str], source: str, target: str, exists: Callable[[str], bool]) -> list[str]:
-    """Lines that move from one note to another, with each relative link still leading where it led."""
+def rebased(
+    lines: Sequence[str],
+    source: str,
+    target: str,
+    exists: Callable[[str], bool],
+    places: Mapping[str, str] = {},
+) -> list[str]:
+    """Lines that move from one note to another, with each relative link still leading where it led.
+
+    `places` has the new paths of other files that move at the same time.
+    """
     old_folder, new_folder = posixpath.dirname(source), posixpath.dirname(target)
 
     def moved(link: re.Match[str]) -> str:
         opening, written = link[1], link[2] or link[3]
         path = posixpath.normpath(posixpath.join(old_folder, written))
+        if unquote(path) in places:
+            return opening + link_to(places[unquote(path)], target)
         return opening + posixpath.relpath(path, new_folder or ".") if exists(unquote(path)) else link[0]
 
     return list(lines) if old_folder == new_folder else replace_outside_code(_RELATIVE_LINK, moved, lines)
@@ -68,3 +81,37 @@ def link_to(path: str, source: str) -> str:
 
 def _escaped(path: str) -> str:
     return _UNSAFE_IN_LINK.sub(lambda match: quote(match[0], errors="surrogateescape"), path)
+
+
+_ANCHORED = re.compile(r"(?:\]\(|\[\[)([^\s()\[\]#|]{0,300})#([^()\[\]|\n]{1,200})")
+
+
+def follow_anchors(draft: Draft, path: str, homes: Mapping[str, str], parts: Sequence[str]) -> None:
+    """Point each link to a heading of the old note at the note that has that heading now."""
+    name = posixpath.basename(path)[:-3]
+    others = [
+        other
+        for other, note in draft.start.documents.items()
+        if f"{name}.md#" in note.text or f"{name}#" in note.text
+    ]
+    for source in dict.fromkeys([path, *parts, *others]):
+        note = draft.note(source)
+        if not note.why_unreadable and not note.file.is_link:
+            follow = partial(_with_new_home, source, path, homes, source in (path, *parts))
+            lines = replace_outside_code(_ANCHORED, follow, raw_lines(note.file.data))
+            draft.rewrite_lines(source, lines, "anchors re-pointed")
+
+
+def _with_new_home(
+    source: str, path: str, homes: Mapping[str, str], is_own: bool, link: re.Match[str]
+) -> str:
+    opening, written, fragment = link[0][:2], unquote(link[1]), link[2]
+    readings = (posixpath.normpath(posixpath.join(posixpath.dirname(source), written)), written)
+    is_wikilink = opening == "[["
+    names_it = (
+        is_own if not written else f"/{path}".endswith(f"/{written}.md") if is_wikilink else path in readings
+    )
+    home = homes.get(anchor_of(unquote(fragment)))
+    if not names_it or home is None or home == (path if written else source):
+        return link[0]
+    return f"{opening}{posixpath.basename(home)[:-3] if is_wikilink else link_to(home, source)}#{fragment}"

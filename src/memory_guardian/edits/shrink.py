@@ -1,231 +1,107 @@
-"""Bring a file that the host loads down to a size, by moving to other notes what need not always be loaded.
+"""Bring a file down to a size by moving as little as will do, the oldest records first."""
 
-Whole sections go first: the dated, long and reference ones before the rest. Then single entries go, in
-groups, which makes second-level indexes of an index. Standing rules go last, and only if the host would cut
-the file.
-"""
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import astuple
+from datetime import date
+from functools import partial
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
-
-from memory_guardian.analysis.links import Links
-from memory_guardian.analysis.outline import Section, introduces, is_record, is_standing, sections_of
+from memory_guardian.analysis.caps import loads
+from memory_guardian.analysis.loaded import loaded_files
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.entries import add_under
-from memory_guardian.edits.parts import Piece, free_part_path, move_to_parts, piece_of, pointer_line, title_at
-from memory_guardian.memory.layout import Role
+from memory_guardian.edits.filing import chars_of, file_away, folders_for
+from memory_guardian.edits.parts import move_pieces
+from memory_guardian.edits.pieces import Piece, pieces_of
+from memory_guardian.edits.pointers import NARROWEST, Size, point_to, pointers_in
+from memory_guardian.edits.staying import Rank, ranks_of, section_of
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
-from memory_guardian.text import words
-from memory_guardian.text.dates import find_date
-from memory_guardian.text.names import bare, slug, subject_of
 
-POINTERS_HEADING = "More notes: read one when its subject comes up"
-#: A file is brought to this share of its limit, so that it has room to grow.
-TARGET_SHARE = 0.8
-#: What a pointer takes, about. Moving less than that gains nothing.
-_POINTER_CHARS = 170
-_STANDING_TYPES = ("user", "feedback")
-#: How readily a section goes.
-_RECORD_WEIGHT, _REFERENCE_WEIGHT = 4, 2
+#: A file that is over its limit is brought just under this share of it.
+TARGET_SHARE = 0.9
+#: The share of the limit that pointers may take, and that may move in excess so that a section stays whole.
+_POINTER_SHARE, _SLACK_SHARE = 0.085, 0.03
+_MOST_TRIES = 8
 
 
-@dataclass(frozen=True)
-class Excess:
-    """How much must leave a file."""
-
-    lines: int = 0
-    chars: int = 0
-    #: True where the host cuts the file, so that even standing rules are better off in a note.
-    is_cut: bool = False
-
-    def __bool__(self) -> bool:
-        return self.lines > 0 or self.chars > 0
-
-    def less(self, lines: int, chars: int) -> "Excess":
-        return replace(self, lines=self.lines - lines, chars=self.chars - chars)
+def excess_over(used: int, limit: int) -> int:
+    """How much must go for a measure to be under the target share of its limit."""
+    return used - math.ceil(limit * TARGET_SHARE) + 1
 
 
-def shrink(draft: Draft, path: str, excess_of: Callable[[Memory], Excess]) -> int:
-    """Move text out until `excess_of` finds none, or nothing more can go. Returns the number of new notes."""
-    made, was_cut = 0, excess_of(draft.memory).is_cut
-    while groups := choose(draft.memory, path, replace(excess_of(draft.memory), is_cut=was_cut)):
-        note, parts = draft.note(path), dict[str, Sequence[Piece]]()
-        for pieces in groups:
-            subject, whole = slug(subject_of(pieces[0].title)), slug(words.plain(pieces[0].title))
-            names = [subject, whole, f"{subject or whole or 'more'}-notes"]
-            parts[free_part_path(draft, path, names if subject else names[::-1], parts)] = pieces
-        pointers = [pointer_line(note, pieces, target) for target, pieces in parts.items()]
-        move_to_parts(draft, path, parts)
-        add_under(draft, path, POINTERS_HEADING, pointers)
-        made += len(parts)
-    return made
+def movable(memory: Memory, note: Note, up_to: Rank) -> bool:
+    """Whether more text of this rank or a lower one could leave the note than a pointer would take."""
+    if note.why_unreadable or note.conflicts or not folders_for(memory, note.path):
+        return False
+    ranks = ranks_of(memory, note, pieces_of(note, memory.today))
+    lines = [number for piece, rank in ranks.items() if rank <= up_to for number in piece.lines]
+    return chars_of(note, lines) > 4 * NARROWEST or len(lines) > 10
 
 
-def choose(memory: Memory, path: str, excess: Excess) -> list[list[Piece]]:
-    """The pieces that should leave next, in one list for each new note."""
-    note = memory.documents[path]
-    if not excess or note.why_unreadable or note.conflicts:
-        return []
-    room = max(1, memory.config.limits.file_lines - 10)
-    sections = list(_movable(note, sections_of(note), room))
-    ruled = {number for piece, is_rules in sections if is_rules for number in piece.lines}
-    for standing in (False, True) if excess.is_cut else (False,):
-        whole = [piece for piece, is_rules in sections if is_rules == standing]
-        entries = (
-            piece
-            for piece, is_rule in _entries(memory, note)
-            if (is_rule or piece.lines[0] in ruled) == standing
-        )
-        groups = _whole_sections(note, whole, excess, room) or _single_entries(note, entries, excess, room)
-        if groups:
-            return sorted(groups, key=lambda pieces: pieces[0].lines[0])
-    return []
-
-
-def _movable(note: Note, sections: Sequence[Section], room: int) -> Iterator[tuple[Piece, bool]]:
-    """Each section that can move whole, with whether it is standing rules.
-
-    Where one cannot, its subsections.
-    """
-    for section in sections:
-        piece = piece_of(note, section)
-        if piece.title == POINTERS_HEADING:
-            continue
-        is_rules = is_standing(note, piece.title, piece.lines) or _is_latest_news(section, sections)
-        holds_rules = any(is_standing(note, child.heading.title, child.lines) for child in section.children)
-        is_most_of_it = len(piece.lines) > min(room, note.line_count * 0.6)
-        is_whole = (
-            not is_most_of_it and not _names_no_subject(note, section) and (is_rules or not holds_rules)
-        )
-        if is_whole and note.managed_lines.isdisjoint(piece.lines):
-            yield piece, is_rules
-        else:
-            yield from ((inner, is_rules or own) for inner, own in _movable(note, section.children, room))
-
-
-def _names_no_subject(note: Note, section: Section) -> bool:
-    """Whether its heading is empty, or is the note's title with newer sections put above it."""
-    titles = [heading for heading in note.structure.headings if heading.level == 1]
-    return not words.plain(section.heading.title) or (titles == [section.heading] and bool(section.children))
-
-
-def _is_latest_news(section: Section, siblings: Sequence[Section]) -> bool:
-    """Whether it opens a file that is kept newest first, and so says how things stand now."""
-    days = [find_date(other.heading.title) for other in siblings[:2]] if section is siblings[0] else []
-    return len(days) == 2 and days[0] is not None and days[1] is not None and days[0] > days[1]
-
-
-def _chars(note: Note, piece: Piece) -> int:
-    return sum(len(note.lines[number - 1]) + 1 for number in piece.lines)
-
-
-def _is_reference(note: Note, piece: Piece) -> bool:
-    """Whether tables and code make up a good part of it."""
-    return 3 * sum(n in note.code_lines or note.lines[n - 1].startswith("|") for n in piece.lines) > len(
-        piece.lines
-    )
-
-
-def _whole_sections(note: Note, pieces: Sequence[Piece], excess: Excess, room: int) -> list[list[Piece]]:
-    """Sections until enough has gone. Those on one subject share a note."""
-
-    def saving(piece: Piece) -> float:
-        """The share of the excess that goes with it."""
-        lines, chars = len(piece.lines) - 1, _chars(note, piece) - _POINTER_CHARS
-        by_lines = lines / excess.lines if excess.lines > 0 and lines > 2 else 0
-        return max(by_lines, chars / excess.chars if excess.chars > 0 and chars > _POINTER_CHARS else 0)
-
-    def urge_to_go(piece: Piece) -> float:
-        weight = (
-            _RECORD_WEIGHT
-            if is_record(piece.title)
-            else _REFERENCE_WEIGHT
-            if _is_reference(note, piece)
-            else 1
-        )
-        return min(1, saving(piece)) * weight
-
-    waiting = sorted((piece for piece in pieces if saving(piece)), key=urge_to_go, reverse=True)
-    if note.role is Role.INSTRUCTIONS and (enough := [piece for piece in waiting if saving(piece) >= 1]):
-        waiting = [min(enough, key=saving)]  # as little as will do
-    groups: list[list[Piece]] = []
-    by_subject: dict[str, list[Piece]] = {}
-    left = excess
-    for piece in waiting:
-        if not left:
+def shrink(draft: Draft, path: str, limit: Size, excess_of: Callable[[Memory], Size], up_to: Rank) -> None:
+    """Move text up to this rank out of a file, until `excess_of` finds no excess or nothing more may go."""
+    note, wanted = draft.note(path), excess_of(draft.memory)
+    if not wanted or not movable(draft.memory, note, up_to):
+        return
+    every = pieces_of(note, draft.start.today)
+    ranks = ranks_of(draft.memory, note, every, draft.needed)
+    waiting = sorted((p for p in every if ranks[p] <= up_to), key=partial(_turn, draft.memory, note, ranks))
+    room = Size(int(limit.lines * _POINTER_SHARE), int(limit.chars * _POINTER_SHARE))
+    most_new = min(filter(None, (room.lines, room.chars // NARROWEST)), default=1) - len(pointers_in(note))
+    for _ in range(_MOST_TRIES):  # what the pointers take is known only once they are written
+        trial, chosen = draft.copy(), _enough(note, waiting, every, wanted, limit)
+        parts = file_away(trial, note, chosen, most_new)
+        move_pieces(trial, path, parts, every)
+        point_to(trial, path, list(parts), room)
+        left = excess_of(trial.memory)
+        if not left or len(chosen) == len(waiting):
             break
-        subject = subject_of(piece.title) or piece.title
-        group = by_subject.get(subject)
-        if group is None or sum(len(other.lines) for other in (*group, piece)) > room:
-            groups.append(group := [])
-            by_subject[subject] = group
-            left = left.less(-1, -_POINTER_CHARS)
-        group.append(piece)
-        left = left.less(len(piece.lines), _chars(note, piece))
-    return [sorted(group, key=lambda piece: piece.lines[0]) for group in groups]
-
-
-def _single_entries(note: Note, entries: Iterable[Piece], excess: Excess, room: int) -> list[list[Piece]]:
-    """From the largest group of like entries, the earliest, which are as a rule the oldest."""
-    groups: dict[str, list[Piece]] = {}
-    for piece in entries:
-        groups.setdefault(piece.title, []).append(piece)
-    for group in sorted(groups.values(), key=lambda group: -sum(_chars(note, piece) for piece in group)):
-        chosen: list[Piece] = []
-        lines = chars = 0
-        for piece in group:
-            if not excess.less(lines - 4, chars - 2 * _POINTER_CHARS) or (
-                chosen and lines + len(piece.lines) > room
-            ):
-                break
-            chosen.append(piece)
-            lines, chars = lines + len(piece.lines), chars + _chars(note, piece)
-        if (excess.lines > 0 and lines > 4) or (excess.chars > 0 and chars > 2 * _POINTER_CHARS):
-            is_all = len(chosen) == len(group) and group[0].context
-            return [
-                chosen
-                if is_all
-                else [replace(piece, title=f"{piece.title}, earlier entries") for piece in chosen]
-            ]
-    return []
-
-
-def _entries(memory: Memory, note: Note) -> Iterator[tuple[Piece, bool]]:
-    """Each block or table row, titled by its group, with whether it is a standing rule."""
-    targets = {r.line: paths for r, paths in memory.view(Links).edges(note) if len(paths) == 1}
-    blocks, lead_in = note.structure.blocks, None
-    for block, following in pairwise([*blocks, None]):
-        if block is None or block.kind == "html" or not note.managed_lines.isdisjoint(block.numbers):
-            continue
-        if introduces(note, block) and following and following.headings == block.headings:
-            lead_in = block
-            continue
-        lead_in = (
-            lead_in if lead_in and block.kind != "paragraph" and lead_in.headings == block.headings else None
+        saved = _savings(note, chosen, every)[-1]
+        wanted = Size(
+            *(
+                done + more if more > 0 else 0
+                for done, more in zip(astuple(saved), astuple(left), strict=True)
+            )
         )
-        headings = [heading for heading in block.headings if heading.level > 1]
-        context = (*(heading.line for heading in headings), *(lead_in.numbers if lead_in else ()))
-        is_table = block.kind == "table"
-        spans = [range(row, row + 1) for row in block.numbers[2:]] if is_table else [block.numbers]
-        for lines in spans:
-            target = memory.notes.get(next(iter(targets.get(lines[0], "")), ""))
-            kind = target.frontmatter.first("type") if target else ""
-            own_title = title_at(note, headings[-1]) if headings else ""
-            title = _group_title(own_title, kind, bool(target))
-            is_rules = kind in _STANDING_TYPES or is_standing(
-                note, "" if own_title == POINTERS_HEADING else own_title, lines
-            )
-            yield (
-                Piece(title, tuple(lines), (*context, *block.numbers[:2]) if is_table else context),
-                is_rules,
-            )
+    draft.adopt(trial)
+    if note in draft.start.view(loaded_files) or path in draft.start.layout.single_files:
+        draft.unloaded += dict.fromkeys((path, section_of(note, piece)) for piece in chosen)
 
 
-def _group_title(heading: str, kind: str, is_link: bool) -> str:
-    if heading and heading != POINTERS_HEADING:
-        return heading
-    if is_link:
-        return f"Index of {bare(kind)} notes" if kind else "Index of notes"
-    return "Facts"
+def _turn(memory: Memory, note: Note, ranks: Mapping[Piece, Rank], piece: Piece) -> tuple[object, ...]:
+    """Within a rank: the oldest, then what the host cuts from the middle anyway, then the earliest."""
+    cuts = [load.cut for load in memory.view(loads) if load.path == note.path and load.cut]
+    start = piece.headings[0].line if piece.headings else piece.lines[0]
+    is_cut = any(first <= start <= last < note.line_count for first, last in cuts)
+    is_newest = ranks[piece] is Rank.ESSENTIAL and piece.day is not None
+    return ranks[piece], is_newest, piece.day or date.max, not is_cut, piece.lines
+
+
+def _enough(
+    note: Note, waiting: Sequence[Piece], every: Sequence[Piece], wanted: Size, limit: Size
+) -> list[Piece]:
+    """The first pieces that save as much as is wanted, and the rest of their section if that is small."""
+    savings = _savings(note, waiting, every)
+    enough = (index for index, s in enumerate(savings) if s.lines >= wanted.lines and s.chars >= wanted.chars)
+    last = end = next(enough, len(waiting) - 1)
+    while end + 1 < len(waiting) and waiting[end + 1].headings == waiting[last].headings:
+        end += 1
+
+    def is_within_slack(index: int) -> bool:
+        sizes = zip(astuple(savings[index]), astuple(wanted), astuple(limit), strict=True)
+        return any(needed > 0 and saved - needed <= most * _SLACK_SHARE for saved, needed, most in sizes)
+
+    return list(waiting[: (end if is_within_slack(end) else last) + 1])
+
+
+def _savings(note: Note, going: Sequence[Piece], every: Sequence[Piece]) -> list[Size]:
+    """How much shorter the note is once the first piece has gone, the first two, and so on."""
+    users, found, lines, chars = Counter(frame for piece in every for frame in piece.frames), [], 0, 0
+    for piece in going:
+        users.subtract(piece.frames)
+        for numbers in (piece.lines, *(frame for frame in piece.frames if not users[frame])):
+            blank = note.lines[numbers[-1] : numbers[-1] + 1] == [""]
+            lines, chars = lines + len(numbers) + blank, chars + chars_of(note, numbers) + blank
+        found.append(Size(lines, chars))
+    return found

@@ -58,12 +58,14 @@ def subject_among(headings: Sequence[str], routine: Container[str] = ()) -> str:
     A heading whose subject is `routine` belongs to the form of the logs, and names none.
     """
     for heading in reversed(headings):
-        if (
-            subject_of(heading) not in routine
-            and words.terms(re.sub(r"\d", "", subject_of(heading))) - _NO_SUBJECT
-        ):
+        if subject_of(heading) not in routine and names_a_subject(heading):
             return first_words(undated(heading), 70)
     return ""
+
+
+def names_a_subject(heading: str) -> bool:
+    """Whether a heading says what its text is about, which "Notes" or "Morning update" does not."""
+    return bool(words.terms(re.sub(r"\d", "", subject_of(heading))) - _NO_SUBJECT)
 
 
 def routine_subjects(logs: Iterable[Note]) -> set[str]:

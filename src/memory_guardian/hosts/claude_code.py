@@ -60,6 +60,7 @@ def _layout(ls: Listing, folder: str) -> Layout:
         places=(folder,) if folder else ("", "memory", *LAYERS),
         main=main,
         needs_index=True,
+        unloaded_instructions=("GEMINI.md", *(["AGENTS.md"] if "CLAUDE.md" in ls("") else [])),
         is_marked_by_index=not folder.startswith(".claude"),
         shares_root=not folder and not _CODE_PROJECT.isdisjoint(ls("")),
         caps=(Cap(main, cut_at_the_end, _INDEX_CHARS, _INDEX_LINES),),

@@ -25,6 +25,7 @@ def _layout(ls: Listing, folder: str) -> Layout:
         folder,
         finds_orphans=False,
         reads_fixed_files=True,
+        loaded=(f"/{folder}",),
         working_state=("progress.md", "context.md", "*reflection*log*"),
         fact_notes=tuple((category, join(folder, names[0])) for category, names in present if names),
     )

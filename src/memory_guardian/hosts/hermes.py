@@ -75,7 +75,7 @@ def _with_settings(layout: Layout, root: Path) -> Layout:
         cap.resized(int(figure) if figure.isdecimal() else 0)
         for cap, figure in zip(layout.caps, figures, strict=True)
     )
-    return replace(layout, caps=tuple(caps))
+    return replace(layout, caps=tuple(caps), path_prefix=f"{root.as_posix()}/")
 
 
 def _yaml(data: bytes) -> object:

@@ -20,6 +20,7 @@ def _layout(ls: Listing, folder: str) -> Layout:
         main=main,
         finds_orphans=False,
         reads_fixed_files=True,
+        loaded=(f"/{join(folder, 'system')}",),
         instructions=(),
         takes_layers=False,
         required_fields=("name", "description") if main else ("description",),

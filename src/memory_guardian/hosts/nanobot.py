@@ -24,7 +24,7 @@ def _layout(ls: Listing, folder: str) -> Layout:
         folder,
         sessions=folder,
         main=main,
-        dated_notes_are_sessions=True,
+        is_agents_workspace=True,
         instructions=("AGENTS.md", "SOUL.md", "USER.md", "TOOLS.md", "IDENTITY.md", "HEARTBEAT.md"),
         passing_instructions=("HEARTBEAT.md",),
         fact_notes=(("", main),),

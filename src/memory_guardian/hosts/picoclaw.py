@@ -26,7 +26,7 @@ def _layout(ls: Listing, folder: str) -> Layout:
         folder,
         sessions=folder,
         main=main,
-        dated_notes_are_sessions=True,
+        is_agents_workspace=True,
         instructions=("AGENT.md", "AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "HEARTBEAT.md"),
         passing_instructions=("HEARTBEAT.md",),
         window_days=_DAYS_LOADED,

@@ -88,7 +88,7 @@ class Tools:
         It only previews unless `apply` is true.
         """
         # Copying a stranded memory in would reach outside this workspace.
-        repair = fix.propose_fix(fix.examine(self.place()), ignore=["stranded"])
+        repair = fix.propose_fix(fix.examine(self.place()), fix.Wishes(ignore=["stranded"]))
         return _carry_out(repair.proposal, apply=apply, shown=repair_lines(repair, verbose=False))
 
     def recover(self, path: str | None = None, apply: bool = False) -> str:

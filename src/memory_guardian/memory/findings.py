@@ -52,6 +52,9 @@ class Finding:
     #: For lost text: the commit or snapshot that has it, where one is known.
     since: str = field(default="", repr=False, compare=False, metadata=INTERNAL)
 
+    #: Why `guardian fix` makes the fix only if its rule is selected, or the empty string.
+    held_back: str = field(default="", repr=False, metadata=INTERNAL)
+
     @property
     def lines(self) -> range:
         """The numbers of the lines that it is about, if any."""

@@ -80,13 +80,23 @@ class Layout:
     is_vault: bool = False
     #: True where a MEMORY.md is all that marks the layout, which is weak evidence.
     is_marked_by_index: bool = False
-    dated_notes_are_sessions: bool = False
+    #: True where the root is the agent's own working folder, and every dated note in memory is a daily log.
+    is_agents_workspace: bool = False
     session_names_matter: bool = False
     #: At the root of a code project, subfolders are the project's and not memory.
     shares_root: bool = False
     instructions: tuple[str, ...] = _USUAL_INSTRUCTIONS
     #: Instruction files that are meant to be emptied or removed.
     passing_instructions: tuple[str, ...] = ()
+
+    #: Instruction files of other hosts, which this one does not load.
+    unloaded_instructions: tuple[str, ...] = ()
+    #: Patterns for the notes that the host loads besides its main file.
+    loaded: tuple[str, ...] = ()
+    #: The folder that the owner's instructions name for long-term notes, if they name one.
+    owners_folder: str = ""
+    #: What must stand before a path in a note, where the agent does not work in the workspace root.
+    path_prefix: str = ""
     #: In the order in which they are loaded.
     caps: tuple[Cap, ...] = ()
     total_chars: int = 0
@@ -187,7 +197,7 @@ class Layout:
         *folders, name = path.removeprefix(self.folder + "/").lower().split("/")
         if self.is_hosts_own:
             return Role.GENERATED
-        if is_within(path, self.permanent):
+        if is_within(path, self.permanent) or is_within(path, self.filing_folder):
             return Role.PERMANENT
         if (
             is_within(path, self.archive)
@@ -199,7 +209,7 @@ class Layout:
             return Role.GENERATED
         if self.sessions != self.folder and is_within(path, self.sessions):
             return Role.GENERATED if name == "readme.md" else Role.SESSION
-        in_logs = self.dated_notes_are_sessions or not _SESSION_FOLDERS.isdisjoint(folders)
+        in_logs = self.is_agents_workspace or not _SESSION_FOLDERS.isdisjoint(folders)
         return (
             Role.SESSION
             if (in_logs or re.fullmatch(r"[\d_.-]+md", name)) and date_of_path(path)
@@ -210,10 +220,21 @@ class Layout:
         """What a file that is not memory is taken for when text is moved to it."""
         return Role.GENERATED if matches(path, self.generated) else Role.TOPIC
 
+    @property
+    def filing_folder(self) -> str:
+        """Where new long-term notes go."""
+        return self.owners_folder or self.permanent
+
     def folder_for_parts(self, path: str) -> str:
         """Where text that leaves this file goes: beside it, unless it lies outside the folders of notes."""
         folder = posixpath.dirname(path)
-        return folder if self.holds(posixpath.join(folder, "part.md")) else self.permanent
+        return folder if self.holds(posixpath.join(folder, "part.md")) else self.filing_folder
+
+    def archive_path(self, path: str) -> str:
+        """Where a session goes when it is archived."""
+        return posixpath.join(
+            self.archive, path.removeprefix(self.sessions + "/").removeprefix(self.folder + "/")
+        )
 
     def is_working_state(self, path: str) -> bool:
         """Whether its name says that the file is rewritten as routine."""

@@ -155,6 +155,12 @@ class Memory:
         listed = reviewed.unreviewed_paths(self.tree.files.get(self.layout.unreviewed_file))
         return [note for path, note in self.notes.items() if path in listed and not self.is_reviewed(note)]
 
+    def backlog(self) -> list[Note]:
+        """The sessions that are stale, or were archived without a review. Oldest first."""
+        return sorted(
+            (*self.archived_unreviewed(), *self.stale_sessions()), key=lambda note: -self.age_of(note)
+        )
+
     def is_reviewed(self, note: Note) -> bool:
         return bool(self.reviewed) and note.fingerprint in self.reviewed
 

@@ -146,7 +146,12 @@ class Note:
     @cached_property
     def family(self) -> str:
         """The path of the note that this one was split off, or else its own. A family is read as one note."""
-        link = markers.PART_OF.match(self.text)
+        first = (
+            self.lines[self.frontmatter_lines : self.frontmatter_lines + 1]
+            if "Part of [" in self.text
+            else []
+        )
+        link = markers.PART_OF.match("".join(first))
         if link is None:
             return self.path
         return posixpath.normpath(posixpath.join(posixpath.dirname(self.path), unquote(link[1])))

@@ -89,6 +89,12 @@ class Tree:
     history: History = History()
     #: Markdown at the top of the workspace that is not memory, but that may tell the agent to read a note.
     neighbours: Callable[[], Mapping[str, File]] = dict
+    #: The workspace's own scripts that mention a Markdown file, each with those lines.
+    scripts: Callable[[], Mapping[str, str]] = dict
+    #: The git filter, such as git-crypt, through which a file at this path is stored, or the empty string.
+    filter_of: Callable[[str], str] = lambda _: ""
+    #: Whether git would ignore a new note in this folder.
+    ignores_folder: Callable[[str], bool] = lambda _: False
     #: The commit that it is, if it is one.
     commit: str = ""
     #: The Markdown outside memory that differs from a commit's, as it was there and as it is here.

@@ -12,7 +12,6 @@ from memory_guardian.analysis.similarity import Statement
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.facts import VARIOUS, write_facts
 from memory_guardian.edits.listing import can_list, list_notes
-from memory_guardian.edits.parts import link_definitions
 from memory_guardian.edits.relink import rebased
 from memory_guardian.edits.subjects import Fact, routine_subjects, subject_among
 from memory_guardian.edits.vault import lines_with_pointers, with_pointers
@@ -24,7 +23,7 @@ from memory_guardian.promotion.routing import TITLES
 from memory_guardian.text import markers, wording, words
 from memory_guardian.text.credentials_file import POINTER
 from memory_guardian.text.hidden import visible
-from memory_guardian.text.markdown import LIST_ITEM
+from memory_guardian.text.markdown import LIST_ITEM, definitions_used
 from memory_guardian.text.names import bare
 from memory_guardian.text.secrets import MASK
 from memory_guardian.text.splice import raw_lines
@@ -62,6 +61,7 @@ def store_facts(draft: Draft, reviews: Sequence[Review]) -> int:
                     f"({match.place}, {match.date}). Both are kept, and marked."
                 )
             destination = candidate.destination(memory)
+            draft.require_same_filter(note.path, destination)
             fact = _fact(
                 draft, note, replace(candidate, text=text, match=match), review, destination, routine
             )
@@ -95,7 +95,7 @@ def _fact(
 
     lead_in, kind = candidate.unit.lead_in, candidate.unit.block.kind
     lead_text = lines_with_pointers(draft, note, lead_in.line, lead_in.end_line) if lead_in else ""
-    definitions = link_definitions(note.lines, candidate.text) if "]:" in note.text else ()
+    definitions = definitions_used(note.lines, candidate.text) if "]:" in note.text else []
     return Fact(
         moved(candidate.text),
         "item" if LIST_ITEM.match(candidate.text) else kind if kind != "item" else "paragraph",

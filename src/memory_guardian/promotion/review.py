@@ -96,9 +96,7 @@ def sessions_to_review(memory: Memory, paths: Sequence[str]) -> list[Note]:
     Oldest first.
     """
     if not paths:
-        return sorted(
-            (*memory.archived_unreviewed(), *memory.stale_sessions()), key=lambda note: -memory.age_of(note)
-        )
+        return memory.backlog()
     offered = [*memory.sessions, *memory.archived_unreviewed()]
     for path in paths:
         if not any(is_within(note.path, path) for note in offered):

@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from memory_guardian.analysis.destinations import owners_notes
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
@@ -33,11 +34,15 @@ _NOT_NAMES = re.compile(
 
 
 def destination_for(memory: Memory, category: str, text: str, heading: str) -> str:
-    """The note for a fact of this category.
+    """The note for a fact of this category: the one in the settings, else the owner's own, else the default.
 
     A project that has no real name shares one note with the others.
     """
-    pattern = posixpath.join(memory.layout.permanent, memory.config.destinations.of(category))
+    layout, name = memory.layout, memory.config.destinations.of(category)
+    pattern = posixpath.join(layout.permanent, name)
+    if f"destinations.{category}" not in memory.config.given:
+        usual = pattern if pattern in memory.notes else posixpath.join(layout.filing_folder, name)
+        pattern = memory.view(owners_notes).get(category, usual)
     if "{name}" not in pattern:
         return pattern
     name = _project_name(memory, pattern, f"{heading}\n{text[:600]}")
@@ -51,7 +56,8 @@ def destination_for(memory: Memory, category: str, text: str, heading: str) -> s
 def checked_destination(memory: Memory, text: str) -> str:
     """A destination that someone chose, from the root, the memory folder or the permanent folder."""
     layout, path = memory.layout, inner_path(text)
-    if path and not is_within(path, layout.permanent):
+    is_owners = path and (is_within(path, layout.filing_folder) or path in memory.view(owners_notes).values())
+    if path and not is_within(path, layout.permanent) and not is_owners:
         from_memory = posixpath.join(layout.folder, path)
         is_bare = "/" not in path and path not in layout.single_files and not memory.tree.exists(path)
         in_permanent = (

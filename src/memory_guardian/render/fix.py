@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from memory_guardian.api.fix import Repair
 from memory_guardian.api.report import Summary
@@ -12,7 +13,7 @@ from memory_guardian.render.plan import action_of, diff, warnings
 from memory_guardian.render.terminal import Line, Piece, Styled
 from memory_guardian.text import wording
 
-_MOST_REMARKS, _MOST_LEFT = 5, 5
+_MOST_REMARKS, _MOST_LEFT, _MOST_SECTIONS = 5, 5, 12
 
 
 def repair_lines(repair: Repair, *, verbose: bool) -> Iterator[Line]:
@@ -28,13 +29,19 @@ def repair_lines(repair: Repair, *, verbose: bool) -> Iterator[Line]:
         ]
         yield from terminal.table(rows, "rlrl")
         yield from _figures(repair.before, repair.after)
+    for path, sections in groupby(repair.unloaded, key=lambda section: section[0]):
+        titles = [wording.shorten(title, 50) for _, title in sections]
+        shown = wording.listed((f'"{title}"' for title in titles), len(titles) if verbose else _MOST_SECTIONS)
+        yield from terminal.wrap(f"Leaving {path}, whole or in part: {shown}", 0)
+    left = [finding for finding in repair.left if finding.severity is not Severity.NOTE]
+    yield from _held_back(left)
     remarks = list(warnings(plan, repair.proposal.brought))
     if not verbose and len(remarks) > _MOST_REMARKS:
         remarks[_MOST_REMARKS - 1 :] = [
             f"and {len(remarks) - _MOST_REMARKS + 1} more remarks (--verbose shows them, and the diff)"
         ]
     yield from remarks
-    yield from _left([finding for finding in repair.left if finding.severity is not Severity.NOTE])
+    yield from _left(left)
 
 
 def _files(plan: Plan) -> str:
@@ -50,6 +57,17 @@ def _figures(before: Summary, after: Summary) -> list[Line]:
         return [name, wording.count(health.lines, "line"), Styled(health.zone, health.zone), *counts]
 
     return terminal.table([row("Before", before), row("After", after)], "lrlrr", indent=0)
+
+
+def _held_back(findings: Sequence[Finding]) -> Iterator[Line]:
+    """The moves that are made only if their rule is selected, one sentence for each reason."""
+    paths: dict[tuple[str, str], list[str]] = {}
+    for finding in (finding for finding in findings if finding.held_back and finding.path.endswith(".md")):
+        paths.setdefault((finding.rule, finding.held_back), []).append(finding.path)
+    for (rule, reason), own in list(paths.items())[:_MOST_REMARKS]:
+        yield from terminal.wrap(
+            f"Left unless you add --select {rule}, since {reason}: {wording.listed(own, 2)}", 0
+        )
 
 
 def _left(findings: Sequence[Finding]) -> Iterator[Line]:

@@ -14,7 +14,8 @@ def standing_lines(standing: Standing) -> Iterator[Line]:
     """What a bare `guardian` prints."""
     yield from head_lines(standing.report)
     yield from attention_lines(standing.errors, standing.warnings, standing.missing, standing.refusals)
-    yield from ("", next_line(standing.next_step), Styled("All commands: guardian --help", "dim"))
+    yield from ("", next_line(standing.next_step, standing.errors + standing.warnings))
+    yield Styled("All commands: guardian --help", "dim")
 
 
 def attention_lines(
@@ -36,6 +37,8 @@ def attention_lines(
         yield Styled("No errors and no warnings.", "green")
 
 
-def next_line(step: NextStep | None) -> Line:
+def next_line(step: NextStep | None, findings: int) -> Line:
     """The next step, with its command last so that it is easy to copy."""
-    return [f"Next, to {step.purpose}: ", Styled(step.command, "bold")] if step else "Nothing to do."
+    if step:
+        return [f"Next, to {step.purpose}: ", Styled(step.command, "bold")]
+    return "Nothing to do." + (" What `guardian check` still lists is for you to judge." if findings else "")

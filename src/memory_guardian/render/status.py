@@ -21,7 +21,7 @@ def status_lines(report: StatusReport, *, verbose: bool) -> Iterator[Line]:
     yield heading(report.layout, report.root, report.folder)
     yield from attention_lines(report.errors, report.warnings, report.missing, report.refusals)
     yield from report.notices
-    yield next_line(report.next_step)
+    yield next_line(report.next_step, report.errors + report.warnings)
     for section in (_size(report), _budget(report), _decay(report, verbose)):
         yield ""
         yield from section

@@ -14,7 +14,7 @@ from types import ModuleType
 
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.plan import Change
-from memory_guardian.errors import GuardianError
+from memory_guardian.errors import GuardianError, UnprotectedMoveError
 from memory_guardian.memory.findings import Finding, Location, Severity, guardian
 from memory_guardian.memory.memory import Memory
 from memory_guardian.text.paths import matches
@@ -80,14 +80,15 @@ RULES = {
     )
 }
 DAMAGE = tuple(rule for rule in RULES.values() if rule.is_damage)
-#: Text is made sound before it moves, and notes are listed once they have all found their place.
+#: Text is made sound before it moves, and a file is brought to its size once nothing more is added to it.
 _FIX_ORDER = (
     *("stranded", "garbled", "hidden-text", "conflict-marker", "secret"),
     *("frontmatter", "bulky-entry", "duplicate", "stale-path", "dead-link"),
     *("stale-session", "memory-size", "session-count", "session-disk", "session-folder"),
-    *("not-loaded", "file-too-long", "orphan", "unindexed"),
+    *("orphan", "unindexed", "not-loaded", "file-too-long"),
 )
 _MOST_ROUNDS = 5
+_MOVES_TEXT = ("not-loaded", "file-too-long", "memory-size", "session-count", "session-disk")
 
 
 def rule_named(name: str) -> Rule:
@@ -109,29 +110,39 @@ def choose(select: Iterable[str] = (), ignore: Iterable[str] = ()) -> list[Rule]
     return [rule for rule in RULES.values() if rule not in ignored and (rule in selected or not selected)]
 
 
-def run(memory: Memory, rules: Iterable[Rule], *, fixable_only: bool = False) -> Iterator[Finding]:
+def run(memory: Memory, rules: Iterable[Rule], *, with_a_fix: bool = False) -> Iterator[Finding]:
     """Findings at the level that the settings give them, without those that were silenced."""
     for rule in rules:
         level = memory.config.rules.get(rule.id)
         if level == "off":
             continue
-        find = getattr(rule.module, "find_fixable", rule.module.find) if fixable_only else rule.module.find
+        find = getattr(rule.module, "find_fixable", rule.module.find) if with_a_fix else rule.module.find
         for finding in find(memory):
-            if finding.fixable and memory.layout.is_hosts_own:
+            if (finding.fixable or finding.held_back) and memory.layout.is_hosts_own:
                 finding = replace(
                     finding,
                     fixable=False,
+                    held_back="",
                     hint=f"{memory.layout.name} writes this file itself: ask it to mend this.",
                 )
-            if (fixable_only and not finding.fixable) or _is_silenced(memory, finding):
+            has_a_fix = finding.fixable or finding.held_back
+            if (with_a_fix and not has_a_fix) or _is_silenced(memory, finding):
                 continue
-            if finding.fixable and not finding.remedy:
-                finding = replace(finding, remedy=guardian("fix", "--select", rule.id))
+            if has_a_fix and not finding.remedy:
+                # Selecting a rule that moves text would also make the moves that are held back.
+                is_plain = finding.fixable and rule.id in _MOVES_TEXT
+                finding = replace(
+                    finding, remedy=guardian("fix", *([] if is_plain else ["--select", rule.id]))
+                )
             yield replace(finding, severity=Severity(level)) if level else finding
 
 
 def mend(
-    draft: Draft, rules: Collection[Rule], obstacle: Callable[[Sequence[Change]], str] = lambda _: ""
+    draft: Draft,
+    rules: Collection[Rule],
+    obstacle: Callable[[Sequence[Change]], str] = lambda _: "",
+    *,
+    are_selected: bool = False,
 ) -> Counter[str]:
     """Apply these rules' fixes until none has more to do, and count the findings that each mended.
 
@@ -142,11 +153,16 @@ def mend(
     idle = 0  # how many rules in a row have changed nothing
     for rule in islice(cycle(chosen), _MOST_ROUNDS * len(chosen)):
         trial = draft.copy()
-        found = [f for f in run(draft.memory, [rule], fixable_only=True) if f.path not in draft.held]
-        if found:
-            rule.module.fix(trial, found)
-        changed = trial.changed_since(draft)
-        if cause := changed and obstacle(changed):
+        found = [f for f in run(draft.memory, [rule], with_a_fix=True) if f.fixable or are_selected]
+        found = [finding for finding in found if finding.path not in draft.held]
+        try:
+            if found:
+                rule.module.fix(trial, found)
+            changed = trial.changed_since(draft)
+            cause = obstacle(changed) if changed else ""
+        except UnprotectedMoveError as error:
+            changed, cause = [], str(error)
+        if cause:
             draft.remarks.append(f"{rule.id} is left as it is: {cause}")
         elif changed:
             draft.adopt(trial)

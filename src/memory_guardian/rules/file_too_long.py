@@ -1,33 +1,44 @@
 """A note is longer than `limits.file_lines` (300).
 
-The agent must load all of it to use any of it. For a session this is only a note, and the archive and
-generated files are exempt.
+The agent must load all of it to use any of it. For a session this is only a note. The archive, generated
+files and a note that is named as an archive, such as `tasks-archive.md`, are exempt.
 
-Fix: `guardian fix` splits it at its headings, into notes named for their subjects. The old path stays as a
-contents page, and links to its headings follow. From the file that the host loads, only enough moves, as for
-`not-loaded`. A note without headings, a working-state file and the fixed files of a memory bank take a
-person's judgement.
+Fix: `guardian fix` splits it at its headings into a few parts, and leaves a pointer to each. From a record of
+days only the oldest entries move, by month. These are split only with `--select file-too-long`: a note that
+is less than a quarter over the limit, one that a script names, and a file that the host loads. A note without
+headings, a working-state file and the fixed files of a memory bank need a manual fix.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from memory_guardian.analysis.loaded import loaded_files
+from memory_guardian.analysis.moves import script_that_names
 from memory_guardian.analysis.outline import sections_of
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.shrink import TARGET_SHARE, Excess, choose, shrink
-from memory_guardian.edits.split import pieces_of, split
+from memory_guardian.edits.shrink import movable
+from memory_guardian.edits.split import can_split, shorten_to_limit, split
+from memory_guardian.edits.staying import Rank
 from memory_guardian.memory.findings import Finding, Severity, as_argument, guardian
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.text import wording
+from memory_guardian.text.paths import matches
 
-FIX = "split at headings, and leave a contents page"
+FIX = "split into a few parts, so that the agent reads only the one that it needs"
+#: A note is split unasked from this many times the limit.
+_WELL_OVER = 1.25
+_NAMED_AS_ARCHIVE = ("*[-_]archive.md", "*[-_]archived.md", "archive.md", "archive[-_]*.md")
 
 
 def find(memory: Memory) -> Iterator[Finding]:
     limit = memory.config.limits.file_lines
     too_long = [
-        n for n in memory.examined if n.line_count > limit and n.role not in (Role.ARCHIVE, Role.GENERATED)
+        note
+        for note in memory.examined
+        if note.line_count > limit and note.role not in (Role.ARCHIVE, Role.GENERATED)
+        if not matches(note.name, _NAMED_AS_ARCHIVE)
     ]
     for note in sorted(too_long, key=lambda note: -note.line_count):
         message = f"{note.line_count:,} lines, limit {limit:,}"
@@ -38,19 +49,21 @@ def find(memory: Memory) -> Iterator[Finding]:
             )
             yield Finding("file-too-long", Severity.NOTE, note.path, message, hint, remedy=remedy)
             continue
-        fixable = _can_split(memory, note)
         if titles := [f'"{note.excerpt(s.heading.line, width=30)}"' for s in sections_of(note)]:
             message += f"; its sections are {wording.listed(titles)}"
-        hint = "Split it" if fixable else "What to cut, or where to split it, takes a person's judgement."
-        yield Finding("file-too-long", Severity.WARNING, note.path, message, hint, fixable=fixable)
+        level = Severity.WARNING if note.family == note.path else Severity.NOTE
+        finding = Finding("file-too-long", level, note.path, message, "Split it")
+        if not _can_split(memory, note):
+            yield replace(finding, hint="What to cut, or where to split it, takes a person's judgement.")
+        else:
+            reason = _why_not_unasked(memory, note)
+            yield replace(finding, fixable=not reason, held_back=reason)
 
 
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    loaded = {note.path for note in draft.memory.view(loaded_files)}
     for finding in findings:
-        if finding.path == draft.start.layout.main:
-            shrink(draft, finding.path, _excess_of_main)
-        else:
-            split(draft, finding.path, draft.start.config.limits.file_lines)
+        (shorten_to_limit if finding.path in loaded else split)(draft, finding.path)
 
 
 def _can_split(memory: Memory, note: Note) -> bool:
@@ -62,13 +75,17 @@ def _can_split(memory: Memory, note: Note) -> bool:
         or note.conflicts
     ):
         return False
-    if note.path == layout.main:
-        return bool(choose(memory, note.path, _excess_of_main(memory)))
-    return not note.managed_lines and bool(pieces_of(note, memory.config.limits.file_lines))
-
-
-def _excess_of_main(memory: Memory) -> Excess:
-    return Excess(
-        lines=memory.notes[memory.layout.main].line_count
-        - int(memory.config.limits.file_lines * TARGET_SHARE)
+    return (
+        movable(memory, note, Rank.NEEDED) if note in memory.view(loaded_files) else can_split(memory, note)
     )
+
+
+def _why_not_unasked(memory: Memory, note: Note) -> str:
+    if note in memory.view(loaded_files):
+        return "the host loads it"
+    if script := script_that_names(memory, note.path):
+        return f"{script} names it"
+    if note.family != note.path:
+        return "it is a part of another note"
+    is_well_over = note.line_count >= memory.config.limits.file_lines * _WELL_OVER
+    return "" if is_well_over else "it is only a little over the limit"

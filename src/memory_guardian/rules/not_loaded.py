@@ -11,12 +11,14 @@ caps. A note that the host never reads or searches, where it lies, is a warning.
 Hosts change their caps: set `host.lines`, `host.chars` and `host.total_chars` to match yours. OpenClaw's own
 settings are read where they name this workspace.
 
-Fix: `guardian fix` brings the file to 80% of its cap. Whole sections move word for word to notes named for
-them, the dated, long and reference ones first, and each leaves a line that says when to read it. An index's
-entries are grouped into second-level indexes. Standing rules and preferences stay, unless they alone would be
-cut. From an instruction file, as little moves as will do.
+Fix: `guardian fix` moves as little as brings a file that is cut to 90% of its cap: the oldest dated records
+first, then reference text. They go word for word to a few notes, by month or by subject, and a pointer gives
+each note's dates or subjects. The newest text, standing rules and corrections stay, and so does a section or
+a line that is marked `<!-- guardian-keep -->`. With `--select not-loaded`, text also leaves a file that is
+only nearly full and, where nothing else ends the cut, rules leave too.
 """
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -24,17 +26,20 @@ from itertools import groupby, takewhile
 
 from memory_guardian.analysis.caps import loads, mistaken_for_frontmatter
 from memory_guardian.analysis.links import Links
+from memory_guardian.analysis.moves import why_unprotected
 from memory_guardian.edits.draft import Draft
+from memory_guardian.edits.filing import folders_for
 from memory_guardian.edits.host_format import cap_of, fit_entries
-from memory_guardian.edits.shrink import TARGET_SHARE, Excess, choose, shrink
+from memory_guardian.edits.pointers import Size
+from memory_guardian.edits.shrink import TARGET_SHARE, excess_over, movable, shrink
+from memory_guardian.edits.staying import Rank
 from memory_guardian.memory.caps import Load
 from memory_guardian.memory.findings import Finding, Location, Severity
-from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.text import wording
 from memory_guardian.text.paths import is_within
 
-FIX = "move sections to notes of their own, each leaving one line"
+FIX = "move the oldest records and reference text out, so that the host cuts nothing"
 #: The share of its own cap that a shared total must leave for the main file.
 _LEAST_SHARE = 0.4
 
@@ -86,15 +91,21 @@ def _cut_or_nearly(memory: Memory) -> Iterator[Finding]:
             found = Finding("not-loaded", Severity.WARNING, path, f"{_measure(fullest)}: nearly full", "")
         else:
             continue
-        fixable = memory.layout.is_hosts_own or any(
-            choose(memory, source, _excess(source, path, memory)) for source in _sources(memory, path)
-        )
-        hint = (
-            "Move detail to other notes"
-            if fixable
-            else "Nothing here can move safely, so what to cut takes a person's judgement."
-        )
-        yield replace(found, hint=hint, fixable=fixable)
+        yield _with_its_fix(memory, found)
+
+
+def _with_its_fix(memory: Memory, finding: Finding) -> Finding:
+    sources = [memory.documents[path] for path in _sources(memory, finding.path)]
+    is_cut = finding.severity is Severity.ERROR
+    if memory.layout.is_hosts_own or any(movable(memory, note, Rank.NEEDED) for note in sources):
+        reason = "" if is_cut else "the host still loads all of it"
+        return replace(finding, hint="Move detail to other notes", fixable=is_cut, held_back=reason)
+    if is_cut and any(movable(memory, note, Rank.ESSENTIAL) for note in sources):
+        reason = "what is left is rules, corrections and the newest text"
+        return replace(finding, hint="Shorten its rules by hand, or move some out", held_back=reason)
+    target = posixpath.join(memory.layout.folder_for_parts(finding.path), "part.md")
+    cause = why_unprotected(memory, finding.path, target) if not folders_for(memory, finding.path) else ""
+    return replace(finding, hint=f"Shorten it by hand: {cause or 'nothing in it can move safely'}.")
 
 
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:
@@ -103,16 +114,11 @@ def fix(draft: Draft, findings: Sequence[Finding]) -> None:
             fit_entries(draft, finding.path, entries, int(cap_of(draft, finding.path) * TARGET_SHARE))
             continue
         for source in _sources(draft.memory, finding.path):
-            before = draft.note(source)
-            made = shrink(draft, source, partial(_excess, source, finding.path))
-            if made and before.role is Role.INSTRUCTIONS:
-                sizes = (
-                    f"from {before.line_count:,} to {wording.count(draft.note(source).line_count, 'line')}"
-                )
-                draft.remarks.append(
-                    f"The instruction file {source} goes {sizes}, "
-                    f"with text moved to {wording.count(made, 'new note')}."
-                )
+            cap = next(cap for cap in draft.start.layout.caps if cap.path == source)
+            up_to = (
+                Rank.ESSENTIAL if finding.held_back and finding.severity is Severity.ERROR else Rank.NEEDED
+            )
+            shrink(draft, source, Size(cap.lines, cap.chars), partial(_excess, source, finding.path), up_to)
 
 
 def _sources(memory: Memory, path: str) -> list[str]:
@@ -129,19 +135,17 @@ def _shortfall(memory: Memory, path: str) -> int:
     own_cap = next(cap.chars for cap in memory.layout.caps if cap.path == path)
     shared = (load for load in loads(memory) if load.path == path and load.shared)
     return max(
-        (int(min(load.used / TARGET_SHARE, own_cap * _LEAST_SHARE)) - load.limit for load in shared),
+        (int(min(load.used / TARGET_SHARE + 2, own_cap * _LEAST_SHARE)) - load.limit for load in shared),
         default=0,
     )
 
 
-def _excess(source: str, path: str, memory: Memory) -> Excess:
+def _excess(source: str, path: str, memory: Memory) -> Size:
     """How much must leave `source` so that `path` is loaded whole, with room to spare."""
-    own = [load for load in loads(memory) if load.path == path]
-    is_cut = any(load.cut for load in own)
     if source != path:
-        return Excess(chars=_shortfall(memory, path))
-    over = {load.unit: load.used - int(load.limit * TARGET_SHARE) for load in own}
-    return Excess(over.get("lines", 0), over.get("characters", 0), is_cut)
+        return Size(chars=_shortfall(memory, path))
+    over = {load.unit: excess_over(load.used, load.limit) for load in loads(memory) if load.path == path}
+    return Size(over.get("lines", 0), over.get("characters", 0))
 
 
 def _measure(load: Load) -> str:

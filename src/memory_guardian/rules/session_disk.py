@@ -8,8 +8,8 @@ Fix: `guardian fix` archives the stale sessions.
 
 from collections.abc import Iterator, Sequence
 
-from memory_guardian.analysis.health.sessions import archivable, findings_for, take_inventory
-from memory_guardian.edits.archive import archive_unreviewed
+from memory_guardian.analysis.health.sessions import findings_for, take_inventory
+from memory_guardian.edits.archive import archive_stale
 from memory_guardian.edits.draft import Draft
 from memory_guardian.memory.findings import Finding
 from memory_guardian.memory.memory import Memory
@@ -22,4 +22,4 @@ def find(memory: Memory) -> Iterator[Finding]:
 
 
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:
-    archive_unreviewed(draft, draft.memory.view(archivable))
+    archive_stale(draft, findings)

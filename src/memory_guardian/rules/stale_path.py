@@ -41,7 +41,11 @@ def find(memory: Memory) -> Iterator[Finding]:
         for number, path in _paths_in(note):
             # Where memory's own notes went is for `dead-link` and `lost-content` to say.
             gone = None if memory.layout.holds(path) else history.departure(path)
-            if gone and (gone.now_at or path not in reported) and _was_current(memory, note, number, gone):
+            if (
+                gone
+                and (gone.now_at or path not in reported)
+                and _was_current(memory, note, number, path, gone)
+            ):
                 reported.add(path)
                 yield _finding(note, number, path, gone)
 
@@ -68,16 +72,18 @@ def _paths_in(note: Note) -> Iterator[tuple[int, str]]:
             )
 
 
-def _was_current(memory: Memory, note: Note, number: int, gone: Departure) -> bool:
+def _was_current(memory: Memory, note: Note, number: int, path: str, gone: Departure) -> bool:
     """Whether this line speaks of the present, and stood while the file was still there."""
     line = note.lines[number - 1]
     block = next((block for block in note.structure.blocks if number in block.numbers), None)
     if _SAYS_IT_WENT.search(line) or (block and find_date(block.heading)) or number in note.managed_lines:
         return False
     earlier = (
-        memory.tree.history.before(path, gone.commit) for path in dict.fromkeys((note.path, note.family))
+        memory.tree.history.before(own, gone.commit) for own in dict.fromkeys((note.path, note.family))
     )
-    return any(line in Note(note.path, file).lines for file in earlier if file)
+    # Another path on the line may have been re-pointed since.
+    olds = (old for file in earlier if file for old in Note(note.path, file).lines if path in old)
+    return any(_PATH.sub("", old) == _PATH.sub("", line) for old in olds)
 
 
 def _finding(note: Note, number: int, path: str, gone: Departure) -> Finding:

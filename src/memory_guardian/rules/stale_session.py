@@ -5,12 +5,14 @@ its frontmatter, then git's author date, and only for an untracked file from its
 was reviewed and kept passes until it changes.
 
 Fix: `guardian promote` saves what lasts. `guardian fix` moves the session to the archive, where `promote`
-still offers it.
+still offers it. A log that the host still reads by its path stays: for OpenClaw, those of the last 30 days.
+One that a script of the workspace names moves only with `--select stale-session`.
 """
 
 from collections.abc import Iterator, Sequence
 
 from memory_guardian.analysis.health.sessions import archivable
+from memory_guardian.analysis.moves import why_unprotected
 from memory_guardian.edits.archive import archive_unreviewed
 from memory_guardian.edits.draft import Draft
 from memory_guardian.memory.findings import Finding, Severity, guardian
@@ -20,9 +22,10 @@ FIX = "move to the archive, where `promote` still offers them"
 
 
 def find(memory: Memory) -> Iterator[Finding]:
-    limit, movable = memory.config.limits.stale_days, set(memory.view(archivable))
+    limit, scripts = memory.config.limits.stale_days, memory.view(archivable)
     for note in memory.stale_sessions():
         if not memory.is_reviewed(note):
+            cause = why_unprotected(memory, note.path, memory.layout.archive_path(note.path))
             yield Finding(
                 "stale-session",
                 Severity.WARNING,
@@ -30,9 +33,10 @@ def find(memory: Memory) -> Iterator[Finding]:
                 f"{memory.age_of(note):,} days old, limit {limit}",
                 "Save it as UTF-8 so that it can be reviewed, or archive it"
                 if note.flaw
-                else "Save what lasts",
+                else f"{f'It cannot be archived, since {cause}. ' if cause else ''}Save what lasts",
                 remedy=None if note.flaw else guardian("promote"),
-                fixable=note in movable,
+                fixable=scripts.get(note) == "",
+                held_back=f"{script} names it" if (script := scripts.get(note)) else "",
             )
 
 

@@ -27,6 +27,12 @@ _FORMS = (
     r"(?:^|/)" + _YEAR + r"-(?P<month>\d\d)(?:\.md)?$",
 )
 
+_WITHOUT_YEAR = (
+    _MONTH + r"\.? " + _DAY + r"(?![\d:])",
+    r"(?<![\d:])" + _DAY + " " + _MONTH + r"(?![a-z])",
+    r"(?P<month>\d\d?)月(?P<day>\d\d?)日",
+)
+
 
 def find_date(text: str) -> date | None:
     """The first date in `text`. A week or a month counts as its last day; 03-04-2026 is not guessed at."""
@@ -36,6 +42,19 @@ def find_date(text: str) -> date | None:
     for parts in _candidates(text):
         with suppress(ValueError):
             return _build(parts)
+    return None
+
+
+def find_day(text: str, today: date) -> date | None:
+    """The first date in a heading. One without a year, such as "June 3", is the last such day up to today."""
+    if day := find_date(text):
+        return day
+    for form in _WITHOUT_YEAR:
+        if match := re.search(form, text[:300].lower()):
+            for year in (today.year, today.year - 1):
+                with suppress(ValueError):
+                    if (day := _build(match.groupdict() | {"year": str(year)})) <= today:
+                        return day
     return None
 
 

@@ -1,7 +1,7 @@
 """The YAML block at the top of a note. It is read, never rewritten."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from memory_guardian.text.safe_yaml import Node, YamlError, load
@@ -55,3 +55,9 @@ def _entries(node: Node | None) -> dict[str, Node]:
 def _strings(node: Node) -> tuple[str, ...]:
     items = node.value if isinstance(node.value, list) else [node]
     return tuple(item.value.strip() for item in items if isinstance(item.value, str))
+
+
+def fields_of(lines: Sequence[str]) -> Iterator[Sequence[str]]:
+    """The lines of each top-level field, given the lines between the two `---`."""
+    starts = [index for index, line in enumerate(lines) if not index or line[:1] not in ("", " ", "\t", "-")]
+    return (lines[start:stop] for start, stop in zip(starts, [*starts[1:], len(lines)], strict=False))

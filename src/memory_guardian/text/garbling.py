@@ -1,7 +1,7 @@
 """Text that a tool mangled on its way into a note, and the same text made whole again."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memory_guardian.text import frontmatter
@@ -128,11 +128,11 @@ def _second_frontmatter(lines: Sequence[str]) -> Garble | None:
     second = frontmatter.parse(lines[start:]) if size and lines[start + 1].strip() else None
     if not second or second.error or not second.fields or any(" " in key for key in second.fields):
         return None
-    first = list(_fields(lines[1 : end - 1]))
+    first = list(frontmatter.fields_of(lines[1 : end - 1]))
     taken = {field[0].partition(":")[0] for field in first}
     joining = [
         f"# {line}" if field[0].partition(":")[0] in taken else line
-        for field in _fields(lines[start + 1 : start + size - 1])
+        for field in frontmatter.fields_of(lines[start + 1 : start + size - 1])
         if field not in first
         for line in field
     ]
@@ -140,9 +140,3 @@ def _second_frontmatter(lines: Sequence[str]) -> Garble | None:
     # Without a field in common, the second block may be text between two horizontal rules.
     is_certain = not second.fields.keys().isdisjoint(frontmatter.parse(lines).fields)
     return Garble("has a second block of frontmatter", mended | {end: [*joining, lines[end - 1]]}, is_certain)
-
-
-def _fields(lines: Sequence[str]) -> Iterator[Sequence[str]]:
-    """The lines of each top-level field."""
-    starts = [index for index, line in enumerate(lines) if not index or line[:1] not in ("", " ", "\t", "-")]
-    return (lines[start:stop] for start, stop in zip(starts, [*starts[1:], len(lines)], strict=False))

@@ -169,3 +169,26 @@ def continues_list(above: str, line: str) -> bool:
     """Whether a line would carry on the list or the table that the line above is in."""
     are_rows = above.startswith("|") and line.startswith("|")
     return are_rows or bool(LIST_ITEM.match(line) and (LIST_ITEM.match(above) or above.startswith(" ")))
+
+
+def definitions(lines: Sequence[str]) -> dict[str, range]:
+    """The numbers of the lines that define each link reference or footnote, by its label in lower case."""
+    found: dict[str, range] = {}
+    for number, line in enumerate(without_code(lines) if any(map(LINK_DEFINITION.match, lines)) else (), 1):
+        if label := LINK_DEFINITION.match(line):
+            last = number
+            for later, text in enumerate(lines[number:], number + 1):  # a footnote goes on while indented
+                if text.strip() and not text.startswith(("  ", "\t")):
+                    break
+                last = later if text.strip() else last
+            found.setdefault(label[1].lower(), range(number, last + 1))
+    return found
+
+
+def definitions_used(lines: Sequence[str], text: str) -> list[str]:
+    """Those lines that define the link references and footnotes which `text` uses and does not define."""
+    used = definitions(lines).items() if "[" in text else ()
+    wanted = (
+        numbers for label, numbers in used if label in text.lower() and lines[numbers[0] - 1] not in text
+    )
+    return [lines[number - 1] for numbers in wanted for number in numbers]

@@ -16,6 +16,11 @@ SUPERSEDED = re.compile(r" \(superseded on [\d-]{10}\)")
 PROMOTED_END = "<!-- guardian:end -->"
 #: Opens a note that was split off another, and links back to it.
 PART_OF = re.compile(r"Part of \[[^\]\n]*\]\(([^)\n]+)\)\.")
+
+#: Opens the line that stays where text was moved out. It links to the note that has the text now.
+POINTER = re.compile(r"- More in \[[^\]\n]*\]\(([^)\n]+)\): ")
+KEEP = "<!-- guardian-keep -->"
+KEEP_COMMENT = re.compile(r"<!-- ?guardian[-: ]{1,2}keep ?-->")
 _RESTORED = re.compile(r"(?m)^\*Restored: [\w ,]{1,40}, lost on [\d-]{10}\.\*$")
 CONFLICT = re.compile(r"(?:<{7}|>{7})(?: |$)|={7}$")
 

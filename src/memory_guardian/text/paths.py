@@ -72,3 +72,13 @@ def is_markdown(path: str) -> bool:
 def is_binary(path: str) -> bool:
     """Whether its name says that the file is no text, so that there is no need to look."""
     return path.lower().endswith(_BINARY)
+
+
+def why_unportable(path: str) -> str:
+    """Why Windows cannot check this path out, or the empty string."""
+    for name in path.split("/"):
+        if re.fullmatch(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", name):
+            return f"{name} is the name of a device"
+        if odd := re.search(r'[<>:"\\|?*\x00-\x1f]|[ .]$', name):
+            return f"a name cannot {'end in' if odd[0] in ' .' else 'hold'} {odd[0]!r}"
+    return ""

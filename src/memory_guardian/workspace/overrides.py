@@ -11,6 +11,7 @@ from memory_guardian.hosts.loading import cut_at_the_end
 from memory_guardian.memory.caps import Cap
 from memory_guardian.memory.layout import Layout
 from memory_guardian.memory.settings import Config
+from memory_guardian.workspace.owners_structure import with_owners_structure
 
 
 def layouts_for(config: Config, ls: Listing) -> list[Layout]:
@@ -34,7 +35,7 @@ def configured(layout: Layout, root: Path, config: Config) -> Layout:
     if not caps and main and (host.chars or host.lines):
         caps = [Cap(main, cut_at_the_end)]
     moved_layers = filter(None, (paths.sessions, paths.permanent, paths.archive))
-    return replace(
+    layout = replace(
         layout,
         places=tuple(dict.fromkeys((*layout.places, *moved_layers, *paths.include))),
         main=main,
@@ -48,3 +49,5 @@ def configured(layout: Layout, root: Path, config: Config) -> Layout:
         generated=layout.generated + paths.generated,
         excluded=layout.excluded + paths.exclude,
     )
+    found = with_owners_structure(layout, root)
+    return replace(found, owners_folder="") if paths.permanent else found

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 
 from memory_guardian.errors import GitError, GuardianError
@@ -12,9 +13,14 @@ from memory_guardian.git.paths import content_of
 from memory_guardian.git.repo import Entry, Repo, open_repo
 from memory_guardian.memory.settings import Config
 from memory_guardian.memory.tree import Departure, File
+from memory_guardian.text.decoding import decode
 from memory_guardian.workspace import disk
 
 _DEPTH_WITHOUT_GIT = 4
+
+_SCRIPTS = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".ps1", "Makefile")
+_SCRIPT_FOLDERS = ("scripts/", "bin/", "tools/", "cron/", "hooks/", "memory/", ".claude/hooks/")
+_MOST_SCRIPTS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +51,19 @@ class Site:
         if isinstance(self.opened, Repo):
             return self.opened.markdown_files()
         return list(disk.markdown_below(self.root, _DEPTH_WITHOUT_GIT))
+
+    @cached_property
+    def scripts(self) -> dict[str, str]:
+        """The scripts at the root and in its folders for scripts, each with its lines that name Markdown."""
+        ls, found = disk.listing(self.root), {}
+        folders = ["", *_SCRIPT_FOLDERS, *(top + name for top in _SCRIPT_FOLDERS for name in sorted(ls(top)))]
+        paths = (folder + name for folder in folders if folder[-1:] in "/" for name in sorted(ls(folder)))
+        for path in islice((path for path in paths if path.endswith(_SCRIPTS)), _MOST_SCRIPTS):
+            file = disk.lazy_file(self.root / path, self.config)
+            if file and file.is_readable and b".md" in file.data:
+                lines = (line.strip() for line in decode(file.data)[0].split("\n") if ".md" in line)
+                found[path] = "\n".join(line for line in lines if not line.startswith(("#", "//")))
+        return found
 
     @property
     def usable_repo(self) -> Repo | None:

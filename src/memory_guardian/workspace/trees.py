@@ -1,5 +1,6 @@
 """Read a memory's files from the disk, from git's index or from a commit."""
 
+import posixpath
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -36,8 +37,20 @@ class TreeReader:
             cache(lambda: site.usable_repo.ignored_among(walk.files) if site.usable_repo else set()),
             history_of(site, layout),
             self._neighbours,
+            lambda: site.scripts,
+            cache(self._filter_of),
+            cache(self._ignores_folder),
             changed_outside=partial(self._changed_outside, ()),
         )
+
+    def _filter_of(self, path: str) -> str:
+        repo = self.site.usable_repo
+        [name] = repo.git.attributes(repo.full(path), ("filter",)) if repo else ["unset"]
+        return "" if name in ("unspecified", "unset") else name
+
+    def _ignores_folder(self, folder: str) -> bool:
+        repo = self.site.usable_repo
+        return bool(repo and repo.ignored_among([posixpath.join(folder, "new-note.md")]))
 
     @cached_property
     def _watches(self) -> Callable[[str], bool]:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from memory_guardian.memory.findings import INTERNAL, Finding, Severity
+from memory_guardian.analysis.moves import script_that_names, why_unprotected
+from memory_guardian.memory.findings import INTERNAL, Finding, Severity, as_argument, guardian
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.settings import MEGABYTE, Sessions
@@ -97,27 +98,40 @@ def _too_large(size: int, limits: Sessions) -> Alert | None:
     return None
 
 
-def archivable(memory: Memory) -> list[Note]:
-    """The stale sessions that are logs of a day or a task. An undated file among them may still be in use."""
-    return [
-        note
+def archivable(memory: Memory) -> dict[Note, str]:
+    """The stale logs that can go to the archive, each with the script that names it or the empty string.
+
+    Not those that the host still reads by their path, nor an undated file, which may still be in use.
+    """
+    layout = memory.layout
+    return {
+        note: script_that_names(memory, note.path)
         for note in memory.stale_sessions()
         if date_of_path(note.path)
         or "session" in note.name.lower()
         or note.frontmatter.first("date", "created")
-        if note.file.is_readable
-    ]
+        if note.file.is_readable and memory.age_of(note) > layout.window_days
+        if not why_unprotected(memory, note.path, layout.archive_path(note.path))
+    }
+
+
+def with_archiving(memory: Memory, finding: Finding) -> Finding:
+    """The finding with archiving as its fix, where any log can be archived."""
+    scripts = memory.view(archivable).values()
+    reason = f"{min(scripts)} names the logs" if scripts and all(scripts) else ""
+    return replace(finding, fixable=bool(scripts) and not reason, held_back=reason)
 
 
 def findings_for(memory: Memory, rule: str, alert: Alert | None) -> Iterator[Finding]:
-    """The finding for an alert that archiving the stale sessions would end, if there is one."""
+    """The finding for an alert that archiving sessions would end, if there is one."""
     if alert:
-        fixable = bool(memory.view(archivable))
+        folder = memory.layout.sessions or "."
+        remedy = None if memory.view(archivable) else guardian("promote", "--archive", as_argument(folder))
         hint = (
-            "Archive the stale sessions"
-            if fixable
-            else "None is stale yet. Wait, or lower limits.stale_days."
+            "None is old enough for `fix`. Review and archive them"
+            if remedy
+            else "Archive the stale sessions"
         )
-        yield Finding(
-            rule, alert.severity, memory.layout.sessions or ".", alert.message, hint, fixable=fixable
+        yield with_archiving(
+            memory, Finding(rule, alert.severity, folder, alert.message, hint, remedy=remedy)
         )

@@ -56,11 +56,11 @@ def advice_for(memory: Memory) -> tuple[str, Remedy | None]:
     lasting = lines_of_notes(memory.long_term)
     if zone == "green":
         return "Its size needs nothing.", None
-    if memory.view(archivable):
-        return "Archive the stale sessions", guardian("fix", "--select", "memory-size")
+    if scripts := memory.view(archivable).values():
+        return "Archive the stale sessions", guardian("fix", *(["--select", "memory-size"] * all(scripts)))
     if zone_of(lasting, memory.config) != zone:
-        days = memory.config.limits.stale_days
-        return f"Sessions of the last {days} days make up the excess. Wait, or lower limits.stale_days.", None
+        days = max(memory.config.limits.stale_days, memory.layout.window_days)
+        return f"Logs of the last {days} days make up the excess. They stay while they are in use.", None
     if zone != "red" or memory.has_semantic_index():
         return (
             f"Long-term notes take {lasting:,} lines. "

@@ -1,0 +1,43 @@
+"""What speaks against moving a note or its text: a script that names it, or how git stores it."""
+
+import posixpath
+import re
+
+from memory_guardian.memory.memory import Memory
+
+_NAMED = re.compile(r"[\w.*?/\[\]-]{1,200}\.md\b")
+
+
+def script_that_names(memory: Memory, path: str) -> str:
+    """A script of the workspace that names this note, or a pattern for it, or the empty string."""
+    return next((script for pattern, script in memory.view(_patterns) if pattern.search(path)), "")
+
+
+def why_unprotected(memory: Memory, source: str, target: str) -> str:
+    """Why git would treat text worse at the target than at the source, or the empty string."""
+    tree, folder = memory.tree, posixpath.dirname(target)
+    if (name := tree.filter_of(source)) and tree.filter_of(target) != name:
+        return f"git's filter {name} does not cover {folder or '.'}/ (see .gitattributes)"
+    is_ignored = target in tree.ignored() if target in tree.files else tree.ignores_folder(folder)
+    if is_ignored and source not in tree.ignored():
+        return f"git ignores {folder or '.'}/ (see .gitignore)"
+    return ""
+
+
+def _patterns(memory: Memory) -> list[tuple[re.Pattern[str], str]]:
+    """A path counts from memory's own folder on. A bare name counts unless it is as general as `*.md`."""
+    found, tops = {}, {place.partition("/")[0] for place in memory.layout.places}
+    for script, text in memory.tree.scripts().items():
+        for written in _NAMED.findall(text):
+            *folders, name = written.split("/")
+            start = next((index for index, folder in enumerate(folders) if folder in tops), len(folders))
+            # A folder in capitals is a shell variable, and may stand for any.
+            is_bare = name[0] not in "*." and not any(map(str.islower, "".join(folders[-1:])))
+            if "**" not in written and (start < len(folders) or is_bare):
+                found["(?:^|/)" + "/".join(map(_as_expression, [*folders[start:], name])) + "$"] = script
+    return [(re.compile(expression), script) for expression, script in found.items()]
+
+
+def _as_expression(name: str) -> str:
+    """A glob for one name as a regular expression."""
+    return re.sub(r"\\\*|\\\?|\\\[.*?\\\]", lambda part: "[^/]*" if "*" in part[0] else ".", re.escape(name))
