@@ -31,7 +31,7 @@ def test_an_agent_with_no_shell_uses_every_tool(ws, mode):
                 return (await client.call_tool(name, arguments)).content[0].text
 
             tools = (await client.list_tools()).tools
-            assert [len(tool.annotations.model_dump(exclude_none=True)) for tool in tools] == [4] * 8
+            assert [len(tool.annotations.model_dump(exclude_none=True)) for tool in tools] == [4] * 9
             facts = [f"Kiln {number} takes the key {token(seed=number)}" for number in range(4)]
             said = await asyncio.gather(
                 *(call("remember", text=fact, category="infrastructure") for fact in facts * 2)

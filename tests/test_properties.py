@@ -12,6 +12,7 @@ from memory_guardian import rules
 from memory_guardian.analysis.damage import find_losses
 from memory_guardian.analysis.fates import text_lines
 from memory_guardian.analysis.line_table import LineTable, Permanence
+from memory_guardian.asking.brief import answer_in
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.merge import merged
 from memory_guardian.edits.plan import require_declared
@@ -145,7 +146,7 @@ def test_a_list_of_entries_reads_back(text):
 def test_a_reviewers_answer_is_recorded_or_refused(pieces):
     choices = {}
     with contextlib.suppress(GuardianError):
-        if answer := brief.answer_in("".join(pieces)):
+        if answer := answer_in("".join(pieces), "keep"):
             brief.record(answer, [("a.md", "digest", 3)], choices, "It")
     assert set(choices.get("digest", {})) <= {3}
 

@@ -67,6 +67,11 @@ def is_directive(text: str) -> bool:
     return bool(_DIRECTIVE.search(text[:400]))
 
 
+def holds_standing_rules(note: Note) -> bool:
+    """Whether a note's frontmatter says that it is about the user, or is their feedback."""
+    return note.frontmatter.first("type") in ("user", "feedback")
+
+
 def introduces(note: Note, block: Block) -> bool:
     """Whether a block is a lead-in to what follows: it ends in a colon, or is one short bold line."""
     line = note.lines[block.end_line - 1].strip()

@@ -20,12 +20,15 @@ from memory_guardian.workspace.discovery import Place
 
 ADAPTERS: dict[str, Adapter] = {name: host.adapter for name, host in HOSTS.items() if host.adapter}
 _SKILL = "templates/claude-code/skills/memory-guardian/SKILL.md"
-#: The skill of release 0.1. A copy that nobody has edited is replaced.
-_RELEASED_SKILL = "4c1ef124f9c99146f933a774ae195b0d4b50192b85e566a692a45e2539d6d609"
+#: The SHA-256 of each earlier release's skill. A copy that nobody has edited is replaced.
+_RELEASED_SKILLS = (
+    "4c1ef124f9c99146f933a774ae195b0d4b50192b85e566a692a45e2539d6d609",
+    "3a503798d52c3a07224bcafbf9c52966ff59e7744ba1fd67a52750179af7d467",
+)
 #: These read, or only put text back.
 _SAFE = (
     *("check", "check *", "status", "explain *", "log", "log *", "search *"),
-    *("recover", "recover --lost *", "fix --dry-run", "promote --format brief"),
+    *("recover", "recover --lost *", "fix --dry-run", "promote --format brief", "audit --format brief"),
 )
 
 
@@ -60,7 +63,7 @@ def propose_setup(place: Place, host: str) -> AgentSetup:
     hook = (sys.executable, "-P", "-m", "memory_guardian", "hook", "agent")
     setup = adapter.setup(top, Kit(hook, _safe_commands(place), folders.bundled(f"templates/{host}")))
     skill = _read(setup.skill)
-    if skill is None or hashlib.sha256(skill).hexdigest() == _RELEASED_SKILL:
+    if skill is None or hashlib.sha256(skill).hexdigest() in _RELEASED_SKILLS:
         files[setup.skill] = (folders.bundled(_SKILL).read_bytes(), "the skill")
     changes = (
         FileChange(path.resolve(), _read(path), *new) for path, new in (files | dict(setup.files)).items()

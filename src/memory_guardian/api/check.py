@@ -7,6 +7,7 @@ from functools import cache, partial
 from memory_guardian import rules
 from memory_guardian.api.places import memories_at
 from memory_guardian.api.second_core import start_views
+from memory_guardian.audit import ledger
 from memory_guardian.changes import commit_context
 from memory_guardian.changes.commits import committed_change, disk_change, staged_change
 from memory_guardian.changes.judge import all_findings, new_findings
@@ -154,6 +155,7 @@ def _findings(workspace: Workspace, scope: Scope, chosen: Sequence[Rule]) -> tup
 def _on_disk(workspace: Workspace, chosen: Sequence[Rule], *, may_fork: bool) -> Memory:
     former, strays = cache(partial(former_credentials, workspace)), cache(partial(strays_of, workspace))
     memory = replace(workspace.on_disk(), former_credentials=former, strays=strays)
+    memory = replace(memory, open_verdicts=lambda: ledger.load(workspace).verdicts)
     switched_on = (rule for rule in chosen if memory.config.rules.get(rule.id) != "off")
     views = dict.fromkeys(view for rule in switched_on for view in rule.costly_views)
     awaited = start_views(memory, views) if may_fork else {}

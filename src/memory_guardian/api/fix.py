@@ -1,8 +1,8 @@
 """`fix`: one proposal that mends every fixable finding, and what memory will be like afterwards."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from memory_guardian.api.check import Judged, Scope, Verdict, judge
 from memory_guardian.api.places import memories_at
 from memory_guardian.api.proposals import Proposal, propose
 from memory_guardian.api.report import Summary, summary_of
+from memory_guardian.api.upkeep import Judgement
 from memory_guardian.changes.finish import finish
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.plan import Change
@@ -53,6 +54,8 @@ class Repair:
     left: tuple[Finding, ...]
     #: The sections that leave a loaded file, each as that file's path and the section's title.
     unloaded: tuple[tuple[str, str], ...] = ()
+    #: A line on each step that a reviewer has judged.
+    reviewed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -61,9 +64,10 @@ class Wishes:
 
     select: Sequence[str] = ()
     ignore: Sequence[str] = ()
-    #: The sections to mark with guardian-keep, and those that should only be the last to move.
+    #: The sections to mark with guardian-keep.
     keep: Sequence[tuple[str, str]] = ()
-    needed: Sequence[tuple[str, str]] = ()
+    #: What a reviewer has said about each memory, by its folder.
+    judgements: Mapping[Path, Judgement] = field(default_factory=dict)
     commit: bool = False
 
 
@@ -85,6 +89,7 @@ def propose_fix(verdict: Verdict, wishes: Wishes) -> Repair:
     if not wishes.select and rules.RULES["stale-session"] not in chosen:
         chosen = [rule for rule in chosen if rule.id not in _ALSO_ARCHIVE]
     parts, afterwards, mended = [], [], Counter[str]()
+    reviewed: list[str] = []
     shared: dict[str, File | None] = {}  # instruction files, which all the memories at a root have
     for judged in verdict.memories:
         workspace = judged.workspace
@@ -93,7 +98,9 @@ def propose_fix(verdict: Verdict, wishes: Wishes) -> Repair:
             if shared
             else judged.memory
         )
-        draft = Draft(start, _held(judged), wishes.needed)
+        judgement = wishes.judgements.get(workspace.folder)
+        draft = Draft(start, _held(judged), judgement.needed if judgement else ())
+        reviewed += judgement.apply_to(draft) if judgement else []
         killed = journal.unfinished(store_of(workspace))
         if killed and killed.summary.startswith(_SUMMARY):
             resume(workspace, draft, killed)
@@ -117,6 +124,7 @@ def propose_fix(verdict: Verdict, wishes: Wishes) -> Repair:
         summary_of(afterwards),
         tuple(after.findings),
         tuple(dict.fromkeys(unloaded)),
+        tuple(reviewed),
     )
 
 

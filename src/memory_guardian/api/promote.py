@@ -2,15 +2,17 @@
 that follows.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from memory_guardian.api.places import memories_holding
 from memory_guardian.api.proposals import Proposal, propose
+from memory_guardian.asking.brief import Answer, answer_in
+from memory_guardian.asking.reviewer import Reviewer
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
-from memory_guardian.promotion import brief, progress, reviewer
+from memory_guardian.promotion import brief, progress
 from memory_guardian.promotion.board import Board
 from memory_guardian.promotion.brief import Batch
 from memory_guardian.promotion.document import listing_of, reviews_in
@@ -18,12 +20,9 @@ from memory_guardian.promotion.plan import plan_promotion
 from memory_guardian.promotion.policy import Fate
 from memory_guardian.promotion.progress import Progress
 from memory_guardian.promotion.review import Review, digest, review_of, sessions_to_review
-from memory_guardian.text import wording
 from memory_guardian.text.decoding import decode
 from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.workspace import Workspace
-
-Track = Callable[[Sequence[Batch]], Iterable[Batch]]
 
 
 @dataclass(frozen=True)
@@ -47,11 +46,16 @@ class Backlog:
 def backlog_at(place: Place, typed: Sequence[str] = (), *, removes: bool = False) -> Backlog:
     """The sessions that wait, or the typed ones. A session that is not sound text is named, and stays."""
     workspace, paths = memories_holding(place, typed)[0]
+    return backlog_of(workspace, paths, removes=removes)
+
+
+def backlog_of(workspace: Workspace, paths: Sequence[str] = (), *, removes: bool = False) -> Backlog:
+    """The sessions of one memory that wait, or those at these paths."""
     memory = workspace.on_disk()
     sessions = sessions_to_review(memory, paths)
     saved = progress.load(workspace)
     sound = [note for note in sessions if not note.flaw]
-    settled = {note for note in sound if memory.is_reviewed(note) and (removes or not typed)}
+    settled = {note for note in sound if memory.is_reviewed(note) and (removes or not paths)}
     waiting = [note for note in sound if note not in settled]
     notices = [f"{note.path} {note.flaw.cause}, so it stays as it is." for note in sessions if note.flaw]
     notices += [
@@ -94,7 +98,7 @@ def next_brief(backlog: Backlog) -> Batch | None:
     if not backlog.waiting:
         return None
     reviews = (review_of(backlog.memory, note) for note in backlog.waiting)
-    batch = next(brief.batches(reviews, backlog.progress.choices), Batch(()))
+    batch = next(brief.batches(backlog.memory, reviews, backlog.progress.choices), Batch(backlog.memory, ()))
     backlog.progress.batches[batch.token] = batch.places
     save_progress(backlog)
     return batch
@@ -103,7 +107,7 @@ def next_brief(backlog: Backlog) -> Batch | None:
 def reviews_from(backlog: Backlog, data: bytes, source: str) -> list[Review]:
     """The reviews that an edited JSON document, or the short answer to a brief, stands for."""
     text = decode(data)[0]
-    answer = None if '"sessions"' in text else brief.answer_in(text)
+    answer = None if '"sessions"' in text else answer_in(text, Batch.key)
     if answer is None:
         return reviews_in(data, source, backlog.memory)
     again = f"Answer the batch that `{backlog.workspace.command('promote', '--format', 'brief')}` prints."
@@ -126,31 +130,21 @@ def reviews_from(backlog: Backlog, data: bytes, source: str) -> list[Review]:
     return _as_judged(backlog, [*earlier, *filter(None, notes.values())])
 
 
-def judged_by(
-    backlog: Backlog, command: str, seconds: float, track: Track = iter
-) -> tuple[Backlog, GuardianError | None]:
-    """Have a command judge the backlog, which afterwards holds only the sessions that it got through.
+def judged_by(backlog: Backlog, reviewer: Reviewer) -> tuple[Backlog, GuardianError | None]:
+    """Have a reviewer judge the backlog, which afterwards holds only the sessions that it got through.
 
     Each answer is saved as it comes. A failure is returned and not raised, so that the rest is not wasted.
     """
     reviews = [review_of(backlog.memory, note) for note in backlog.waiting]
-    waiting = list(brief.batches(reviews, backlog.progress.choices))
-    for number, batch in enumerate(track(waiting)):
-        try:
-            answer = reviewer.ask(command, batch, backlog.workspace.site.caller, seconds)
-            brief.record(answer, batch.places, backlog.progress.choices, "The reviewer")
-        except GuardianError as error:
-            unjudged = {path for later in waiting[number:] for path, _, _ in later.places}
-            rest = (
-                f"{number} of {wording.count(len(waiting), 'batch', 'batches')} were judged, and are kept. "
-                "Run this again to go on."
-            )
-            judged = tuple(note for note in backlog.waiting if note.path not in unjudged)
-            return replace(backlog, waiting=judged), GuardianError(
-                error.cause, f"{error.hint} {rest}".strip()
-            )
+    waiting = list(brief.batches(backlog.memory, reviews, backlog.progress.choices))
+
+    def take(batch: Batch, answer: Answer) -> None:
+        brief.record(answer, batch.places, backlog.progress.choices, "The reviewer")
         save_progress(backlog)
-    return backlog, None
+
+    done, failure = reviewer.ask_all(waiting, take)
+    unjudged = {path for later in waiting[done:] for path, _, _ in later.places}
+    return replace(backlog, waiting=tuple(n for n in backlog.waiting if n.path not in unjudged)), failure
 
 
 def read_again(backlog: Backlog) -> Backlog:
@@ -171,7 +165,10 @@ def propose_promotion(
 
 
 def _is_judged(backlog: Backlog, note: Note) -> bool:
-    return next(brief.batches([review_of(backlog.memory, note)], backlog.progress.choices), None) is None
+    return (
+        next(brief.batches(backlog.memory, [review_of(backlog.memory, note)], backlog.progress.choices), None)
+        is None
+    )
 
 
 def _as_judged(backlog: Backlog, sessions: Sequence[Note]) -> list[Review]:

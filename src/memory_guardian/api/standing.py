@@ -92,3 +92,5 @@ def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[NextStep]:
     memories = (judged.memory for judged in verdict.memories)
     if waiting := sum(not m.is_reviewed(note) and not note.flaw for m in memories for note in m.backlog()):
         yield step(f"keep the lasting facts of {wording.count(waiting, 'old session')}", "promote")
+    if doubts := sum(finding.rule == "outdated" for finding in verdict.findings):
+        yield step(f"confirm or dismiss {wording.count(doubts, 'verdict')}", "audit")

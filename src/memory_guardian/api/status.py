@@ -41,6 +41,8 @@ _LAYERS = {
 }
 _POINTS = 12
 
+_COMMITS_BEHIND = 5
+
 
 @dataclass(frozen=True)
 class Layer:
@@ -117,7 +119,12 @@ def status_at(place: Place, *, may_fork: bool = False) -> StatusReport:
         activity=measure_activity(memory, decay),
         decay=decay,
         migration=triggers(memory, len(chatgpt.exports(workspace, memory))),
-        notices=(*standing.report.notices, *shallow, *_unreviewed(workspace, memory)),
+        notices=(
+            *standing.report.notices,
+            *shallow,
+            *_unreviewed(workspace, memory),
+            *_behind_the_code(workspace),
+        ),
         errors=standing.errors,
         warnings=standing.warnings,
         missing=standing.missing,
@@ -130,6 +137,14 @@ def _unreviewed(workspace: Workspace, memory: Memory) -> Iterator[str]:
     if waiting := memory.archived_unreviewed():
         sessions = wording.count(len(waiting), "archived session")
         yield f"{sessions} may hold facts worth keeping: {workspace.command('promote')}"
+
+
+def _behind_the_code(workspace: Workspace) -> Iterator[str]:
+    """A memory bank describes a project as it is, so it should change along with the code."""
+    repo, layout = workspace.usable_repo, workspace.layout
+    last = history.commits_since_change(repo, layout.places) if repo and layout.loaded else None
+    if last and last[1] >= _COMMITS_BEHIND:
+        yield f"{layout.folder}/ last changed on {last[0]}, and is {last[1]:,} commits behind the code."
 
 
 def _past_sizes(workspace: Workspace, memory: Memory) -> list[Point]:

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from memory_guardian.api.fix import Repair, Wishes, examine, propose_fix
+from memory_guardian.api.upkeep import judgements_at
 from memory_guardian.cli import prompts
 from memory_guardian.cli.applying import WriteFlags, confirm_and_write
 from memory_guardian.cli.options import (
@@ -17,10 +18,13 @@ from memory_guardian.cli.options import (
     Format,
     FormatOption,
     Ignore,
+    ReviewerCommand,
     Select,
+    Timeout,
     Verbose,
     Yes,
     place_of,
+    reviewer_of,
 )
 from memory_guardian.errors import GuardianError
 from memory_guardian.render import terminal
@@ -38,17 +42,22 @@ def fix(
         Path | None,
         typer.Option("--from", metavar="FOLDER", help="Copy in this project's memory from before it moved."),
     ] = None,
+    reviewer: ReviewerCommand = None,
+    timeout: Timeout = 300,
     commit: Commit = False,
     dry_run: DryRun = False,
     yes: Yes = False,
     form: FormatOption = Format.TEXT,
     verbose: Verbose = False,
 ) -> None:
-    """Mend what `check` finds, by moving and re-pointing text. One `undo` takes it back."""
+    """Fix what `check` finds by moving text. With --reviewer, promote and audit too."""
     flags = WriteFlags(dry_run, yes, verbose, form is Format.JSON)
-    wishes = Wishes(select or (), ignore or (), commit=commit)
+    place = place_of(context, folder)
+    judgements = {} if reviewer is None else judgements_at(place, reviewer_of(reviewer, place, timeout))
+    terminal.show((line for one in judgements.values() for line in one.rejected), err=True)
+    wishes = Wishes(select or (), ignore or (), judgements=judgements, commit=commit)
     with terminal.working("Checking"):
-        verdict = examine(place_of(context, folder), earlier)
+        verdict = examine(place, earlier)
     while True:
         with terminal.working("Planning"):
             repair = propose_fix(verdict, wishes)
@@ -60,6 +69,8 @@ def fix(
             break
         wishes = changed
     outcome = confirm_and_write(repair.proposal, flags)
+    for judgement in () if dry_run else judgements.values():
+        judgement.close()
     if flags.as_json:
         show_json(
             change_document(repair.proposal.plan, outcome),

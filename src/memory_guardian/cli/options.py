@@ -10,7 +10,9 @@ from typing import Annotated
 import typer
 
 from memory_guardian import MOST_PIPED_BYTES
+from memory_guardian.asking.reviewer import Reviewer
 from memory_guardian.errors import GuardianError
+from memory_guardian.render import terminal
 from memory_guardian.rules import RULES
 from memory_guardian.text import wording
 from memory_guardian.workspace.clock import current_date
@@ -101,3 +103,31 @@ def read_answer(folder: Path, name: str) -> bytes:
             f"The answer is larger than {wording.size(MOST_PIPED_BYTES)}.", "Send less at a time."
         )
     return data
+
+
+class BriefFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    BRIEF = "brief"
+
+
+ReviewerCommand = Annotated[
+    str | None,
+    typer.Option(
+        "--reviewer",
+        metavar="COMMAND",
+        help="Send your notes to this model: claude, codex, gemini, ollama:MODEL, or any command.",
+    ),
+]
+Timeout = Annotated[
+    float, typer.Option(min=0.1, max=86_400, metavar="SECONDS", help="The reviewer's time for one batch.")
+]
+
+
+def reviewer_of(command: str, place: Place, seconds: float) -> Reviewer:
+    """The reviewer, which says on stderr how far it is."""
+
+    def on_brief(number: int, briefs: int) -> None:
+        terminal.show([f"Asking the reviewer: {number} of {briefs}"], err=True)
+
+    return Reviewer(command, place.caller, seconds, on_brief)

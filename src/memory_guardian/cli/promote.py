@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -20,16 +19,21 @@ from memory_guardian.api.promote import (
     reviews_from,
     save_progress,
 )
+from memory_guardian.asking.named import installed
 from memory_guardian.cli import guided, prompts
 from memory_guardian.cli.applying import WriteFlags, carry_out, confirm_and_write
 from memory_guardian.cli.options import (
+    BriefFormat,
     Commit,
     DryRun,
+    ReviewerCommand,
+    Timeout,
     Verbose,
     Yes,
     at_most_one,
     place_of,
     read_answer,
+    reviewer_of,
 )
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.layout import Role
@@ -42,12 +46,6 @@ from memory_guardian.render.plan import beyond, change_document, preview
 from memory_guardian.text import wording
 
 _NOTHING_WAITS = "No stale session is waiting for review."
-
-
-class PromoteFormat(StrEnum):
-    TEXT = "text"
-    JSON = "json"
-    BRIEF = "brief"
 
 
 def promote(
@@ -66,38 +64,31 @@ def promote(
         bool, typer.Option("--delete", help="Delete the sessions once their facts are saved.")
     ] = False,
     archive: Annotated[bool, typer.Option("--archive", help="Move them to the archive instead.")] = False,
-    reviewer: Annotated[
-        str | None,
-        typer.Option(
-            metavar="COMMAND", help="Have this command, such as 'claude -p', choose. The logs go to it."
-        ),
-    ] = None,
-    timeout: Annotated[
-        float, typer.Option(min=0.1, max=86_400, metavar="SECONDS", help="The reviewer's time for one batch.")
-    ] = 300,
+    reviewer: ReviewerCommand = None,
+    timeout: Timeout = 300,
     commit: Commit = False,
     dry_run: DryRun = False,
     yes: Yes = False,
     form: Annotated[
-        PromoteFormat,
+        BriefFormat,
         typer.Option(
             "--format", case_sensitive=False, help="json lists every block; brief is one batch for an agent."
         ),
-    ] = PromoteFormat.TEXT,
+    ] = BriefFormat.TEXT,
     verbose: Verbose = False,
 ) -> None:
     """Save the durable facts of stale sessions, then keep, archive or delete them."""
     at_most_one(delete=delete, archive=archive)
-    at_most_one(apply=document, reviewer=reviewer, **{"format brief": form is PromoteFormat.BRIEF})
+    at_most_one(apply=document, reviewer=reviewer, **{"format brief": form is BriefFormat.BRIEF})
     if named and document:
         raise GuardianError(
             "--apply takes its sessions from the document.", "Leave out the SESSION arguments."
         )
     fate = Fate.DELETE if delete else Fate.ARCHIVE if archive else None
-    place, flags = place_of(context), WriteFlags(dry_run, yes, verbose, form is PromoteFormat.JSON)
+    place, flags = place_of(context), WriteFlags(dry_run, yes, verbose, form is BriefFormat.JSON)
     backlog, failure = backlog_at(place, named or (), removes=bool(fate)), None
     terminal.show(backlog.notices, err=True)
-    if form is PromoteFormat.BRIEF:
+    if form is BriefFormat.BRIEF:
         batch = next_brief(backlog)
         return terminal.show(batch.text.splitlines() if batch else [_NOTHING_WAITS])
     if document is not None:
@@ -112,9 +103,10 @@ def promote(
     if not dry_run and not flags.as_json:
         require_writable(backlog)
     if reviewer is not None:
-        backlog, failure = judged_by(
-            backlog, reviewer, timeout, lambda batches: terminal.steps(batches, "Asking the reviewer")
-        )
+        backlog, failure = judged_by(backlog, reviewer_of(reviewer, place, timeout))
+    elif backlog.waiting and not flags.as_json:
+        better = backlog.workspace.command("promote", "--reviewer", installed() or "COMMAND")
+        terminal.show([f"Only the plainest facts are suggested. A model finds far more: {better}"], err=True)
     if failure and not backlog.waiting:
         raise failure
     if flags.as_json and not (reviewer and yes):

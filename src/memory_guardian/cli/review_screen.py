@@ -5,21 +5,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import ClassVar
 
+from rich.text import Text
 from textual import work
-from textual.app import App, ComposeResult
-from textual.binding import Binding, BindingType
+from textual.app import ComposeResult
+from textual.binding import BindingType
 from textual.screen import ModalScreen
-from textual.widgets import Input, OptionList, Static, TextArea
-from textual.widgets.option_list import Option
+from textual.widgets import Static, TextArea
 from textual.worker import get_current_worker
 
+from memory_guardian.cli.screen import ChoiceScreen
 from memory_guardian.errors import GuardianError
 from memory_guardian.promotion.board import Board
 from memory_guardian.promotion.policy import CATEGORIES, Fate
 from memory_guardian.promotion.review import Candidate, Review, resolved
 from memory_guardian.render import review_screen as rows
 
-_KEYS = "Space keep  c category  e edit  / filter  m more  u back  Enter done  q quit"
 _REDRAW_SECONDS = 1.0
 #: A session's position in the backlog, and the first line of one of its blocks.
 _Key = tuple[int, int]
@@ -51,56 +51,27 @@ class _Editor(ModalScreen[str]):
         self.dismiss(self.query_one(TextArea).text.strip("\n"))
 
 
-class _Facts(OptionList):
-    """Enter ends the review. A click only moves the cursor."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [("enter", "app.finish")]
-
-
-class ReviewScreen(App[list[Review]]):
-    CSS = """
-    #totals, #keys { height: 1; text-style: reverse; }
-    #facts { height: 1fr; max-height: 100%; border: none; padding: 0; }
-    #facts { text-wrap: nowrap; text-overflow: ellipsis; }
-    #source { height: 40%; border-top: solid gray; }
-    #filter { height: 1; border: none; padding: 0; display: none; }
-    """
-    ENABLE_COMMAND_PALETTE = False
-    AUTO_FOCUS = "#facts"
+class ReviewScreen(ChoiceScreen[_Key, list[Review]]):
     BINDINGS: ClassVar[list[BindingType]] = [
         ("space", "toggle_keep"),
         ("c", "recategorise"),
         ("e", "edit"),
-        ("slash", "filter"),
-        ("escape", "end_filter"),
         ("m", "more"),
         ("u", "go_back"),
         ("n", "resolve('supersede')"),
         ("o", "resolve('older')"),
         ("b", "resolve('both')"),
-        ("j", "move(1)"),
-        ("k", "move(-1)"),
-        ("q", "quit"),
-        Binding("ctrl+c", "quit", priority=True),
     ]
+    HELP = "Space keep  c category  e edit  / filter  m more  u back  Enter done  q quit"
 
     def __init__(self, board: Board, fate: Fate | None, save: Callable[[], None]) -> None:
         super().__init__()
         self._board, self._fate, self._save = board, fate, save
         self._reviews: list[Review] = []
-        #: The block in each row of the list. A destination's row has none.
-        self._keys: list[_Key | None] = []
         #: Blocks that were toggled stay in the list, so that nothing moves under the cursor.
         self._touched: set[_Key] = set()
         self._history: list[tuple[int, Candidate]] = []
-        self._shows_all, self._is_loaded, self._wanted = False, False, ""
-
-    def compose(self) -> ComposeResult:
-        yield Static("Reading the sessions...", id="totals", markup=False)
-        yield _Facts(id="facts")
-        yield Input(placeholder="Filter. Enter keeps it, Esc clears it.", id="filter")
-        yield Static(id="source")
-        yield Static(_KEYS, id="keys")
+        self._shows_all, self._is_loaded = False, False
 
     def on_mount(self) -> None:
         self._load()
@@ -114,59 +85,44 @@ class ReviewScreen(App[list[Review]]):
                 return
             self._reviews.append(review)
             if time.monotonic() - shown > _REDRAW_SECONDS:
-                self.call_from_thread(self._fill)
+                self.call_from_thread(self.fill)
                 shown = time.monotonic()
         self._is_loaded = True
-        self.call_from_thread(self._fill)
-
-    @property
-    def _list(self) -> OptionList:
-        return self.screen_stack[0].query_one(OptionList)
+        self.call_from_thread(self.fill)
 
     @property
     def _current(self) -> tuple[int, Candidate] | None:
-        row = self._list.highlighted
-        key = self._keys[row] if row is not None and row < len(self._keys) else None
-        return key and (key[0], next(c for c in self._reviews[key[0]].candidates if c.line == key[1]))
+        return self.current and (self.current[0], self._candidate(self.current))
+
+    def _candidate(self, key: _Key) -> Candidate:
+        return next(candidate for candidate in self._reviews[key[0]].candidates if candidate.line == key[1])
 
     def _is_listed(self, position: int, candidate: Candidate) -> bool:
         is_offered = candidate.keep or (position, candidate.line) in self._touched
         is_offered = is_offered or (self._shows_all and not candidate.unit.is_machine)
         where = f"{candidate.text} {candidate.heading} {self._reviews[position].path}"
-        return is_offered and self._wanted in where.lower()
+        return is_offered and self.wanted in where.lower()
 
-    def _fill(self, follow: _Key | None = None) -> None:
-        """Build the list again, with the cursor on the same block."""
-        if follow is None and (current := self._current):
-            follow = (current[0], current[1].line)
-        groups: dict[str, list[tuple[int, Candidate]]] = {}
+    def groups(self) -> dict[str, list[tuple[_Key, Text]]]:
+        found: dict[str, list[tuple[_Key, Text]]] = {}
         for position, review in enumerate(list(self._reviews)):
-            for candidate in review.candidates:
-                if self._is_listed(position, candidate):
-                    groups.setdefault(candidate.destination(self._board.memory), []).append(
-                        (position, candidate)
-                    )
-        options, self._keys = [], []
-        for destination, own in sorted(groups.items()):
-            options.append(Option(rows.destination_row(destination, len(own)), disabled=True))
-            options += [
-                Option(rows.fact_row(candidate, self._reviews[position].date)) for position, candidate in own
-            ]
-            self._keys += [None, *((position, candidate.line) for position, candidate in own)]
-        self._list.set_options(options)
-        if options:
-            self._list.highlighted = self._keys.index(follow) if follow and follow in self._keys else 1
-        self._show_details()
+            for candidate in (one for one in review.candidates if self._is_listed(position, one)):
+                row = (position, candidate.line), rows.fact_row(candidate, review.date)
+                found.setdefault(candidate.destination(self._board.memory), []).append(row)
+        return found
 
-    def _show_details(self) -> None:
-        main, current = self.screen_stack[0], self._current
-        main.query_one("#totals", Static).update(rows.totals(self._board, list(self._reviews), self._fate))
-        source = main.query_one("#source", Static)
-        if current is None:
-            source.update("Nothing to show here. Press m for the blocks that are not suggested.")
-            return
-        review = self._reviews[current[0]]
-        source.update(rows.source(self._board.memory.notes[review.path], review, current[1]))
+    def totals(self) -> str:
+        return rows.totals(self._board, list(self._reviews), self._fate)
+
+    def details(self, key: _Key | None) -> Text:
+        if key is None:
+            return Text("Nothing to show here. Press m for the blocks that are not suggested.")
+        review = self._reviews[key[0]]
+        return rows.source(self._board.memory.notes[review.path], review, self._candidate(key))
+
+    def is_open(self, key: _Key) -> bool:
+        candidate = self._candidate(key)
+        return bool(candidate.keep and candidate.match and not candidate.resolution)
 
     def _change(self, position: int, changed: Candidate, *, is_undo: bool = False) -> None:
         review = self._reviews[position]
@@ -177,20 +133,14 @@ class ReviewScreen(App[list[Review]]):
         self._touched.add(key := (position, changed.line))
         self._board.remember(review, changed)
         self._save()
-        if key in self._keys and changed.category == before.category:
-            self._list.replace_option_prompt_at_index(
-                self._keys.index(key), rows.fact_row(changed, review.date)
+        if key in self.keys and changed.category == before.category:
+            self.rows.replace_option_prompt_at_index(
+                self.keys.index(key), rows.fact_row(changed, review.date)
             )
-            self._list.highlighted = self._keys.index(key)
-            self._show_details()
+            self.rows.highlighted = self.keys.index(key)
+            self.show_details()
         else:
-            self._fill(key)
-
-    def on_option_list_option_highlighted(self) -> None:
-        if self._list.highlighted == 1:
-            # The first destination's name is above the first fact, and the cursor never rests on it.
-            self._list.scroll_home(animate=False)
-        self._show_details()
+            self.fill(key)
 
     def action_finish(self) -> None:
         if self._is_loaded:
@@ -231,26 +181,4 @@ class ReviewScreen(App[list[Review]]):
 
     def action_more(self) -> None:
         self._shows_all = not self._shows_all
-        self._fill()
-
-    def action_move(self, step: int) -> None:
-        is_at_the_end = step > 0 and self._list.highlighted == len(self._keys) - 1
-        if not is_at_the_end:
-            (self._list.action_cursor_down if step > 0 else self._list.action_cursor_up)()
-
-    def action_filter(self) -> None:
-        box = self.query_one(Input)
-        box.display = True
-        box.focus()
-
-    def action_end_filter(self) -> None:
-        box = self.query_one(Input)
-        box.value, box.display = "", False
-        self._list.focus()
-
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._wanted = event.value.lower()
-        self._fill()
-
-    def on_input_submitted(self) -> None:
-        self._list.focus()
+        self.fill()

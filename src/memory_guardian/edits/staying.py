@@ -8,7 +8,7 @@ from itertools import groupby
 
 from memory_guardian.analysis import references
 from memory_guardian.analysis.links import Links
-from memory_guardian.analysis.outline import is_directive, is_standing
+from memory_guardian.analysis.outline import holds_standing_rules, is_directive, is_standing
 from memory_guardian.analysis.references import Kind
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.pieces import Piece, heading_lines, title_at
@@ -30,7 +30,6 @@ _SAYS_IT_CHANGED = re.compile(
 _NAME = re.compile(r"`([^`\n]{3,80})`|(?<=[a-z,] )([A-Z][\w.-]{2,40})|\b([A-Za-z]+[A-Z_][\w.-]{2,40})")
 #: Such a heading dates the present state of things, and not an event.
 _SAYS_AS_OF = re.compile(r"(?i)\b(?:updated|confirmed|configured|as of|since|set|current)\b")
-_STANDING_TYPES = ("user", "feedback")
 #: A record of the last so many days is the newest text.
 _NEW_DAYS = 3
 
@@ -74,11 +73,7 @@ def ranks_of(
         for piece in section:
             text, target = note.text_of(piece.lines[0], piece.lines[-1]), linked.get(piece.lines[0])
             is_new = piece.day and (piece.day == newest or (memory.today - piece.day).days < _NEW_DAYS)
-            is_rule = (
-                is_rules
-                or is_directive(text)
-                or (target and target.frontmatter.first("type") in _STANDING_TYPES)
-            )
+            is_rule = is_rules or is_directive(text) or (target and holds_standing_rules(target))
             if not fixed.isdisjoint(piece.lines) or not kept.isdisjoint(headings):
                 ranks[piece] = Rank.FIXED
             elif is_rule or is_new or _is_correction(text, undated_text if piece.day else ""):

@@ -1,7 +1,7 @@
 """Memory's commits, read in one pass of `git log`."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import pairwise
@@ -196,3 +196,25 @@ def last_commit_until(repo: Repo, moment: datetime) -> tuple[str, datetime] | No
     rows = (row.split() for row in repo.git.fields(*_LOG, "--first-parent", "--format=%H %at", "HEAD", "--"))
     written = ((name, datetime.fromtimestamp(int(time)).astimezone()) for name, time in rows)
     return next((pair for pair in written if pair[1] <= moment), None)
+
+
+def names_in_code(repo: Repo, commit: str, names: Collection[str]) -> set[str]:
+    """Those of these words that any file of a commit holds, apart from Markdown."""
+    patterns = "".join(f"{name}\n" for name in names).encode()
+    options = ("-I", "-h", "-o", "-w", "-F", "--no-color", "--no-line-number", "--no-column", "-f", "-")
+    found = repo.git.text("grep", *options, commit, "--", ":(exclude,icase)*.md", stdin=patterns, ok=(0, 1))
+    return set(found.split("\n")).intersection(names)
+
+
+def first_commit_with(repo: Repo, path: str, text: str) -> str:
+    """The commit that first wrote this text into a file, or the empty string."""
+    return "".join(repo.git.fields(*_LOG, "--format=%H", f"-S{text}", "HEAD", "--", *repo.specs([path]))[-1:])
+
+
+def commits_since_change(repo: Repo, paths: Sequence[str]) -> tuple[date, int] | None:
+    """The day on which these paths last changed, and the number of commits since."""
+    for commit in commits(repo, ["HEAD"], paths, "-1") if repo.head else ():
+        return commit.authored.date(), int(
+            repo.git.text("rev-list", "--count", "--no-merges", f"{commit.id}..HEAD")
+        )
+    return None

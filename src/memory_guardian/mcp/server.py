@@ -25,7 +25,7 @@ _ADDS_OR_MOVES = _hints(read_only_hint=False, destructive_hint=False, idempotent
 _TAKES_BACK = _hints(read_only_hint=False, destructive_hint=True, idempotent_hint=False)
 _TOOLS = {
     **dict.fromkeys(("check", "search", "review"), _READS),
-    **dict.fromkeys(("remember", "promote", "fix", "recover"), _ADDS_OR_MOVES),
+    **dict.fromkeys(("remember", "promote", "audit", "fix", "recover"), _ADDS_OR_MOVES),
     "undo": _TAKES_BACK,
 }
 _INTERRUPTED = 130

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from typing_extensions import TypedDict
 
+from memory_guardian.api import audit as auditing
 from memory_guardian.api import check, fix, promote, proposals, recover, search
 from memory_guardian.api.proposals import Proposal
 from memory_guardian.api.remember import propose_remembering
 from memory_guardian.api.report import report_of
 from memory_guardian.promotion.policy import Fate
+from memory_guardian.render.audit import waiting_lines
 from memory_guardian.render.findings import report_lines
 from memory_guardian.render.fix import repair_lines
 from memory_guardian.render.plan import preview
@@ -19,7 +21,9 @@ from memory_guardian.render.terminal import Line, as_text
 from memory_guardian.store.journal import Actor
 from memory_guardian.workspace.discovery import Place
 
-_MOST_CHARS, _MOST_BRIEF_CHARS = 8_000, 40_000
+_MOST_CHARS, _MOST_BRIEF_CHARS = 8_000, 130_000
+
+
 _AS_TOOLS = (
     "Where a hint names `guardian fix`, `recover` or `promote`, call the tool of that name, or `review`."
 )
@@ -28,6 +32,14 @@ _AS_TOOLS = (
 class Kept(TypedDict, total=False):
     id: int
     category: str
+
+
+class Wrong(TypedDict, total=False):
+    id: int
+    verdict: str
+    words: str
+    evidence: int
+    quote: str
 
 
 @dataclass(frozen=True)
@@ -81,6 +93,27 @@ class Tools:
         said = _carry_out(promote.propose_promotion(backlog, reviews, Fate.KEEP), apply=True)
         promote.save_progress(backlog, finished=reviews)
         return said
+
+    def audit(self, review: str | None = None, wrong: list[Wrong] | None = None) -> str:
+        """Find what you believe that is no longer true. With no arguments, get one brief to judge.
+
+        Then call again with the two fields of your answer. Outdated words are struck, never rewritten.
+        """
+        audits = auditing.audits_at(self.place())
+        if review is None:
+            brief = auditing.next_brief(audits)
+            return (
+                _answer(brief.text.splitlines(), _MOST_BRIEF_CHARS) if brief else "There is nothing to audit."
+            )
+        rejected = auditing.take_answer(
+            audits, json.dumps({"review": review, "wrong": wrong or []}), "The answer"
+        )
+        verdicts = [untrue for one in audits for untrue in one.verdicts]
+        confirmed = [untrue for untrue in verdicts if not untrue.waits_because]
+        said = _carry_out(auditing.propose_marks(audits, confirmed), apply=True)
+        waiting = [untrue for untrue in verdicts if untrue.waits_because]
+        rest = waiting_lines(waiting, auditing.close(audits, confirmed), "guardian audit")
+        return "\n".join(filter(None, (said, _answer([*rejected, *rest]))))
 
     def fix(self, apply: bool = False) -> str:
         """Mend what `check` finds, by moving text and never rewording it.

@@ -14,6 +14,7 @@ from memory_guardian.memory.note import Note
 from memory_guardian.memory.settings import Config
 from memory_guardian.memory.strays import Stray
 from memory_guardian.memory.tree import File, Tree, same_bytes
+from memory_guardian.memory.verdicts import Untrue
 from memory_guardian.memory.waiver import Waiver
 from memory_guardian.text.dates import date_of_path, find_date
 from memory_guardian.text.paths import folders_above, is_markdown
@@ -49,6 +50,8 @@ class Memory:
     former_credentials: Callable[[], Mapping[str, str]] | None = field(default=None, repr=False)
     #: The memories of vanished projects that concern this one.
     strays: Callable[[], Sequence[Stray]] = field(default=tuple, repr=False)
+    #: For memory on the disk: the verdicts of an audit that nobody has applied or dismissed yet.
+    open_verdicts: Callable[[], Sequence[Untrue]] = field(default=tuple, repr=False)
     #: Notes by path and blob, shared between the states of one workspace so that each is parsed once.
     parsed: dict[tuple[str, str | File], Note] = field(default_factory=dict, repr=False)
 

@@ -10,6 +10,7 @@ from memory_guardian.memory.note import Note
 from memory_guardian.promotion.known_facts import KnownFacts
 from memory_guardian.promotion.policy import GENEROUS, PRECISE, Budget
 from memory_guardian.promotion.review import Candidate, Review, review_of
+from memory_guardian.promotion.since import overtaken_by
 from memory_guardian.text import words
 from memory_guardian.text.wording import without_list_mark
 
@@ -59,7 +60,7 @@ class Board:
             if choice := earlier.get(candidate.line):
                 changed[candidate.line] = self.compared(_as_chosen(candidate, choice))
             elif candidate.score >= least and not candidate.keep:
-                changed[candidate.line] = self._weighed(candidate, note)
+                changed[candidate.line] = self._weighed(candidate, note, review)
         return replace(review, candidates=tuple(changed.get(c.line, c) for c in review.candidates))
 
     def accept(self, review: Review) -> Review:
@@ -86,7 +87,7 @@ class Board:
         choice = Choice(candidate.keep, candidate.chosen_category, text, candidate.resolution)
         self.choices.setdefault(review.sha256, {})[candidate.line] = choice
 
-    def _weighed(self, candidate: Candidate, note: Note) -> Candidate:
+    def _weighed(self, candidate: Candidate, note: Note, review: Review) -> Candidate:
         """A candidate that scores high enough, kept unless something speaks against it."""
         if not self._is_generous and not self._budget.has_room(candidate.size):
             return replace(candidate, chosen_reason="over the budget of lines")
@@ -94,6 +95,8 @@ class Board:
         against = ""
         if candidate.assessment.category == "todo" and _task_of(candidate.text) in self._done_tasks:
             against = "ticked in another log"
+        elif kept.keep and (later := overtaken_by(self.memory, review, candidate)):
+            against = f"overtaken by {later}"
         elif self._is_generous or not kept.keep:
             return kept
         elif candidate.assessment.category == "todo" and self._days_before_the_last(note) > _TASK_DAYS:

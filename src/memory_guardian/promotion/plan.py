@@ -23,8 +23,16 @@ from memory_guardian.workspace.workspace import Workspace
 
 def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Review], fate: Fate) -> Finished:
     """Save what the reviews keep, then give the sessions their fate. One in the archive always stays."""
-    sessions = [_unchanged(memory, review) for review in reviews]
     draft = Draft(memory)
+    summary = promote_into(draft, workspace, reviews, fate)
+    draft.remarks.append(_size_afterwards(memory, draft.memory))
+    return finish(workspace, draft, summary)
+
+
+def promote_into(draft: Draft, workspace: Workspace, reviews: Sequence[Review], fate: Fate) -> str:
+    """Make a promotion the first step of a draft, and return a summary of it."""
+    memory = draft.start
+    sessions = [_unchanged(memory, review) for review in reviews]
     for note in sessions:
         for secret in note.secrets:
             pointer_to(draft, secret, note.path)
@@ -50,13 +58,8 @@ def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Revie
         paths = {note.path for note in going}
         draft.remarks += deletion_warning([review for review in reviews if review.path in paths])
     draft.remarks += window_warning(memory, going)
-    draft.remarks.append(_size_afterwards(memory, draft.memory))
     ending = f", and {fate} {'them' if len(going) == len(sessions) else len(going)}" if going else ""
-    return finish(
-        workspace,
-        draft,
-        f"Promote {wording.count(facts, 'fact')} from {wording.count(len(sessions), 'session')}{ending}",
-    )
+    return f"Promote {wording.count(facts, 'fact')} from {wording.count(len(sessions), 'session')}{ending}"
 
 
 def deletion_warning(reviews: Sequence[Review]) -> Iterator[str]:

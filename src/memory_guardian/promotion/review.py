@@ -114,7 +114,7 @@ def sessions_to_review(memory: Memory, paths: Sequence[str]) -> list[Note]:
 def review_of(memory: Memory, note: Note) -> Review:
     """A session's blocks with their scores. Nothing is kept yet, but for credentials."""
     units = units_of(note, memory.layout.boilerplate)
-    seen = features_of(note, units, memory.view(_recurring))
+    seen = features_of(note, units, memory.view(recurring))
     candidates = tuple(
         Candidate(unit, one, assess(unit, one, chance), unit.text, keep=unit.has_secret)
         for unit, one, chance in zip(units, seen, chances(shipped_model(), seen), strict=True)
@@ -143,5 +143,6 @@ def digest(note: Note) -> str:
     return hashlib.sha256(note.file.data).hexdigest()
 
 
-def _recurring(memory: Memory) -> Counter[str]:
+def recurring(memory: Memory) -> Counter[str]:
+    """In how many logs each line stands, once its digits are taken out."""
     return recurrence((*memory.sessions, *memory.archived_unreviewed()))

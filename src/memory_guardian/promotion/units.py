@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
 
 from memory_guardian.analysis.outline import introduces
+from memory_guardian.analysis.voices import is_foreign, quoted_headings
 from memory_guardian.memory.note import Note
 from memory_guardian.text.hidden import visible
-from memory_guardian.text.markdown import Block
+from memory_guardian.text.markdown import Block, Heading
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,12 @@ class Unit:
     #: Written by the host, not by the agent: dreaming blocks, chat metadata, heartbeat replies.
     is_machine: bool
     has_secret: bool
+    #: The headings of its log that are part of a quoted text.
+    quoted_headings: Collection[Heading] = field(default=(), repr=False, compare=False)
+
+    @property
+    def is_foreign(self) -> bool:
+        return is_foreign(self.block, self.text, self.lead_text, self.quoted_headings)
 
     @property
     def heading(self) -> str:
@@ -35,6 +42,7 @@ class Unit:
 def units_of(note: Note, boilerplate: str = "") -> list[Unit]:
     """Every block, except one that only repeats an earlier one under the same headings."""
     units: dict[object, Unit] = {}
+    quoted = quoted_headings(note)
     is_boilerplate = re.compile(boilerplate or "(?!)").match
     titles = cache(lambda headings: tuple(note.masked_lines[h.line - 1].strip(" \t#") for h in headings))
     for block, lead_in in _with_lead_ins(note):
@@ -53,6 +61,7 @@ def units_of(note: Note, boilerplate: str = "") -> list[Unit]:
             lead_text,
             is_machine,
             has_secret=text != visible(raw).rstrip(),
+            quoted_headings=quoted,
         )
         units.setdefault((headings, lead_text, " ".join(raw.split())), unit)
     return list(units.values())

@@ -21,6 +21,7 @@ def repair_lines(repair: Repair, *, verbose: bool) -> Iterator[Line]:
     plan = repair.proposal.plan
     if verbose:
         yield from diff(plan, verbose=True)
+    yield from repair.reviewed
     if repair.mends:
         yield [Styled("Fix memory", "bold"), f": {_files(plan)}. Nothing is reworded or lost."]
         rows: list[list[Piece]] = [

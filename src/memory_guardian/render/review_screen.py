@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from memory_guardian.analysis.health.size import active_lines, lines_of_notes, zone_of
+from memory_guardian.edits.subjects import subject_among
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.note import Note
 from memory_guardian.promotion.board import Board
@@ -19,14 +20,16 @@ _LINES_ABOVE, _LINES_BELOW = 1, 12
 _LONGEST_ROW = 300
 
 
-def destination_row(destination: str, facts: int) -> Text:
-    return Text(f"{safe(destination)} ({facts:,})", "bold cyan")
-
-
 def fact_row(candidate: Candidate, date: str) -> Text:
     """Whether it is kept, its day, a mark where a conflict waits for an answer, and its first words."""
     is_open = candidate.keep and candidate.match and not candidate.resolution
     text = safe(" ".join(without_list_mark(candidate.text[:_LONGEST_ROW]).replace("**", "").split()))
+    subject = subject_among(candidate.unit.headings)
+    text = (
+        f"{safe(wording.shorten(subject, 24))}: {text}"
+        if subject and subject.lower() not in text.lower()
+        else text
+    )
     box = ("[x]", "green") if candidate.keep else ("[ ]", "dim")
     return Text.assemble(
         box,
@@ -51,7 +54,7 @@ def totals(board: Board, reviews: Sequence[Review], fate: Fate | None) -> str:
                 read + wording.count(len(board.sessions), "session"),
                 f"{wording.count(len(kept), 'fact')}, +{added:,} lines",
                 f"then {lines:,}, {zone_of(lines, memory.config)}",
-                f"{open_conflicts} ! to answer" if open_conflicts else "",
+                f"{open_conflicts} to answer (press !)" if open_conflicts else "",
             ),
         )
     )

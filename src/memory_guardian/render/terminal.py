@@ -149,13 +149,6 @@ def working(label: str) -> Iterator[None]:
             os.write(2, b"\r\x1b[K")
 
 
-def steps(items: Sequence[_Item], label: str) -> Iterator[_Item]:
-    """One line on stderr before each item, for steps that take seconds each."""
-    for number, item in enumerate(items, 1):
-        show([f"{label}: {number} of {len(items)}"], err=True)
-        yield item
-
-
 def safe(text: str) -> str:
     """The text with its control characters as escapes, and any credential masked.
 

@@ -67,6 +67,7 @@ RULES = {
         Rule("unindexed", is_damage=False, is_quick=False),
         Rule("duplicate", is_damage=False, is_quick=False),
         Rule("contradiction", is_damage=False, is_quick=False),
+        Rule("outdated", is_damage=False, is_quick=False),
         Rule("file-too-long", is_damage=False, is_quick=True),
         Rule("memory-size", is_damage=False, is_quick=False),
         Rule("stale-session", is_damage=False, is_quick=False),

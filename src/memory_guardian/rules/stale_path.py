@@ -1,9 +1,10 @@
-"""A long-term note names a project file that git has since renamed or deleted.
+"""A long-term note names a project file or folder that git has since renamed or deleted.
 
 The agent will look for the file, or describe it to you. Git is asked whether the line already stood while the
 file existed, so a line that records the removal passes, as does a path that never existed. Notes with a date
 in their name and text under a dated heading are records of their time, and pass too. Without history the rule
-is silent. It looks back 5,000 commits.
+is silent. It looks back 5,000 commits. For memory that a host keeps outside the project, it asks the
+project's repository.
 
 Fix: `guardian fix` re-points a path that git saw renamed. What a line should say of a deleted file takes a
 person's judgement.
@@ -13,6 +14,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from memory_guardian.analysis.departed import PATH, departed_paths, what_happened
 from memory_guardian.analysis.outline import is_dated_record, is_in_an_aside
 from memory_guardian.edits.draft import Draft
 from memory_guardian.memory.findings import Finding, Location, Severity, by_path
@@ -23,9 +25,6 @@ from memory_guardian.text.dates import find_date
 from memory_guardian.text.splice import raw_lines
 
 FIX = "re-point paths that git saw renamed"
-_PATH = re.compile(
-    r"(?<![\w./~:@$*-])(?:\./)?((?:[\w.-]{1,80}+/){1,12}+[\w.-]{1,100}\.[A-Za-z]\w{0,5})(?![\w/*-]|\.\w)"
-)
 _SAYS_IT_WENT = re.compile(
     r"(?i)\b(?:delet|remov|renam|moved|retired|replaced|obsolete|deprecat|formerly|no longer"
     r"|legacy)|~~|删除|移除"
@@ -33,19 +32,16 @@ _SAYS_IT_WENT = re.compile(
 
 
 def find(memory: Memory) -> Iterator[Finding]:
-    history = memory.tree.history
     for note in memory.long_term:
         if "/" not in note.text or is_dated_record(note):
             continue
         reported = set()
-        for number, path in _paths_in(note):
+        named = ((n, *pair) for n, line in enumerate(note.lines, 1) for pair in departed_paths(memory, line))
+        for number, path, gone in named:
             # Where memory's own notes went is for `dead-link` and `lost-content` to say.
-            gone = None if memory.layout.holds(path) else history.departure(path)
-            if (
-                gone
-                and (gone.now_at or path not in reported)
-                and _was_current(memory, note, number, path, gone)
-            ):
+            if memory.layout.holds(path):
+                continue
+            if (gone.now_at or path not in reported) and _was_current(memory, note, number, path, gone):
                 reported.add(path)
                 yield _finding(note, number, path, gone)
 
@@ -55,21 +51,13 @@ def fix(draft: Draft, findings: Sequence[Finding]) -> None:
         lines, changed = raw_lines(draft.note(path).file.data), {}
         for finding in own:
             number, old, new = finding.lines[0], finding.identity, finding.related[0].path
-            lines[number - 1] = _PATH.sub(partial(_renamed, old, new), lines[number - 1])
+            lines[number - 1] = PATH.sub(partial(_renamed, old, new), lines[number - 1])
             changed[number] = [lines[number - 1]]
         draft.replace_lines(path, changed, "paths re-pointed")
 
 
 def _renamed(old: str, new: str, written: re.Match[str]) -> str:
     return written[0].replace(old, new) if written[1] == old else written[0]
-
-
-def _paths_in(note: Note) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(note.lines, 1):
-        if "/" in line and "." in line:
-            yield from (
-                (number, path) for path in dict.fromkeys(_PATH.findall(line)) if not path.startswith("..")
-            )
 
 
 def _was_current(memory: Memory, note: Note, number: int, path: str, gone: Departure) -> bool:
@@ -83,16 +71,15 @@ def _was_current(memory: Memory, note: Note, number: int, path: str, gone: Depar
     )
     # Another path on the line may have been re-pointed since.
     olds = (old for file in earlier if file for old in Note(note.path, file).lines if path in old)
-    return any(_PATH.sub("", old) == _PATH.sub("", line) for old in olds)
+    return any(PATH.sub("", old) == PATH.sub("", line) for old in olds)
 
 
 def _finding(note: Note, number: int, path: str, gone: Departure) -> Finding:
-    what = f"was renamed to {gone.now_at}" if gone.now_at else "was deleted"
     return Finding(
         "stale-path",
         Severity.NOTE if is_in_an_aside(note, number) and not gone.now_at else Severity.WARNING,
         note.path,
-        f"{path} {what} on {gone.day} ({gone.commit[:12]})",
+        f"{what_happened(path, gone)} ({gone.commit[:12]})",
         "Re-point it"
         if gone.now_at
         else "Whether the line still holds takes a person's judgement. Correct it, or remove it.",

@@ -9,6 +9,7 @@ from memory_guardian.memory.known_secrets import KnownSecrets
 from memory_guardian.memory.layout import Layout, Role
 from memory_guardian.search import embedding, keyword, semantic
 from memory_guardian.text import words
+from memory_guardian.text.markers import OUTDATED
 from memory_guardian.text.secrets import mask
 from memory_guardian.text.wording import shorten
 from memory_guardian.text.words import estimate_tokens
@@ -24,6 +25,8 @@ _HALF_AT_RANK = 5
 _DECAY_FLOOR = 0.85
 _MOST_RESULTS = 8
 _FACT_WORDS = 5
+#: What is left of the score of a statement that `audit` has struck.
+_STRUCK_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,9 @@ def search(
     for number, path, passage, used in found:
         uses = [when.date() for when in (used, *(times.get(path) for times in reads.values())) if when]
         weight = decay.weight_of(path, (workspace.today - max(uses)).days, workspace.config) if uses else 0.0
-        score = round(scores[number] * (_DECAY_FLOOR + (1 - _DECAY_FLOOR) * weight), 4)
+        is_struck = "~~" in passage.text and OUTDATED.search(passage.text)
+        share = _STRUCK_SHARE if is_struck else _DECAY_FLOOR + (1 - _DECAY_FLOOR) * weight
+        score = round(scores[number] * share, 4)
         results.append(
             Result(path, passage.line, passage.end_line, score, passage.text, passage.heading, passage.date)
         )

@@ -12,6 +12,9 @@ SOURCE = re.compile(
     r"(?:, (\d{4}-\d\d-\d\d))?(?:; [^\n()]{1,160})?\)"
 )
 SUPERSEDED = re.compile(r" \(superseded on [\d-]{10}\)")
+
+#: Ends a line that `audit` has struck words in: the kind of verdict, its date, the evidence and its source.
+OUTDATED = re.compile(r' \((outdated|done) (\d{4}-\d\d-\d\d): ("[^\n]*", [^\n"]{1,200})\)')
 # Format 1 put each promoted entry between these two lines.
 PROMOTED_END = "<!-- guardian:end -->"
 #: Opens a note that was split off another, and links back to it.

@@ -2,14 +2,18 @@
 
 import os
 import posixpath
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cache, partial
 
 from memory_guardian.git import history
 from memory_guardian.git.repo import Repo
 from memory_guardian.memory.layout import Layout
-from memory_guardian.memory.tree import Departure, File, History
+from memory_guardian.memory.tree import Departure, File, History, Tree
 from memory_guardian.workspace.site import Site
+
+#: Looking into one name's past takes two runs of git.
+_MOST_NAMES = 8
 
 
 def history_of(site: Site, layout: Layout, commit: str | None = "HEAD") -> History:
@@ -37,6 +41,7 @@ def history_of(site: Site, layout: Layout, commit: str | None = "HEAD") -> Histo
         cache(partial(_departure, site, repo)),
         before,
         cache(versions),
+        partial(_departed_names, repo),
     )
 
 
@@ -45,9 +50,48 @@ def _departure(site: Site, repo: Repo, path: str) -> Departure | None:
     if site.exists(path) or os.path.lexists(os.path.join(repo.git.folder, path)):
         return None
     for base in dict.fromkeys((repo.prefix, "")):
+        if path.endswith("/") and (gone := _folder_departure(site, repo, base, path)):
+            return gone
         if gone := site.departures.get(posixpath.normpath(base + path)):
             is_there = gone.now_at and os.path.lexists(repo.git.folder / gone.now_at)
             return replace(
                 gone, now_at=posixpath.relpath(gone.now_at or "", base or ".") if is_there else None
             )
     return None
+
+
+def _folder_departure(site: Site, repo: Repo, base: str, folder: str) -> Departure | None:
+    """A folder went with its last file. It was renamed if all its files that remain went to one other."""
+    inside = {
+        path.removeprefix(base + folder): gone
+        for path, gone in site.departures.items()
+        if path.startswith(base + folder)
+    }
+    if not inside:
+        return None
+    moves = {name: gone.now_at for name, gone in inside.items() if gone.now_at}
+    places = {new.removesuffix(name) if new.endswith(f"/{name}") else "" for name, new in moves.items()}
+    place = places.pop() if len(places) == 1 else ""
+    is_there = place and place.startswith(base) and os.path.isdir(repo.git.folder / place)
+    return replace(
+        max(inside.values(), key=lambda gone: gone.day), now_at=place[len(base) :] if is_there else None
+    )
+
+
+def _departed_names(repo: Repo, path: str, names: Collection[str]) -> list[str]:
+    if not names or not repo.head:
+        return []
+    absent = sorted(set(names) - history.names_in_code(repo, repo.head, names))[:_MOST_NAMES]
+    written = ((name, history.first_commit_with(repo, path, name)) for name in absent)
+    return [name for name, commit in written if commit and history.names_in_code(repo, commit, [name])]
+
+
+def with_project(tree: Tree, project: Site, layout: Layout) -> Tree:
+    """Memory from outside a project, with what the project's repository knows of the files that it names."""
+    if project.usable_repo is None:
+        return tree
+    departure = history_of(project, layout).departure
+    # Such notes have no commits, so their present text must stand in for the earlier one.
+    return replace(
+        tree, history=replace(tree.history, departure=departure, before=lambda path, _: tree.files.get(path))
+    )

@@ -18,6 +18,7 @@ from memory_guardian.memory.settings import Config
 from memory_guardian.memory.tree import File, Tree
 from memory_guardian.text import credentials_file
 from memory_guardian.workspace import disk, folders
+from memory_guardian.workspace.git_history import with_project
 from memory_guardian.workspace.site import Site
 from memory_guardian.workspace.trees import TreeReader
 
@@ -177,7 +178,10 @@ class Workspace:
 
     def on_disk(self, *, follow_links: bool = True) -> Memory:
         """Memory as it is now, ignored files included."""
-        memory = self.memory(self.trees.on_disk(follow_links=follow_links))
+        tree = self.trees.on_disk(follow_links=follow_links)
+        if self.project:
+            tree = with_project(tree, replace(self.site, root=self.project), self.layout)
+        memory = self.memory(tree)
         self._first_read[:] = self._first_read or [memory]
         return memory
 

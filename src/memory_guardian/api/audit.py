@@ -1,0 +1,190 @@
+"""`audit`: the statements to check, the ways to have them judged, and the proposal that follows."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from memory_guardian import rules
+from memory_guardian.analysis.caps import loads
+from memory_guardian.analysis.evidence import Excerpt, words_of
+from memory_guardian.analysis.loaded import loaded_files
+from memory_guardian.api.places import memories_holding
+from memory_guardian.api.proposals import Proposal, propose
+from memory_guardian.asking.brief import Answer, answer_in
+from memory_guardian.asking.reviewer import Reviewer
+from memory_guardian.audit import ledger
+from memory_guardian.audit.answer import take
+from memory_guardian.audit.brief import AuditBrief, brief_for, in_batches, statements_in
+from memory_guardian.audit.ledger import Ledger
+from memory_guardian.audit.marks import mark, tidy
+from memory_guardian.changes.finish import finish
+from memory_guardian.edits.draft import Draft
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.layout import Role
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.verdicts import Untrue, statement_digest
+from memory_guardian.rules import RULES
+from memory_guardian.text import wording
+from memory_guardian.text.paths import is_within
+from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The audit of one memory."""
+
+    workspace: Workspace
+    memory: Memory
+    notes: tuple[Note, ...]
+    ledger: Ledger
+
+    @property
+    def verdicts(self) -> list[Untrue]:
+        """The verdicts that are open, and whose statements have not changed."""
+        known = self.memory.documents
+        return [one for one in self.ledger.verdicts if one.path in known and one.block_in(known[one.path])]
+
+    @cached_property
+    def evidence(self) -> Memory:
+        """The memory, plus the notes of the other memories at its root, such as other subagents'."""
+        others = (one.on_disk().notes.values() for one in self.workspace.with_siblings()[1:])
+        files = [(note.path, note.file) for notes in others for note in notes]
+        return self.memory.with_files(files) if files else self.memory
+
+    def batches(self) -> list[list[Excerpt]]:
+        """The statements that this audit has yet to have judged."""
+        judged = set(self.ledger.judged)
+        return in_batches([one for one in statements_in(self.notes) if statement_digest(*one) not in judged])
+
+    def briefs(self) -> Iterator[AuditBrief]:
+        batches = self.batches()
+        for number, batch in enumerate(batches, 1):
+            yield brief_for(self.evidence, batch, sum(map(len, batches[number:])))
+
+    def statement_of(self, untrue: Untrue) -> str:
+        """The words of the statement that an open verdict is about."""
+        note = self.memory.documents[untrue.path]
+        block = untrue.block_in(note)
+        return words_of(Excerpt(note, block)) if block else ""
+
+    def save(self) -> None:
+        ledger.save(self.workspace, self.ledger)
+
+
+def audits_at(place: Place, typed: Sequence[str] = ()) -> list[Audit]:
+    """An audit of the typed paths or, for each memory at the place, of the files that its host loads."""
+    found, seen = [], set[Path]()
+    for workspace, paths in memories_holding(place, typed):
+        audit = audit_of(workspace, workspace.on_disk(), paths)
+        own = tuple(note for note in audit.notes if workspace.root / note.path not in seen)
+        seen.update(workspace.root / note.path for note in own)
+        found.append(replace(audit, notes=own))
+    return found
+
+
+def audit_of(workspace: Workspace, memory: Memory, paths: Sequence[str] = ()) -> Audit:
+    """An audit of these notes and folders or, without any, of the files that the host loads."""
+    notes = sorted(memory.view(loaded_files), key=lambda note: note.role is Role.INSTRUCTIONS)
+    if paths:
+        current = (n for n in memory.documents.values() if n.is_long_term or n.role is Role.INSTRUCTIONS)
+        notes = [note for note in current if any(is_within(note.path, path) for path in paths)]
+    for path in (path for path in paths if not any(is_within(note.path, path) for note in notes)):
+        raise GuardianError(
+            f"{path} is no long-term note.", "Logs and the archive are history, and are never edited."
+        )
+    sound = (note for note in notes if not note.why_unreadable and note.role is not Role.GENERATED)
+    return Audit(workspace, memory, tuple(sound), ledger.load(workspace))
+
+
+def next_brief(audits: Sequence[Audit]) -> AuditBrief | None:
+    """The next brief for an agent to answer, if there is anything to audit. Its token is remembered."""
+    if not any(audit.batches() for audit in audits):
+        start_afresh(audits)
+    for audit in audits:
+        for brief in islice(audit.briefs(), 1):
+            audit.ledger.briefs[brief.token] = list(brief.entries)
+            audit.save()
+            return brief
+    return None
+
+
+def take_answer(audits: Sequence[Audit], text: str, source: str) -> list[str]:
+    """Take an agent's answer to a brief, and return why any of its entries is rejected."""
+    again = f"Answer the brief that `{audits[0].workspace.command('audit', '--format', 'brief')}` prints."
+    answer = answer_in(text, AuditBrief.key)
+    if answer is None:
+        raise GuardianError(f'{source} holds no JSON with a "wrong" list.', again)
+    for audit in audits:
+        if (entries := audit.ledger.briefs.get(str(answer.get("review")))) is not None:
+            return take(audit.evidence, entries, answer, audit.ledger)
+    raise GuardianError(f'{source} has no "review" token of a brief that was handed out.', again)
+
+
+def judged_by(audits: Sequence[Audit], reviewer: Reviewer) -> tuple[list[str], GuardianError | None]:
+    """Have a reviewer judge what is left. Returns the rejections, and the failure that stopped it, if any."""
+    owners = {brief: audit for audit in audits for brief in audit.briefs()}
+    rejected: list[str] = []
+
+    def take_and_save(brief: AuditBrief, answer: Answer) -> None:
+        audit = owners[brief]
+        rejected.extend(take(read_again(audit).evidence, brief.entries, answer, audit.ledger))
+        audit.save()
+
+    return rejected, reviewer.ask_all(list(owners), take_and_save)[1]
+
+
+def read_again(audit: Audit) -> Audit:
+    """The audit with memory as it is now, since an agent may have written meanwhile."""
+    workspace = audit.workspace.reopened()
+    memory = workspace.on_disk()
+    notes = filter(None, (memory.documents.get(note.path) for note in audit.notes))
+    return Audit(workspace, memory, tuple(notes), audit.ledger)
+
+
+def mark_into(draft: Draft, audit: Audit, confirmed: Collection[Untrue]) -> None:
+    """Tidy old marks, and add those of the confirmed verdicts."""
+    tidy(draft, [draft.note(note.path) for note in audit.notes], audit.ledger.marked)
+    for untrue in (untrue for untrue in audit.verdicts if untrue in confirmed):
+        mark(draft, untrue)
+    tidy(draft, [draft.note(note.path) for note in audit.notes], audit.ledger.marked)  # to date the new marks
+
+
+def propose_marks(
+    audits: Sequence[Audit], confirmed: Collection[Untrue], *, commit: bool = False
+) -> Proposal:
+    """Mark the confirmed verdicts, and keep each file within its host's cap."""
+    parts, summary = [], f"Audit: mark {wording.count(len(confirmed), 'statement')}"
+    for audit in audits:
+        links = {note.path for note in audit.notes if (audit.workspace.root / note.path).is_symlink()}
+        draft = Draft(audit.memory, links)
+        mark_into(draft, audit, confirmed)
+        touched = {change.path for change in draft.plan("").changes}
+        were_cut = {load.path for load in loads(audit.memory) if load.cut}
+        if any(load.cut and load.path in touched - were_cut for load in loads(draft.memory)):
+            rules.mend(draft, [RULES["not-loaded"]])
+        parts.append(finish(audit.workspace, draft, summary))
+    return propose(parts, commit=commit)
+
+
+def close(audits: Sequence[Audit], confirmed: Collection[Untrue], dismissed: Collection[Untrue] = ()) -> int:
+    """Record what was answered, and return how many statements have yet to be judged."""
+    left = 0
+    for audit in audits:
+        left += sum(map(len, audit.batches()))
+        audit.ledger.dismissed += (untrue.digest for untrue in audit.verdicts if untrue in dismissed)
+        audit.ledger.verdicts = [one for one in audit.verdicts if one not in (*confirmed, *dismissed)]
+        audit.save()
+    if not left:
+        start_afresh(audits)
+    return left
+
+
+def start_afresh(audits: Sequence[Audit]) -> None:
+    """End the audit in progress, so that the next one looks at every statement again."""
+    for audit in audits:
+        audit.ledger.judged = []
+        audit.save()

@@ -1,0 +1,123 @@
+"""Run the command that the user named as the reviewer, brief by brief."""
+
+import os
+import re
+import shlex
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, TypeVar
+
+from memory_guardian import INSIDE_A_REVIEWER
+from memory_guardian.asking.brief import Answer, Brief, answer_in
+from memory_guardian.asking.named import Launch, launch_of
+from memory_guardian.errors import GuardianError
+from memory_guardian.memory.settings import MEGABYTE
+from memory_guardian.text import wording
+from memory_guardian.text.decoding import decode
+from memory_guardian.text.secrets import mask
+
+_MOST_ANSWER_BYTES = 2 * MEGABYTE
+
+
+_Brief = TypeVar("_Brief", bound=Brief)
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    #: A command, which is run without a shell and gets the brief on stdin, or a name from `named.py`.
+    command: str
+    folder: Path
+    seconds: float = 300
+    #: Called before each brief, with its number and the number of briefs.
+    on_brief: Callable[[int, int], None] = lambda _number, _briefs: None
+
+    def ask_all(
+        self, briefs: Sequence[_Brief], take: Callable[[_Brief, Answer], None]
+    ) -> tuple[int, GuardianError | None]:
+        """Pass each answer to `take`, and return how many were taken, and what stopped the rest."""
+        for done, brief in enumerate(briefs):
+            self.on_brief(done + 1, len(briefs))
+            try:
+                take(brief, self.ask(brief))
+            except GuardianError as error:
+                kept = (
+                    f"{done} of {wording.count(len(briefs), 'batch', 'batches')} were judged, and are kept."
+                )
+                return done, GuardianError(
+                    error.cause, f"{error.hint} {kept} Run this again to go on.".strip()
+                )
+        return len(briefs), None
+
+    def ask(self, brief: Brief) -> Answer:
+        """The answer to one brief. It may leave the token out, but must not have another."""
+        said = self._run(brief.text)
+        answer = answer_in(said, brief.key, brief.text)
+        if answer is None:
+            start = wording.shorten(mask(said[:1_000]), 120) or "(nothing)"
+            raise GuardianError(
+                f'The reviewer\'s answer holds no JSON with a "{brief.key}" list. It began: {start}'
+            )
+        if answer.get("review", brief.token) != brief.token:
+            raise GuardianError('The reviewer\'s answer has the "review" token of another brief.')
+        return answer
+
+    def _run(self, text: str) -> str:
+        """What the command prints when it is given this text."""
+        try:
+            with TemporaryDirectory() as scratch:
+                named = launch_of(self.command, Path(scratch))
+                launch = named or Launch(
+                    shlex.split(self.command, posix=os.name != "nt") or [""], self.folder
+                )
+                said = _output_of(
+                    launch, text.replace("@", r"\@") if launch.escapes_at else text, self.seconds
+                )
+        except (OSError, ValueError, subprocess.SubprocessError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise GuardianError(
+                f"The reviewer `{self.command}` could not be started: {cause}.", "It is run without a shell."
+            ) from None
+        return re.sub(r"\\+@", "@", said) if launch.escapes_at else said
+
+
+def _output_of(launch: Launch, text: str, seconds: float) -> str:
+    """The program is stopped once it has taken too long, or printed too much."""
+    with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
+        given.write(text.encode())
+        given.seek(0)
+        variables = {**os.environ, **launch.variables, INSIDE_A_REVIEWER: "1"}
+        process = subprocess.Popen(
+            launch.arguments, stdin=given, stdout=output, stderr=errors, cwd=launch.folder, env=variables
+        )
+        try:
+            _wait(process, seconds, output, errors)
+        finally:
+            process.kill()
+            process.wait()
+        output.seek(0)
+        errors.seek(0)
+        said, complaint = decode(output.read())[0], decode(errors.read())[0]
+    if process.returncode:
+        last_words = wording.shorten(mask((complaint or said)[-4_000:])[-400:], 400) or "it said nothing"
+        raise GuardianError(f"The reviewer failed with exit code {process.returncode}: {last_words}")
+    return said
+
+
+def _wait(process: subprocess.Popen[bytes], seconds: float, *streams: IO[bytes]) -> None:
+    deadline = time.monotonic() + seconds
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.05)
+        if any(os.fstat(stream.fileno()).st_size > _MOST_ANSWER_BYTES for stream in streams):
+            raise GuardianError(f"The reviewer printed more than {wording.size(_MOST_ANSWER_BYTES)}.")
+        if process.returncode is not None:
+            return
+        if time.monotonic() > deadline:
+            raise GuardianError(
+                f"The reviewer timed out after {seconds:g} s.", "Allow it more with --timeout."
+            )

@@ -1,0 +1,112 @@
+"""Check an audit's answer against its brief. An entry that fails is rejected by name, and the rest count."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+
+from memory_guardian.analysis.links import Links
+from memory_guardian.analysis.outline import holds_standing_rules, is_directive, is_standing
+from memory_guardian.asking.brief import Answer, id_in
+from memory_guardian.audit.ledger import Entry, Ledger
+from memory_guardian.memory.layout import Role
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.verdicts import Untrue, VerdictKind
+from memory_guardian.text import markers, wording
+
+_PERMISSION = re.compile(
+    r"(?i)\b(?:allow\w*|permi\w+|approv\w+|authori[sz]\w+|forbid\w*|consent|may (?:not|only)|can(?:'t|not)"
+    r"|only (?:if|when|with|\w+ (?:may|can))|(?:may|can) (?:see|read|send|use|access|delete|push|spend|run)"
+    r"|without asking|ask (?:\w+ )?(?:first|before))\b|授权|允许|批准"
+)
+_FEWEST_QUOTED_CHARS = 4
+
+
+def take(memory: Memory, entries: Sequence[Entry], answer: Answer, ledger: Ledger) -> list[str]:
+    """Enter an answer's sound verdicts in the ledger, and return why each of the others is rejected."""
+    rejected, found = [], dict[str, Untrue]()
+    for given in answer["wrong"]:
+        fields = given if isinstance(given, dict) else {"id": given}
+        try:
+            untrue = _checked(memory, entries, fields)
+            found.setdefault(untrue.digest, untrue)
+        except ValueError as cause:
+            rejected.append(f"Rejected [{wording.shorten(str(fields.get('id')), 20)}]: {cause}.")
+    ledger.verdicts = [one for one in ledger.verdicts if one.digest not in found]
+    ledger.verdicts += (untrue for digest, untrue in found.items() if digest not in ledger.dismissed)
+    is_same = cache(lambda entry: _is_unchanged(memory, entry))
+    ledger.judged += (entry.digest for entry in entries if entry.digest and is_same(entry))
+    return rejected
+
+
+def spans_of(words: str, text: str) -> list[tuple[int, int]]:
+    """Each place where the text has exactly these words, however they are wrapped."""
+    parts = words.split()
+    start, end = (r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])")
+    pattern = r"\s+".join(map(re.escape, parts))
+    pattern = (
+        (start if words.strip()[:1].isalnum() else "")
+        + pattern
+        + (end if words.strip()[-1:].isalnum() else "")
+    )
+    return [match.span() for match in re.finditer(pattern, text)] if parts else []
+
+
+def _checked(memory: Memory, entries: Sequence[Entry], fields: Mapping[str, object]) -> Untrue:
+    """Raises `ValueError` with what is wrong."""
+    number, other = (id_in(fields.get(key), len(entries)) for key in ("id", "evidence"))
+    if number is None or not entries[number - 1].digest:
+        raise ValueError("no statement has that id")
+    if other is None or other == number:
+        raise ValueError("its evidence is not the id of another item")
+    if (kind := str(fields.get("verdict")).lower()) not in list(VerdictKind):
+        raise ValueError(f"its verdict is none of {', '.join(VerdictKind)}")
+    statement, evidence = entries[number - 1], entries[other - 1]
+    words, quote = (" ".join(str(fields.get(key) or "").split()) for key in ("words", "quote"))
+    if not _is_unchanged(memory, statement):
+        raise ValueError(f"{statement.source} has changed since the brief")
+    unstruck = re.sub(r"(?s)~~.*?~~", "\0", markers.OUTDATED.sub("", statement.text))
+    if not any(map(str.isalnum, words)) or not spans_of(words, unstruck):
+        raise ValueError("its words are not in that statement")
+    if len(quote.encode(errors="replace")) < _FEWEST_QUOTED_CHARS or not spans_of(quote, evidence.text):
+        raise ValueError(f"its quote is not in [{other}]")
+    source = memory.documents.get(evidence.source)
+    if evidence.source != "git" and not (
+        source and spans_of(quote.removesuffix("..."), "\n".join(source.masked_lines))
+    ):
+        raise ValueError(f"{evidence.source} has changed since the brief")
+    day = evidence.day or str(memory.today)
+    untrue = Untrue(statement.source, statement.digest, VerdictKind(kind), words, quote, evidence.source, day)
+    return replace(untrue, waits_because=_why_it_waits(memory, untrue))
+
+
+def _is_unchanged(memory: Memory, statement: Entry) -> bool:
+    note = memory.documents.get(statement.source)
+    return note is not None and note.fingerprint == statement.fingerprint
+
+
+def _why_it_waits(memory: Memory, untrue: Untrue) -> str:
+    """Why a person must confirm the verdict, or the empty string."""
+    note = memory.documents[untrue.path]
+    block = untrue.block_in(note)
+    assert block
+    text, around = note.text_of(block.line, block.end_line), note.structure.blocks
+    outer = next((one for one in around if block.line in one.numbers), block)
+    linked = (path for r, own in memory.view(Links).edges(note) if r.line in block.numbers for path in own)
+    if untrue.kind is VerdictKind.CONFLICT:
+        return "it is a conflict"
+    if note.role is Role.INSTRUCTIONS:
+        return "it is in a file that you write"
+    if (
+        any(map(is_directive, (text, note.lines[outer.line - 1])))
+        or any(is_standing(note, heading.title, ()) for heading in block.headings if heading.level > 1)
+        or any(map(holds_standing_rules, filter(None, (note, *map(memory.notes.get, linked)))))
+    ):
+        return "it is a standing rule"
+    if _PERMISSION.search(text):
+        return "it is a permission"
+    return (
+        "it is code, or its words stand twice"
+        if block.kind == "code" or spans_of(untrue.words, text)[1:]
+        else ""
+    )

@@ -1,0 +1,43 @@
+"""What an audit has found to be no longer true."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from memory_guardian.memory.note import Note
+from memory_guardian.text.decoding import utf8
+from memory_guardian.text.markdown import Block
+
+
+class VerdictKind(StrEnum):
+    OUTDATED = auto()
+    DONE = auto()
+    #: Two statements disagree, and nothing shows which one holds.
+    CONFLICT = auto()
+
+
+@dataclass(frozen=True)
+class Untrue:
+    """Words of one statement that no longer hold, with the evidence. Both have been checked to be there."""
+
+    path: str
+    #: The statement's `statement_digest`, by which it is found again wherever its note has moved it.
+    digest: str
+    kind: VerdictKind
+    words: str
+    quote: str
+    #: The evidence's note, or "git", and its date.
+    source: str
+    day: str
+    #: Why a person must confirm it, or the empty string.
+    waits_because: str = ""
+
+    def block_in(self, note: Note) -> Block | None:
+        """The statement, if the note still has it unchanged."""
+        return next((b for b in note.structure.statements if statement_digest(note, b) == self.digest), None)
+
+
+def statement_digest(note: Note, block: Block) -> str:
+    """The same for as long as a statement keeps its note and its words."""
+    text = " ".join([note.path, *note.text_of(block.line, block.end_line).split()])
+    return hashlib.sha256(utf8(text)).hexdigest()[:20]

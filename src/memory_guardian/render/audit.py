@@ -1,0 +1,37 @@
+"""An audit's verdicts as text."""
+
+from collections.abc import Iterator, Sequence
+
+from memory_guardian.memory.verdicts import Untrue
+from memory_guardian.render import terminal
+from memory_guardian.render.terminal import Line, Styled
+from memory_guardian.text import wording
+
+
+def side_by_side(untrue: Untrue, statement: str) -> Iterator[Line]:
+    """A statement, the words of it that no longer hold, and the evidence."""
+    yield Styled(f"{untrue.path}: {untrue.kind}", "bold")
+    for label, text in (
+        ("It says", statement),
+        ("No longer true", untrue.words),
+        (f"{untrue.source} ({untrue.day}) says", untrue.quote),
+    ):
+        yield from (f"  {line}" for line in terminal.wrap(f"{label}: {wording.shorten(text, 300)}", 2))
+    if untrue.waits_because:
+        yield Styled(f"  Only you can confirm this, since {untrue.waits_because}.", "yellow")
+
+
+def waiting_lines(waiting: Sequence[Untrue], left: int, command: str) -> Iterator[Line]:
+    """What an audit leaves open."""
+    if waiting:
+        yield f"{wording.count(len(waiting), 'verdict')} left for a person. In a terminal, run: {command}"
+    if left:
+        yield f"{wording.count(left, 'statement')} not judged yet. Go on with the next brief."
+
+
+def ways_to_ask(command: str, reviewer: str) -> Iterator[Line]:
+    """How to get a judgement, for someone who has named no reviewer."""
+    yield "An audit needs a model to judge the statements. Guardian then checks its quotes."
+    yield f"  With a program:  {command} --reviewer {reviewer or 'COMMAND'}"
+    yield f"  With your agent: have it answer `{command} --format brief`,"
+    yield f"                   and pass its answer to `{command} --apply -`"

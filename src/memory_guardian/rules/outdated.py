@@ -1,0 +1,33 @@
+"""`guardian audit` has found a statement that may no longer be true, and it waits for a person.
+
+An audit marks ordinary facts by itself. It leaves a conflict, a standing rule, a permission and anything in
+an instruction file for you to confirm. The finding ends when you answer, or when the statement changes.
+
+Fix: run `guardian audit` in a terminal, and confirm or dismiss it.
+"""
+
+from collections.abc import Iterator
+
+from memory_guardian.memory.findings import Finding, Severity, guardian
+from memory_guardian.memory.memory import Memory
+from memory_guardian.text import wording
+
+
+def find(memory: Memory) -> Iterator[Finding]:
+    for untrue in memory.open_verdicts():
+        note = memory.documents.get(untrue.path)
+        if note and untrue.waits_because and (block := untrue.block_in(note)):
+            words, quote = (
+                wording.shorten(text, 80).replace('"', "'") for text in (untrue.words, untrue.quote)
+            )
+            yield Finding(
+                "outdated",
+                Severity.WARNING,
+                note.path,
+                f'says "{words}", but {untrue.source} says "{quote}"',
+                "Confirm or dismiss it, in a terminal",
+                block.line,
+                block.end_line,
+                identity=untrue.digest,
+                remedy=guardian("audit"),
+            )
