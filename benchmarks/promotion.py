@@ -111,12 +111,14 @@ def report(name, results):
     scores = [found.score for found, *_ in results]
     right = sum(found.category == label for found, label, *_ in results) / sum(truth)
     suggested = ([score >= least for score in scores] for least in (PRECISE, GENEROUS))
+    offered = [found.category == label for found, label, *_ in results if found.score >= PRECISE]
     pairs = " | ".join(
         f"{precision_score(truth, kept):.2f}, {recall_score(truth, kept):.2f}" for kept in suggested
     )
     print(
         f"| {name} | {len({owner for *_, owner in results})} | {len(results):,} "
-        f"| {sum(truth) / len(truth):.0%} | {roc_auc_score(truth, scores):.2f} | {pairs} | {right:.2f} |"
+        f"| {sum(truth) / len(truth):.0%} | {roc_auc_score(truth, scores):.2f} | {pairs} | {right:.2f} "
+        f"| {sum(offered)} of {len(offered)} |"
     )
 
 
@@ -130,13 +132,17 @@ def main():
     logs = list(read_logs(options.clones))
     results = list(held_out(logs))
     print(
-        "| Language | Owners | Blocks | Durable | AUC | Precision, "
-        "recall | The same under --delete | Right category |"
+        "| Logs | Owners | Blocks | Durable | AUC | Precision, "
+        "recall | The same under --delete | Right category | Suggested and rightly filed |"
     )
     report("all", results)
     report("English", [result for result in results if result[2] == "en"])
     report("Chinese", [result for result in results if result[2] == "zh"])
     report("others", [result for result in results if result[2] not in ("en", "zh")])
+    # What is suggested while logs survive is tuned on every other owner. Keep the rest out of that choice.
+    tuning = set(sorted({log.owner for log in logs})[::2])
+    report("tuning half", [result for result in results if result[3] in tuning])
+    report("other half", [result for result in results if result[3] not in tuning])
     if options.write:
         MODEL_FILE.write_text(json.dumps(asdict(train(logs)), separators=(",", ":")) + "\n")
 

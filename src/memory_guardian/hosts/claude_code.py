@@ -152,18 +152,26 @@ def _strays(top: Path | None) -> list[tuple[Path, bool]]:
 def _is_stray(memory: Path) -> bool:
     slug = memory.parent.name
     is_a_path = slug.startswith("-") and len(slug) <= _LONGEST_SLUG
-    return is_a_path and any(memory.glob("*.md")) and not _some_folder_has(slug.replace("_", "-"), "")
+    return is_a_path and any(memory.glob("*.md")) and not _folder_with(slug.replace("_", "-"), "")
 
 
-def _some_folder_has(slug: str, start: str) -> bool:
-    """A slug cannot be turned back into a path, so the folders that could lead to it are tried."""
+def _project_of(memory: Path) -> Path | None:
+    found = _folder_with(memory.parent.name.replace("_", "-"), "") if memory.name == "memory" else ""
+    return Path(found) if found and _project_memory(Path(found)).resolve() == memory else None
+
+
+def _folder_with(slug: str, start: str) -> str:
+    """Return the folder below `start` that has this slug, or a closed folder that may hide it, or "".
+
+    A slug cannot be turned back into a path, so the folders that could lead to it are tried.
+    """
     try:
         paths = [f"{start}/{name}" for name in os.listdir(start or "/")]
     except OSError as error:
-        return isinstance(error, PermissionError)
+        return start if isinstance(error, PermissionError) else ""
     own = [(path, _slug(path)) for path in paths]
-    leading = (path for path, beginning in own if slug.startswith(f"{beginning}-"))
-    return any(slug == whole for _, whole in own) or any(_some_folder_has(slug, path) for path in leading)
+    deeper = (_folder_with(slug, path) for path, beginning in own if slug.startswith(f"{beginning}-"))
+    return next((path for path, whole in own if slug == whole), "") or next(filter(None, deeper), "")
 
 
 def _was_renamed_to(memory: Path, top: Path) -> bool:
@@ -267,6 +275,7 @@ HOST = Host(
     homes=_homes,
     is_home=_is_home,
     project_memory=_project_memory,
+    project_of=_project_of,
     strays=_strays,
     shared_memories=_subagents_of_user,
     adapter=Adapter(_setup, _installed_in),

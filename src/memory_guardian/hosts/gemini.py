@@ -40,6 +40,12 @@ def _project_memory(top: Path) -> Path | None:
     return _home() / "tmp" / slug / "memory" if isinstance(slug, str) else None
 
 
+def _project_of(memory: Path) -> Path | None:
+    projects = table(read_settings(_home() / "projects.json").get("projects"))
+    named = (Path(path) for path, slug in projects.items() if slug == memory.parent.name)
+    return next(filter(Path.is_dir, named), None)
+
+
 HOST = Host(
     "gemini",
     "",
@@ -49,4 +55,5 @@ HOST = Host(
     is_home=lambda folder: folder.name == "memory" and folder.parent.parent == _home().resolve() / "tmp",
     below=(".gemini",),
     project_memory=_project_memory,
+    project_of=_project_of,
 )

@@ -89,6 +89,8 @@ class Host:
     is_home: Callable[[Path], bool] = lambda _: False
     #: Where the host keeps its memory of the project with this top folder, if that is outside the project.
     project_memory: Callable[[Path], Path | None] = lambda _: None
+    #: The reverse: the project that a memory in the user's home belongs to, if that project is on the disk.
+    project_of: Callable[[Path], Path | None] = lambda _: None
     #: Patterns for where its workspace root lies below its home folder, or below the top of a backup.
     below: tuple[str, ...] = ()
     #: The memories whose project is gone. Given a project's top folder, only those that may have been its

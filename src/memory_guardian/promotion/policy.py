@@ -26,9 +26,11 @@ class Fate(StrEnum):
 
 
 #: The scores from which a block is suggested while its session survives, and before it is deleted.
-PRECISE, GENEROUS = 0.595, 0.28
+PRECISE, GENEROUS = 0.75, 0.28
+#: The score of a block that is held back until its session is to be deleted.
+_HELD_BACK = (PRECISE + GENEROUS) / 2
 #: The score that a short, outright statement starts from.
-_OUTRIGHT = 0.55
+_OUTRIGHT = 0.65
 #: The share of the reviewed lines that may be written, and what any run may write.
 _BUDGET_SHARE, _SMALL_RUN = 0.2, 40
 #: Headings, titles and blank lines take their part of the budget.
@@ -37,6 +39,8 @@ _FACTS_SHARE = 0.75
 _ADVANCE = 0.1
 _LONGEST_FACT = 12
 _FEWEST_WORDS, _SHORT_STATEMENT = 4, 18
+#: In fewer words, a line of progress ("Changed `app/models.py`") looks to the model just like a fact.
+_FEWEST_WORDS_WITHOUT_CUE = 15
 
 
 @dataclass(frozen=True)
@@ -75,8 +79,15 @@ def assess(unit: Unit, seen: Seen, chance: float) -> Assessment:
     if found.score >= GENEROUS and (reason := why_excluded(unit)):
         return Assessment(GENEROUS / 2, found.category, reason)
     if found.score >= PRECISE and unit.block.end_line - unit.block.line >= _LONGEST_FACT:
-        return Assessment((PRECISE + GENEROUS) / 2, found.category, "too long for one fact")
+        return Assessment(_HELD_BACK, found.category, "too long for one fact")
+    if found.score >= PRECISE and not found.category and _is_fragment(unit, seen):
+        return Assessment(_HELD_BACK)
     return found
+
+
+def _is_fragment(unit: Unit, seen: Seen) -> bool:
+    """Whether it is short, and has no label in bold to say what it is about."""
+    return "has:label" not in seen.own and words.word_count(unit.plain) < _FEWEST_WORDS_WITHOUT_CUE
 
 
 def _by_what_it_says(unit: Unit, seen: Seen, chance: float) -> Assessment:
