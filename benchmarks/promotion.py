@@ -11,7 +11,7 @@ import csv
 import json
 import subprocess
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from sklearn.feature_extraction import DictVectorizer
@@ -40,6 +40,17 @@ class Log:
     rows: list
     #: The index of each labelled unit, with its label and language.
     labels: list
+
+
+@dataclass(frozen=True)
+class Result:
+    score: float
+    category: str
+    #: Written as an open task, with a box to tick.
+    is_task: bool
+    label: str
+    lang: str
+    owner: str
 
 
 def read_logs(clones):
@@ -100,25 +111,40 @@ def held_out(logs):
         model = train([log for log in logs if log.owner not in unseen])
         for log in (log for log in logs if log.owner in unseen):
             likely = chances(model, log.rows)
-            for index, label, lang in (label for label in log.labels if label[1] != "todo"):
+            for index, label, lang in log.labels:
                 found = assess(log.units[index], log.rows[index], likely[index])
                 category = found.category or likeliest_category(model, log.rows[index])
-                yield replace(found, category=category), label, lang, log.owner
+                is_task = found.category == "todo"
+                yield Result(found.score, category, is_task, label, lang, log.owner)
 
 
 def report(name, results):
-    truth = [label in DURABLE for _, label, *_ in results]
-    scores = [found.score for found, *_ in results]
-    right = sum(found.category == label for found, label, *_ in results) / sum(truth)
+    """Blocks labelled as tasks are left out, so an open task can only count against the precision."""
+    results = [result for result in results if result.label != "todo"]
+    truth = [result.label in DURABLE for result in results]
+    scores = [result.score for result in results]
+    right = sum(result.category == result.label for result in results) / sum(truth)
     suggested = ([score >= least for score in scores] for least in (PRECISE, GENEROUS))
-    offered = [found.category == label for found, label, *_ in results if found.score >= PRECISE]
     pairs = " | ".join(
         f"{precision_score(truth, kept):.2f}, {recall_score(truth, kept):.2f}" for kept in suggested
     )
     print(
-        f"| {name} | {len({owner for *_, owner in results})} | {len(results):,} "
-        f"| {sum(truth) / len(truth):.0%} | {roc_auc_score(truth, scores):.2f} | {pairs} | {right:.2f} "
-        f"| {sum(offered)} of {len(offered)} |"
+        f"| {name} | {len({result.owner for result in results})} | {len(results):,} "
+        f"| {sum(truth) / len(truth):.0%} | {roc_auc_score(truth, scores):.2f} | {pairs} | {right:.2f} |"
+    )
+
+
+def report_suggested(name, results):
+    """What is suggested while the logs survive, with facts and open tasks apart."""
+    suggested = [result for result in results if result.score >= PRECISE]
+    facts = [result for result in suggested if not result.is_task and result.label != "todo"]
+    tasks = [result for result in suggested if result.is_task]
+    durable = sum(fact.label in DURABLE for fact in facts)
+    filed = sum(fact.category == fact.label for fact in facts)
+    print(
+        f"| {name} | {len(facts)} | {durable} ({durable / len(facts):.2f}) "
+        f"| {filed} ({filed / len(facts):.2f}) "
+        f"| {sum(task.label == 'todo' for task in tasks)} of {len(tasks)} |"
     )
 
 
@@ -132,17 +158,18 @@ def main():
     logs = list(read_logs(options.clones))
     results = list(held_out(logs))
     print(
-        "| Logs | Owners | Blocks | Durable | AUC | Precision, "
-        "recall | The same under --delete | Right category | Suggested and rightly filed |"
+        "| Language | Owners | Blocks | Durable | AUC | Precision, "
+        "recall | The same under --delete | Right category |"
     )
     report("all", results)
-    report("English", [result for result in results if result[2] == "en"])
-    report("Chinese", [result for result in results if result[2] == "zh"])
-    report("others", [result for result in results if result[2] not in ("en", "zh")])
-    # What is suggested while logs survive is tuned on every other owner. Keep the rest out of that choice.
-    tuning = set(sorted({log.owner for log in logs})[::2])
-    report("tuning half", [result for result in results if result[3] in tuning])
-    report("other half", [result for result in results if result[3] not in tuning])
+    report("English", [result for result in results if result.lang == "en"])
+    report("Chinese", [result for result in results if result.lang == "zh"])
+    report("others", [result for result in results if result.lang not in ("en", "zh")])
+    print("\n| Owners | Facts suggested | Durable | Durable, in the right category | Open tasks right |")
+    half = set(sorted({log.owner for log in logs})[::2])
+    report_suggested("one half", [result for result in results if result.owner in half])
+    report_suggested("the other", [result for result in results if result.owner not in half])
+    report_suggested("all", results)
     if options.write:
         MODEL_FILE.write_text(json.dumps(asdict(train(logs)), separators=(",", ":")) + "\n")
 

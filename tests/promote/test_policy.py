@@ -52,6 +52,23 @@ def test_the_owners_own_rule_is():
     assert suggested({FIRST: f"- {RULE}\n"}) == [f"- {RULE}"]
 
 
+@pytest.mark.parametrize(
+    "text", ["- Decision: use Postgres for bookings", "- Dana prefers short answers in the morning"]
+)
+def test_a_short_outright_statement_is_suggested(text):
+    assert suggested({FIRST: text + "\n"}) == [text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["- Went through the queue and decided on two of the jobs", "- Updated `scripts/report.py` config"],
+    ids=["cue in passing", "progress"],
+)
+def test_a_doubtful_fact_is_suggested_only_before_a_deletion(text):
+    assert suggested({FIRST: text + "\n"}) == []
+    assert suggested({FIRST: text + "\n"}, is_generous=True) == [text]
+
+
 def test_a_task_that_was_ticked_later_is_not_open():
     files = {
         FIRST: "- [ ] Order more feldspar\n- [ ] Mend the kiln door\n",

@@ -26,11 +26,10 @@ class Fate(StrEnum):
 
 
 #: The scores from which a block is suggested while its session survives, and before it is deleted.
-PRECISE, GENEROUS = 0.75, 0.28
-#: The score of a block that is held back until its session is to be deleted.
-_HELD_BACK = (PRECISE + GENEROUS) / 2
-#: The score that a short, outright statement starts from.
-_OUTRIGHT = 0.65
+PRECISE, GENEROUS = 0.85, 0.28
+#: The scores that a short, outright statement starts from, and any other block that names its category.
+#: To reach PRECISE they need a chance of about 0.1 and 0.7 from the model.
+_OUTRIGHT, _STATED = 0.835, 0.5
 #: The share of the reviewed lines that may be written, and what any run may write.
 _BUDGET_SHARE, _SMALL_RUN = 0.2, 40
 #: Headings, titles and blank lines take their part of the budget.
@@ -38,9 +37,7 @@ _FACTS_SHARE = 0.75
 #: Early sessions may borrow this share of the budget from later ones.
 _ADVANCE = 0.1
 _LONGEST_FACT = 12
-_FEWEST_WORDS, _SHORT_STATEMENT = 4, 18
-#: In fewer words, a line of progress ("Changed `app/models.py`") looks to the model just like a fact.
-_FEWEST_WORDS_WITHOUT_CUE = 15
+_FEWEST_WORDS, _SHORT_STATEMENT, _OPENING_WORDS = 4, 18, 4
 
 
 @dataclass(frozen=True)
@@ -79,15 +76,8 @@ def assess(unit: Unit, seen: Seen, chance: float) -> Assessment:
     if found.score >= GENEROUS and (reason := why_excluded(unit)):
         return Assessment(GENEROUS / 2, found.category, reason)
     if found.score >= PRECISE and unit.block.end_line - unit.block.line >= _LONGEST_FACT:
-        return Assessment(_HELD_BACK, found.category, "too long for one fact")
-    if found.score >= PRECISE and not found.category and _is_fragment(unit, seen):
-        return Assessment(_HELD_BACK)
+        return Assessment((PRECISE + GENEROUS) / 2, found.category, "too long for one fact")
     return found
-
-
-def _is_fragment(unit: Unit, seen: Seen) -> bool:
-    """Whether it is short, and has no label in bold to say what it is about."""
-    return "has:label" not in seen.own and words.word_count(unit.plain) < _FEWEST_WORDS_WITHOUT_CUE
 
 
 def _by_what_it_says(unit: Unit, seen: Seen, chance: float) -> Assessment:
@@ -99,9 +89,15 @@ def _by_what_it_says(unit: Unit, seen: Seen, chance: float) -> Assessment:
     if not category or unit.block.kind == "code" or size < _FEWEST_WORDS or "log:has:speaker" in seen.around:
         return Assessment(chance, category, reason)
     # A short statement that says it lasts is believed. In a long one, the cue may be about anything.
-    is_outright = size <= _SHORT_STATEMENT and f"cue:strong.{category}" in seen.own
-    head_start = _OUTRIGHT if is_outright else GENEROUS
+    is_outright = size <= _SHORT_STATEMENT and _announces(unit.plain[:LOOKED_AT], f"strong.{category}")
+    head_start = _OUTRIGHT if is_outright else _STATED
     return Assessment(head_start + (1 - head_start) * chance, category, reason)
+
+
+def _announces(plain: str, group: str) -> bool:
+    """Whether such a cue opens the text. In Japanese, where the verb is last, it may be anywhere."""
+    ends_in_hiragana = "ぁ" <= plain[-1:] <= "ゖ"
+    return group in cues_in(plain if ends_in_hiragana else " ".join(plain.split()[:_OPENING_WORDS]))
 
 
 def explained(unit: Unit, seen: Seen, category: str) -> str:
