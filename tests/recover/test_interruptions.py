@@ -202,7 +202,7 @@ def test_an_undo_that_was_killed_is_finished_and_goes_no_further_back(busy):
 
 
 def test_ctrl_c_just_after_any_step_of_a_split_leaves_every_line_on_the_disk(ws):
-    ws.commit({"MEMORY.md": "- [Big](big.md)\n", "big.md": "# Big\n" + sections("ABC", each=110)})
+    ws.commit({"MEMORY.md": "- [Big](big.md)\n", "big.md": "# Big\n" + sections("ABCD", each=150)})
     lines = set(ws.read("big.md").splitlines()[1:])
     for copy, *_ in at_each_step(ws, "ctrl-c", ["fix", "--yes"]):
         assert lines <= {line for note in copy.root.glob("**/*.md") for line in note.read_text().splitlines()}

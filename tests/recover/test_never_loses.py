@@ -42,9 +42,9 @@ def test_a_plan_that_loses_a_line_without_declaring_it_is_refused_as_a_bug(ws):
     [
         ({"MEMORY.md": "# Memory\n", OLD: f"- {LESSON}\n"}, "promote --yes --delete", [LESSON]),
         (
-            {"MEMORY.md": "- [Big](big.md)\n", "big.md": "# Big\n" + sections("ABC", each=110)},
+            {"MEMORY.md": "- [Big](big.md)\n", "big.md": "# Big\n" + sections("ABCD", each=150)},
             "fix --yes",
-            sections("ABC", each=110).splitlines(),
+            sections("ABCD", each=150).splitlines(),
         ),
     ],
     ids=["out of a log that is deleted", "out of a note that is split"],
