@@ -14,9 +14,9 @@ from memory_guardian.analysis.fates import text_lines
 from memory_guardian.analysis.line_table import LineTable, Permanence
 from memory_guardian.asking.brief import answer_in
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.merge import merged
 from memory_guardian.edits.plan import require_declared
 from memory_guardian.edits.put_back import lines_to_restore
+from memory_guardian.edits.reinsert import merged
 from memory_guardian.errors import GuardianError
 from memory_guardian.git import history
 from memory_guardian.git.repo import open_repo

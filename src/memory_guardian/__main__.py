@@ -16,6 +16,10 @@ def main() -> None:
         from memory_guardian.cli.commit import run_git_hook
 
         sys.exit(run(lambda: run_git_hook(*arguments[2:5])))
+    if arguments[:2] == ["hook", "merge"] and len(arguments) == 7:
+        from memory_guardian.cli.merge import run_merge_driver
+
+        sys.exit(run(lambda: run_merge_driver(*arguments[2:])))
     sys.exit(run(_run_app))
 
 

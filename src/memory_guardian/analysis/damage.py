@@ -131,6 +131,8 @@ def _how(loss: Loss, baseline: Baseline, after: Memory) -> Damage | None:
             return Damage.REVISED if _is_revised(loss, new, after.layout.main) else Damage.OVERWRITTEN
         if is_all_gone:
             return Damage.REPLACED
+        if not loss.gone.keys().isdisjoint(body_lines(old, added)):
+            return Damage.DROPPED
     return Damage.BLANKED if not loss.gone.keys().isdisjoint(blanked_lines(loss)) else None
 
 

@@ -35,13 +35,15 @@ class Damage(StrEnum):
     REPLACED = auto()
     #: A field lost its value.
     BLANKED = auto()
+    #: The resolution of a merge left out a few lines that one side had added.
+    DROPPED = "dropped in a merge"
     CORRUPTED = auto()
     #: Any removal, in a commit that the user has picked out.
     REMOVED = auto()
 
 
 #: These are meant too often to stop a commit.
-_SLIGHT = (Damage.REVISED, Damage.REPLACED, Damage.BLANKED)
+_SLIGHT = (Damage.REVISED, Damage.REPLACED, Damage.BLANKED, Damage.DROPPED)
 
 _NOTE_NAME = re.compile(r"(?<![\w.%-])[\w.%-]{1,200}+(?<=\.md)")
 _ENTRY = re.compile(r"\]\(|^[\W\d]{0,20}[\w./%-]{1,200}\.md")

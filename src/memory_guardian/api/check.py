@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import groupby
 
 from memory_guardian import rules
-from memory_guardian.api.places import memories_at
+from memory_guardian.api.places import memories_at, memory_in_home
 from memory_guardian.api.second_core import start_views
 from memory_guardian.audit import ledger
 from memory_guardian.changes import commit_context
@@ -53,7 +54,19 @@ class Scope:
 class Judged:
     workspace: Workspace
     memory: Memory
+    #: Their paths are from this memory's own root.
     findings: tuple[Finding, ...]
+
+    @property
+    def shown(self) -> Sequence[Finding]:
+        """The findings with their paths as a report gives them."""
+        if not self.workspace.shown_as:
+            return self.findings
+        shown = self.workspace.shown
+        return [
+            replace(f, path=shown(f.path), related=tuple(replace(r, path=shown(r.path)) for r in f.related))
+            for f in self.findings
+        ]
 
 
 @dataclass(frozen=True)
@@ -63,9 +76,9 @@ class Verdict:
 
     @property
     def findings(self) -> list[Finding]:
-        """Those of all the memories, rule by rule."""
+        """The findings of all the memories, rule by rule, with their paths as a report gives them."""
         order = {rule: position for position, rule in enumerate(rules.RULES)}
-        return sorted((f for judged in self.memories for f in judged.findings), key=lambda f: order[f.rule])
+        return sorted((f for judged in self.memories for f in judged.shown), key=lambda f: order[f.rule])
 
     def failing(self, fail_on: Severity = Severity.ERROR) -> list[Finding]:
         """The findings that fail the check. Where only what is new is judged, upkeep never does."""
@@ -74,7 +87,13 @@ class Verdict:
 
 
 def judge(workspaces: Sequence[Workspace], scope: Scope) -> Verdict:
-    """The verdict on these memories. A fault in an instruction file, which they share, is reported once."""
+    """Return the verdict on these memories, in their order."""
+    by_root = groupby(workspaces, key=lambda workspace: workspace.root)
+    return Verdict(scope, tuple(one for _, siblings in by_root for one in _judge_root(list(siblings), scope)))
+
+
+def _judge_root(workspaces: Sequence[Workspace], scope: Scope) -> list[Judged]:
+    """Judge the memories at one root. A fault in an instruction file, which they share, is reported once."""
     chosen = rules.choose(scope.select, scope.ignore)
     earlier = _as_set_before(workspaces, scope) if _LOSS in chosen else []
     rest = [rule for rule in chosen if not earlier or rule is not _LOSS]
@@ -89,7 +108,7 @@ def judge(workspaces: Sequence[Workspace], scope: Scope) -> Verdict:
         judged[workspace.layout.folder] = replace(
             so_far, findings=(*so_far.findings, *spelled_out(workspace, new))
         )
-    return Verdict(scope, tuple(judged.values()))
+    return list(judged.values())
 
 
 def _as_set_before(workspaces: Sequence[Workspace], scope: Scope) -> list[Workspace]:
@@ -111,7 +130,7 @@ def _as_set_before(workspaces: Sequence[Workspace], scope: Scope) -> list[Worksp
 def check(place: Place, scope: Scope) -> Verdict:
     """The verdict on the memories at a place."""
     try:
-        return judge(memories_at(place, scope.rev), scope)
+        return judge(memories_at(place, scope.rev, in_git_only=scope.only_new or bool(scope.rev)), scope)
     except NoMemoryError:
         if scope.staged and is_in_hook():  # another tool's hook also runs on branches that have no memory
             return Verdict(scope, ())
@@ -124,7 +143,7 @@ def check_all(place: Place, scope: Scope) -> tuple[list[Verdict], list[str]]:
     rules.choose(scope.select, scope.ignore)
     for root, layout in discovery.all_of_user().items():
         try:
-            verdicts.append(judge([discovery.as_layout(place, root, layout)], scope))
+            verdicts.append(judge([memory_in_home(place, root, layout)], scope))
         except GuardianError as error:
             failures.append(f"{root}: {error}")
     if not verdicts and not failures:

@@ -76,11 +76,12 @@ def examine(place: Place, earlier: Path | None = None) -> Verdict:
     verdict = judge(memories_at(replace(place, expects_memory=earlier is not None)), Scope())
     if earlier is None:
         return verdict
-    first, *others = verdict.memories
-    stray = named_stray(first.workspace, earlier)
-    return replace(
-        verdict, memories=(replace(first, memory=replace(first.memory, strays=lambda: [stray])), *others)
-    )
+    # The memory that the host keeps for the project is the one that its agent loads.
+    target = next((one for one in verdict.memories if one.workspace.project), verdict.memories[0])
+    stray = named_stray(target.workspace, earlier)
+    filled = replace(target, memory=replace(target.memory, strays=lambda: [stray]))
+    others = (one for one in verdict.memories if one.workspace.folder != Path(stray.folder))
+    return replace(verdict, memories=tuple(filled if one is target else one for one in others))
 
 
 def propose_fix(verdict: Verdict, wishes: Wishes) -> Repair:
@@ -88,11 +89,18 @@ def propose_fix(verdict: Verdict, wishes: Wishes) -> Repair:
     chosen, unloaded = rules.choose(wishes.select, wishes.ignore), list[tuple[str, str]]()
     if not wishes.select and rules.RULES["stale-session"] not in chosen:
         chosen = [rule for rule in chosen if rule.id not in _ALSO_ARCHIVE]
+    action = next(
+        (repo.unfinished_action for one in verdict.memories if (repo := one.workspace.usable_repo)), ""
+    )
+    if action and any(finding.rule == "conflict-marker" for finding in verdict.findings):
+        chosen = [rule for rule in chosen if rule.id == "conflict-marker"]
     parts, afterwards, mended = [], [], Counter[str]()
     reviewed: list[str] = []
-    shared: dict[str, File | None] = {}  # instruction files, which all the memories at a root have
+    # The memories at one root share its instruction files, so each starts from what the last one wrote.
+    instructions: dict[Path, dict[str, File | None]] = {}
     for judged in verdict.memories:
         workspace = judged.workspace
+        shared = instructions.setdefault(workspace.root, {})
         start = (
             replace(judged.memory.with_files(shared.items()), baselines=judged.memory.baselines)
             if shared
@@ -104,11 +112,13 @@ def propose_fix(verdict: Verdict, wishes: Wishes) -> Repair:
         killed = journal.unfinished(store_of(workspace))
         if killed and killed.summary.startswith(_SUMMARY):
             resume(workspace, draft, killed)
-        for path, title in wishes.keep:
+        for path, title in ((path.removeprefix(workspace.shown_as), title) for path, title in wishes.keep):
             if path in start.documents and path not in shared:
                 mark_to_keep(draft, path, title)
         mended += rules.mend(draft, chosen, partial(_obstacle, workspace), are_selected=bool(wishes.select))
-        unloaded += draft.unloaded
+        unloaded += ((workspace.shown(path), title) for path, title in draft.unloaded)
+        if action and mended:
+            draft.remarks.append(f"Then `git add` the merged notes, and run: git {action} --continue")
         parts.append(finish(workspace, draft, _SUMMARY))
         plan = parts[-1].plan
         shared |= {path: file for path, file in plan.results if path in workspace.layout.instructions}

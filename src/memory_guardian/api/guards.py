@@ -63,7 +63,7 @@ def guards_at(place: Place) -> Guards:
 
 def is_guarded(memories: Sequence[Workspace]) -> bool:
     """Whether any guard is on for these memories, which share a root."""
-    repo, root = memories[0].usable_repo, memories[0].root
+    repo, root = memories[0].usable_repo, memories[0].project or memories[0].root
     return (
         bool(repo and install.hook_status(repo).installed)
         or _agent_guard(find_top(root) or root, memories).is_on

@@ -9,7 +9,7 @@ from memory_guardian.api.check import Scope, Verdict, judge
 from memory_guardian.changes import commit_context
 from memory_guardian.errors import GuardianError
 from memory_guardian.git.repo import SUBMODULE, Repo, is_in_hook, open_repo
-from memory_guardian.guard import install
+from memory_guardian.guard import install, merge_driver
 from memory_guardian.guard.install import HookOptions, HookStatus
 from memory_guardian.guard.refusals import record_refusal
 from memory_guardian.guard.trailers import add_trailers
@@ -21,6 +21,7 @@ from memory_guardian.text import wording
 from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace import discovery, disk
 from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.nested import nested_below, nested_in
 from memory_guardian.workspace.workspace import Workspace
 
 
@@ -44,6 +45,8 @@ def install_hooks(workspace: Workspace, options: HookOptions) -> tuple[HookStatu
     if discovery.workspace_at(Place(workspace.root, workspace.today, workspace.root), workspace.root) is None:
         root = f"{workspace.layout.name}:{root}"  # it would not be recognised by itself
     status = install.hook_status(repo)
+    for memory in (*workspace.with_siblings(), *nested_in(workspace, workspace.site.markdown_files)):
+        merge_driver.install(memory.require_repo("A merge driver"), memory.layout)
     if status.manager:
         return status, install.manager_lines(status.manager, root, options)
     # Installing again, for an upgrade or a second memory, must not start to refuse unattended commits.
@@ -73,8 +76,9 @@ def _require_place_for_hooks(workspace: Workspace) -> None:
 
 
 def uninstall_hooks(place: Place) -> bool:
-    """Remove the hooks. False if there were none."""
-    return install.uninstall(repo_at(place))
+    """Remove the hooks and the merge driver. Return False if there were no hooks."""
+    merge_driver.uninstall(repo := repo_at(place))
+    return install.uninstall(repo)
 
 
 def judge_commit(place: Place, roots: Sequence[str]) -> Verdict:
@@ -143,7 +147,10 @@ def _found(place: Place, folder: Path) -> list[Workspace]:
             {path.partition("/")[0] for path in _staged_paths(folder) if "/" in path and is_markdown(path)}
         )
         found = next(filter(None, (discovery.workspace_at(place, folder / name) for name in below)), None)
-    return found.with_siblings() if found else []
+    if found is None:
+        return nested_below(place, folder, _staged_paths(folder)) if folder.is_dir() else []
+    staged = found.usable_repo.staged_differences if found.usable_repo else []
+    return [*found.with_siblings(), *nested_in(found, (difference.path for difference in staged))]
 
 
 def _staged_paths(folder: Path) -> list[str]:

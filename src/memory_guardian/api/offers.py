@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memory_guardian.api.agent_events import memories_of_session
 from memory_guardian.api.agents import ADAPTERS
+from memory_guardian.api.places import memory_in_home
 from memory_guardian.errors import GuardianError
 from memory_guardian.git.repo import find_top
 from memory_guardian.guard.install import hook_status
@@ -26,7 +27,7 @@ class Offer:
     host: str = ""
 
 
-def memories_of_user(place: Place) -> list[Workspace]:
+def memories_to_guard(place: Place) -> list[Workspace]:
     """Those that are reached from the place and, unless a folder was named, those in the user's home."""
     if place.is_named:
         with suppress(GuardianError):
@@ -35,7 +36,7 @@ def memories_of_user(place: Place) -> list[Workspace]:
     found = {memory.folder: memory for memory in memories_of_session(place)}
     for root, layout in discovery.all_of_user().items():
         with suppress(GuardianError):
-            memory = discovery.as_layout(place, root, layout)
+            memory = memory_in_home(place, root, layout)
             found.setdefault(root / memory.layout.folder, memory)
     return list(found.values())
 

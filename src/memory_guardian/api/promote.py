@@ -45,8 +45,10 @@ class Backlog:
 
 def backlog_at(place: Place, typed: Sequence[str] = (), *, removes: bool = False) -> Backlog:
     """The sessions that wait, or the typed ones. A session that is not sound text is named, and stays."""
-    workspace, paths = memories_holding(place, typed)[0]
-    return backlog_of(workspace, paths, removes=removes)
+    backlogs = (backlog_of(one, paths, removes=removes) for one, paths in memories_holding(place, typed))
+    first = next(backlogs)
+    # One memory is reviewed at a time. The next run goes on to the next one that has sessions waiting.
+    return first if first.waiting else next((backlog for backlog in backlogs if backlog.waiting), first)
 
 
 def backlog_of(workspace: Workspace, paths: Sequence[str] = (), *, removes: bool = False) -> Backlog:

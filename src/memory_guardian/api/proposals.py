@@ -1,8 +1,9 @@
 """A command's finished plans for all its memories, as one proposal to confirm, write and commit."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from memory_guardian.analysis.links import Links
 from memory_guardian.changes import commit_context
@@ -31,7 +32,7 @@ class Proposal:
     @property
     def plan(self) -> Plan:
         """All the parts as one plan, to be shown."""
-        plans = [part.plan for part in self.parts if not part.plan.is_empty] or [self.parts[0].plan]
+        plans = [_as_shown(part) for part in self.parts if not part.plan.is_empty] or [self.parts[0].plan]
         return Plan(
             plans[0].summary,
             tuple(change for plan in plans for change in plan.changes),
@@ -44,7 +45,7 @@ class Proposal:
 
     @property
     def brought(self) -> list[Finding]:
-        return [finding for part in self.parts for finding in part.brought]
+        return [replace(f, path=part.workspace.shown(f.path)) for part in self.parts for f in part.brought]
 
     @property
     def is_empty(self) -> bool:
@@ -63,7 +64,14 @@ class Outcome:
 
 def propose(parts: Iterable[Finished], *, commit: bool = False) -> Proposal:
     """The parts as one proposal. With `commit`, each also stages what the commit will take."""
-    return Proposal(tuple(map(_staged_for_commit, parts) if commit else parts), commit)
+    every = tuple(parts)
+    if not commit:
+        return Proposal(every)
+    # Memory outside git is still written, as long as any memory here has a repository.
+    has_repo = any(part.workspace.repo for part in every)
+    return Proposal(
+        tuple(_staged_for_commit(p) if p.workspace.repo or not has_repo else p for p in every), True
+    )
 
 
 def apply(proposal: Proposal, actor: Actor = Actor.COMMAND) -> Outcome:
@@ -78,7 +86,10 @@ def apply(proposal: Proposal, actor: Actor = Actor.COMMAND) -> Outcome:
         else first.workspace.command("undo", alone=False)
     )
     if proposal.commits:
-        return Outcome(snapshot, back, _commit(first.workspace.reopened(), proposal), ())
+        by_repo: dict[Path, list[Finished]] = {}
+        for part in (part for part in parts if part.workspace.repo):
+            by_repo.setdefault(part.workspace.require_repo("--commit").git_dir, []).append(part)
+        return Outcome(snapshot, back, next(filter(None, [*map(_commit, by_repo.values())]), None), ())
     return Outcome(snapshot, back, None, tuple(path for part in parts for path in _new_notes(part)))
 
 
@@ -92,16 +103,35 @@ def _new_notes(part: Finished) -> list[str]:
     created = {change.path for change in part.plan.changes if change.before is None and not change.moved_from}
     if not created or part.undoes or not part.workspace.repo:
         return []
-    return [path for path in commit_context.untracked_notes(part.workspace) if path in created]
+    return [
+        part.workspace.shown(path)
+        for path in commit_context.untracked_notes(part.workspace)
+        if path in created
+    ]
 
 
-def _commit(workspace: Workspace, proposal: Proposal) -> str | None:
-    plan, waiver = proposal.plan, joined(part.waiver for part in proposal.parts)
+def _as_shown(part: Finished) -> Plan:
+    """Return the plan with its paths as a report gives them."""
+    plan, shown = part.plan, part.workspace.shown
+    if not part.workspace.shown_as:
+        return plan
+    changes = (
+        replace(c, path=shown(c.path), moved_from=c.moved_from and shown(c.moved_from)) for c in plan.changes
+    )
+    stage = {shown(path): file for path, file in plan.stage.items()}
+    return replace(plan, changes=tuple(changes), stage=stage, private=tuple(map(shown, plan.private)))
+
+
+def _commit(parts: Sequence[Finished]) -> str | None:
+    """Commit what these plans for one repository have staged."""
+    repos = [part.workspace.reopened().require_repo("--commit") for part in parts]
+    paths = [repo.full(path) for repo, part in zip(repos, parts, strict=True) for path in part.plan.stage]
+    allowed = joined(part.waiver for part in parts).rules
     try:
-        return staging.commit_only(workspace.require_repo("--commit"), plan.stage, plan.summary, waiver.rules)
+        return staging.commit_only(replace(repos[0], prefix=""), paths, parts[0].plan.summary, allowed)
     except GitError as error:
         raise GuardianError(
-            f"The files were written, but {error.cause}", "Mend that, then run `git commit`."
+            f"The files were written, but {error.cause}", "Fix that, then run `git commit`."
         ) from None
 
 

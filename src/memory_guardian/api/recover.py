@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from memory_guardian.api.places import memories_at, memories_holding
+from memory_guardian.api.places import everywhere_if_home, memories_at, memories_holding, that_know
 from memory_guardian.api.proposals import Proposal, propose
 from memory_guardian.changes.finish import Finished, finish, finish_exact
 from memory_guardian.changes.past import Progress
@@ -17,7 +17,6 @@ from memory_guardian.recovery.restore import plan_restore
 from memory_guardian.recovery.scan import Scan, scan
 from memory_guardian.recovery.undo import last_standing, plan_undo
 from memory_guardian.store.journal import Actor
-from memory_guardian.store.snapshots import store_of
 from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.workspace import Workspace
 
@@ -40,9 +39,9 @@ def find_lost(
     only: str | None = None,
     progress: Progress = iter,
 ) -> list[Scanned]:
-    """What each memory at a place has lost, in the typed paths or anywhere."""
-    found = []
-    for workspace, paths in memories_holding(place, typed):
+    """Return what each memory at a place has lost, in the typed paths or anywhere."""
+    found, chosen = [], memories_holding(place, typed)
+    for workspace, paths in that_know(chosen, since or only):
         now = workspace.on_disk()
         found.append(
             Scanned(workspace, now, tuple(paths), scan(workspace, now, Search(paths, since, only), progress))
@@ -54,7 +53,13 @@ def as_one(found: Sequence[Scanned]) -> Scan:
     """The scans of several memories together. The last good state is the first damaged memory's."""
     scans = [one.scan for one in found]
     damaged = (scan for scan in scans if any(event.still_missing for event in scan.events))
-    events = [event for scan in scans for event in scan.events]
+    events = [
+        replace(
+            event, path=one.workspace.shown(event.path), current_path=one.workspace.shown(event.current_path)
+        )
+        for one in found
+        for event in one.scan.events
+    ]
     first = next(damaged, scans[0])
     return Scan(
         last_good=first.last_good,
@@ -94,8 +99,10 @@ def propose_restore(
 ) -> Proposal:
     """Make the typed paths, or one whole memory, what they were at `rev`."""
     chosen = memories_holding(place, typed, rev)
-    if not any(paths for _, paths in chosen):  # a snapshot belongs to one memory
-        chosen = [pair for pair in chosen if store_of(pair[0]).find(rev)] or chosen[:1]
+    if not any(paths for _, paths in chosen):
+        first, *others = that_know(chosen, rev)
+        # The other memories go back too if the commit has them. A snapshot or a date is the first one's.
+        chosen = [first, *(pair for pair in others if _has_notes_at(pair[0], rev))]
     parts = (
         finish_exact(
             workspace, workspace.on_disk(), plan_restore(workspace, rev, paths, mend_index=mend_index)
@@ -103,6 +110,11 @@ def propose_restore(
         for workspace, paths in chosen
     )
     return propose(parts, commit=commit)
+
+
+def _has_notes_at(workspace: Workspace, rev: str) -> bool:
+    commit = workspace.usable_repo and workspace.usable_repo.commit_of(rev)
+    return bool(commit and workspace.at_commit(commit).notes)
 
 
 def propose_reindex(place: Place, *, commit: bool = False) -> Proposal:
@@ -122,7 +134,7 @@ def propose_reindex(place: Place, *, commit: bool = False) -> Proposal:
 
 def propose_undo(place: Place, actor: Actor = Actor.COMMAND) -> Proposal:
     """Take back the last command, in every memory at this place that it changed."""
-    memories = memories_at(place)
+    memories = memories_at(everywhere_if_home(place))
     standing = {
         workspace: operation for workspace in memories if (operation := last_standing(workspace, actor))
     }

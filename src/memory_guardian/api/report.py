@@ -16,6 +16,7 @@ from memory_guardian.memory.memory import Memory
 from memory_guardian.store.journal import unfinished_notice
 from memory_guardian.text import wording
 from memory_guardian.text.paths import matches
+from memory_guardian.workspace.nested import outside_of, possible_roots
 from memory_guardian.workspace.workspace import Workspace
 
 _LARGE_FOLDER = 20
@@ -60,6 +61,8 @@ class CheckReport:
     memories: tuple[Summary, ...] = ()
     #: The lines that count toward a zone: not the archive's, nor what a host generates.
     active_lines: int = 0
+    #: The project or the host that the first memory belongs to.
+    name: str = ""
     #: The way from the top of the repository to the root.
     prefix: str = field(default="", repr=False, metadata=INTERNAL)
     #: The command that mends the fixable findings.
@@ -73,7 +76,7 @@ def summary_of(memories: Sequence[Judged]) -> Summary:
     errors, warnings = levels[Severity.ERROR], levels[Severity.WARNING]
     return Summary(
         layout.name,
-        layout.folder,
+        memories[0].workspace.shown(layout.folder).rstrip("/"),
         "critical" if errors else "warn" if warnings else "ok",
         max(map(zone_of, lines, (one.memory.config for one in memories)), key=ZONES.index),
         reduce(operator.add, (one.memory.view(_totals) for one in memories)),
@@ -91,11 +94,12 @@ def report_of(verdict: Verdict) -> CheckReport:
     """The verdict together with memory's size, for which every note is read."""
     whole, workspaces = summary_of(verdict.memories), [one.workspace for one in verdict.memories]
     said = [notice for workspace in workspaces for notice in notices(workspace, others=len(workspaces) == 1)]
+    said += _uncovered(workspaces) if not verdict.scope.only_new else ()
     repo = workspaces[0].usable_repo
     return CheckReport(
         root=workspaces[0].root,
         layout=whole.layout,
-        folder=whole.folder,
+        folder=workspaces[0].layout.folder,
         status=whole.status,
         zone=whole.zone,
         totals=whole.totals,
@@ -103,6 +107,7 @@ def report_of(verdict: Verdict) -> CheckReport:
         notices=tuple(dict.fromkeys(said)),
         memories=tuple(summary_of([one]) for one in verdict.memories),
         active_lines=whole.lines,
+        name=workspaces[0].name,
         prefix=repo.prefix if repo else "",
         fix_command=workspaces[0].command("fix", alone=len(workspaces) == 1),
     )
@@ -123,6 +128,18 @@ def notices(workspace: Workspace, *, others: bool = True) -> Iterator[str]:
     yield from workspace.site.unchecked
     yield from unfinished_notice(workspace)
     yield from workspace.submodule_notices()
+
+
+def _uncovered(workspaces: Sequence[Workspace]) -> Iterator[str]:
+    """Name the subfolders that have a MEMORY.md, and too little else to be sure that they are live memory."""
+    first = workspaces[0]
+    if first.is_named or first.layout.is_vault or first.shown_as or first.git_trouble:
+        return
+    named = outside_of(first, (path for path in first.site.markdown_files if path.endswith("/MEMORY.md")))
+    covered = {workspace.root for workspace in workspaces}
+    if roots := [root for root in possible_roots(named) if first.root / root not in covered]:
+        check = first.command("check", roots[0], alone=False)
+        yield f"Not checked, though it looks like memory: {wording.listed(roots)}. To check one: {check}"
 
 
 def _folders_beside(workspace: Workspace) -> Iterator[str]:

@@ -4,12 +4,13 @@ A bare `guardian` says this, and `status` leads with it.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import groupby
 
 from memory_guardian.api.check import Judged, Scope, Verdict, judge
 from memory_guardian.api.guards import is_guarded
 from memory_guardian.api.offers import offers_for
-from memory_guardian.api.places import memories_at
+from memory_guardian.api.places import memories_at, memories_of_user
 from memory_guardian.api.report import CheckReport, report_of, summary_of
 from memory_guardian.guard.observe import Guard
 from memory_guardian.guard.refusals import standing_refusals
@@ -47,6 +48,12 @@ def standing_at(place: Place, *, may_fork: bool = False) -> Standing:
     return standing_of(judge(memories_at(place), Scope(may_fork=may_fork)))
 
 
+def standings_of_user(place: Place) -> list[Standing]:
+    """How each memory of this user stands, by itself."""
+    memories = memories_of_user(place)
+    return [standing_of(judge([replace(memory, covered_from=None)], Scope())) for memory in memories]
+
+
 def standing_of(verdict: Verdict) -> Standing:
     """The verdict, together with what only history and the guards know."""
     missing = [event for judged in verdict.memories for event in _missing(judged)]
@@ -58,15 +65,21 @@ def standing_of(verdict: Verdict) -> Standing:
         summary.warnings,
         tuple(missing),
         next(filter(None, refusals), None),
-        next(_steps(verdict, missing), None),
+        next_step(verdict, missing),
     )
+
+
+def next_step(verdict: Verdict, missing: Sequence[Event]) -> NextStep | None:
+    """Return the one thing to do next, or None if nothing needs doing."""
+    return next(_steps(verdict, missing), None)
 
 
 def _missing(judged: Judged) -> list[Event]:
     if judged.workspace.git_trouble:
         return []
     events = scan(judged.workspace, judged.memory, Search(most_commits=_RECENT_COMMITS)).events
-    return [event for event in events if event.missing_lines]
+    shown = judged.workspace.shown
+    return [replace(event, current_path=shown(event.current_path)) for event in events if event.missing_lines]
 
 
 def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[NextStep]:
@@ -78,7 +91,14 @@ def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[NextStep]:
     def step(purpose: str, *arguments: str) -> NextStep:
         return NextStep(purpose, workspaces[0].command(*arguments, alone=len(workspaces) == 1))
 
-    offers = [] if is_guarded(workspaces) else offers_for(workspaces)
+    if workspaces[1:] and workspaces[0].shown_as:  # they are not one project's, so one memory goes at a time
+        for judged in verdict.memories:
+            own = [event for event in missing if event.current_path.startswith(judged.workspace.shown_as)]
+            yield from _steps(replace(verdict, memories=(judged,)), own)
+        return
+
+    by_root = (list(siblings) for _, siblings in groupby(workspaces, key=lambda workspace: workspace.root))
+    offers = [offer for siblings in by_root if not is_guarded(siblings) for offer in offers_for(siblings)]
     if any(offer.guard is Guard.COMMIT for offer in offers):
         yield step("guard it against overwrites", "hook", "install")
     for offer in (offer for offer in offers if offer.guard is Guard.AGENT):

@@ -1,7 +1,7 @@
 """The status report: zones, growth, context budget, decay and migration triggers. It only observes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -19,8 +19,10 @@ from memory_guardian.analysis.health.size import (
     zone_of,
     zone_starts,
 )
-from memory_guardian.api.check import Scope, judge
-from memory_guardian.api.standing import NextStep, standing_of
+from memory_guardian.api.check import Scope, Verdict, judge
+from memory_guardian.api.places import memories_at
+from memory_guardian.api.report import report_of
+from memory_guardian.api.standing import NextStep, next_step, standing_of
 from memory_guardian.git import history
 from memory_guardian.memory.caps import Load
 from memory_guardian.memory.layout import Role
@@ -31,7 +33,7 @@ from memory_guardian.store.records import Refusals
 from memory_guardian.text import wording
 from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace import chatgpt, usage
-from memory_guardian.workspace.discovery import Place, discover
+from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.workspace import Workspace
 
 _LAYERS = {
@@ -80,13 +82,38 @@ class StatusReport:
     refusals: Refusals | None = None
     #: None where nothing needs doing.
     next_step: NextStep | None = None
+    #: The project or the host that this memory belongs to.
+    name: str = ""
+    #: Where there are several memories, a report on each. This one then measures the first, and counts the
+    #: findings and losses of all.
+    memories: tuple["StatusReport", ...] = ()
 
 
 def status_at(place: Place, *, may_fork: bool = False) -> StatusReport:
-    """How the memory at a place stands."""
-    workspace = discover(place)
-    verdict = judge([workspace], Scope(may_fork=may_fork))
-    memory, config, standing = verdict.memories[0].memory, workspace.config, standing_of(verdict)
+    """How the memories at a place stand."""
+    return status_of(judge(memories_at(place), Scope(may_fork=may_fork)))
+
+
+def status_of(verdict: Verdict) -> StatusReport:
+    """Measure each memory of a verdict."""
+    reports = [_status_of_one(replace(verdict, memories=(judged,))) for judged in verdict.memories]
+    if not reports[1:] and not verdict.memories[0].workspace.covered_from:
+        return reports[0]
+    missing = [event for report in reports for event in report.missing]
+    return replace(
+        reports[0],
+        notices=report_of(verdict).notices,
+        errors=sum(report.errors for report in reports),
+        warnings=sum(report.warnings for report in reports),
+        missing=tuple(missing),
+        next_step=next_step(verdict, missing),
+        memories=tuple(reports),
+    )
+
+
+def _status_of_one(verdict: Verdict) -> StatusReport:
+    workspace, memory = verdict.memories[0].workspace, verdict.memories[0].memory
+    config, standing = workspace.config, standing_of(verdict)
     lines = active_lines(memory)
     decay = measure_decay(memory, usage.all_reads(workspace))
     layers = {
@@ -130,6 +157,7 @@ def status_at(place: Place, *, may_fork: bool = False) -> StatusReport:
         missing=standing.missing,
         refusals=standing.refusals,
         next_step=standing.next_step,
+        name=workspace.name,
     )
 
 

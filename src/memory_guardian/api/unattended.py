@@ -35,7 +35,10 @@ def mend_commit(verdict: Verdict) -> Mended:
     failing, done, troubles = verdict.failing(), list[Finding](), list[str]()
     left: dict[Workspace, list[Finding]] = {}
     for judged in verdict.memories:
-        own, mended, meant = [f for f in judged.findings if f in failing], list[Finding](), list[Finding]()
+        own = [
+            finding for finding, shown in zip(judged.findings, judged.shown, strict=True) if shown in failing
+        ]
+        mended, meant = list[Finding](), list[Finding]()
         try:
             mended, meant = _mend(judged.workspace, own) if own else ([], [])
         except (GuardianError, OSError) as error:

@@ -10,7 +10,7 @@ from memory_guardian.api.check import Scope
 from memory_guardian.api.hooks import refusal_of
 from memory_guardian.api.report import report_of
 from memory_guardian.cli.exits import COULD_NOT_RUN, FINDINGS, FINE
-from memory_guardian.cli.options import Folder, Ignore, Select, Verbose, at_most_one, place_of
+from memory_guardian.cli.options import Everywhere, Folder, Ignore, Select, Verbose, at_most_one, place_of
 from memory_guardian.errors import GuardianError, NoMemoryError
 from memory_guardian.memory.findings import Severity
 from memory_guardian.render import terminal
@@ -39,9 +39,7 @@ def check(
     fail_on: Annotated[
         Severity, typer.Option(case_sensitive=False, help="Exit with 1 from this level.")
     ] = Severity.ERROR,
-    everywhere: Annotated[
-        bool, typer.Option("--all", help="Check every memory that a host keeps for this user.")
-    ] = False,
+    everywhere: Everywhere = False,
     form: Annotated[
         CheckFormat, typer.Option("--format", case_sensitive=False, help="How to print the result.")
     ] = CheckFormat.TEXT,
@@ -81,7 +79,7 @@ def _check_all(place: Place, scope: Scope, fail_on: Severity, form: CheckFormat)
     if form is CheckFormat.JSON:
         show_json({"memories": reports, "failures": failures})
     else:
-        terminal.show(terminal.table(list(map(summary_row, reports)), "llll", indent=0))
+        terminal.show(terminal.table(list(map(summary_row, reports)), "lllll", indent=0))
     terminal.show(failures, err=True)
     if failures:
         return COULD_NOT_RUN

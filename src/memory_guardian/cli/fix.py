@@ -14,6 +14,7 @@ from memory_guardian.cli.applying import WriteFlags, confirm_and_write
 from memory_guardian.cli.options import (
     Commit,
     DryRun,
+    Everywhere,
     Folder,
     Format,
     FormatOption,
@@ -23,6 +24,7 @@ from memory_guardian.cli.options import (
     Timeout,
     Verbose,
     Yes,
+    at_most_one,
     place_of,
     reviewer_of,
 )
@@ -42,6 +44,7 @@ def fix(
         Path | None,
         typer.Option("--from", metavar="FOLDER", help="Copy in this project's memory from before it moved."),
     ] = None,
+    everywhere: Everywhere = False,
     reviewer: ReviewerCommand = None,
     timeout: Timeout = 300,
     commit: Commit = False,
@@ -52,7 +55,8 @@ def fix(
 ) -> None:
     """Fix what `check` finds by moving text. With --reviewer, promote and audit too."""
     flags = WriteFlags(dry_run, yes, verbose, form is Format.JSON)
-    place = place_of(context, folder)
+    at_most_one(all=everywhere, **{"from": earlier})
+    place = place_of(context, folder, everywhere=everywhere)
     judgements = {} if reviewer is None else judgements_at(place, reviewer_of(reviewer, place, timeout))
     terminal.show((line for one in judgements.values() for line in one.rejected), err=True)
     wishes = Wishes(select or (), ignore or (), judgements=judgements, commit=commit)

@@ -35,7 +35,7 @@ def install(
     ] = False,
     notify: Notify = "",
 ) -> None:
-    """Install the hooks. Any that are there are kept, and run first."""
+    """Install the commit hooks and the merge driver. Your own hooks are kept, and run first."""
     install_for(discover(place_of(context)), HookOptions(mend, notify))
 
 
@@ -45,13 +45,14 @@ def install_for(workspace: Workspace, options: HookOptions) -> None:
     if lines:
         terminal.show(
             [
-                f"{status.manager} owns this repository's hooks, so nothing was installed. Add these lines:",
+                f"{status.manager} owns this repository's hooks, so only the merge driver was installed.",
+                "Add these lines:",
                 "",
                 *lines,
             ]
         )
         return
-    terminal.show([f"Installed {', '.join(status.hooks)} in {status.folder}."])
+    terminal.show([f"Installed {', '.join(status.hooks)} in {status.folder}, and a merge driver for notes."])
     if (status.mend, status.notify) != (options.mend, options.notify):
         terminal.show(["They keep their earlier options. To drop those, first run: guardian hook uninstall"])
     terminal.show(f"Your own {name} is kept, and runs first." for name in status.chained)
@@ -60,7 +61,7 @@ def install_for(workspace: Workspace, options: HookOptions) -> None:
 
 @app.command()
 def uninstall(context: typer.Context) -> None:
-    """Remove the hooks, and put back any that were there before."""
+    """Remove the commit hooks and the merge driver, and put back the hooks that were there before."""
     removed = hooks.uninstall_hooks(place_of(context))
     terminal.show(["Removed Guardian's hooks." if removed else "Guardian's hooks are not installed."])
 

@@ -1,6 +1,7 @@
 """`guardian init`."""
 
 import shlex
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -12,6 +13,7 @@ from memory_guardian.api import agents, offers
 from memory_guardian.api import init as scaffold
 from memory_guardian.api.demo import make_demo
 from memory_guardian.api.offers import Offer
+from memory_guardian.api.places import everywhere_if_home
 from memory_guardian.cli import prompts
 from memory_guardian.cli.hook import install_for
 from memory_guardian.cli.options import DryRun, Folder, Yes, at_most_one, place_of
@@ -22,6 +24,7 @@ from memory_guardian.render.findings import heading
 from memory_guardian.render.terminal import Styled
 from memory_guardian.text import wording
 from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.workspace import Workspace
 
 _MOST_SHOWN = 8
 
@@ -52,6 +55,8 @@ def init(
         _set_up_agent(place_of(context, folder), agent, dry_run=dry_run, yes=yes)
     elif prompts.is_interactive() and not yes and not dry_run:
         _guide(place_of(context, folder))
+    elif folder is None and everywhere_if_home(place_of(context)).is_everywhere:
+        _guard_all(place_of(context), writes=yes and not dry_run)
     else:
         _lay_out(place_of(context, folder), dry_run=dry_run)
 
@@ -99,20 +104,43 @@ def _set_up_agent(place: Place, host: str, *, dry_run: bool, yes: bool) -> None:
     terminal.show([f"{'Done' if setup.changes else 'Nothing is missing'}. {setup.next_step}"])
 
 
+def _show_memories(memories: Sequence[Workspace]) -> None:
+    for one in memories[:_MOST_SHOWN]:
+        terminal.show(
+            [[Styled(f"{one.name}: ", "bold"), *heading(one.layout.name, one.root, one.layout.folder)]]
+        )
+    terminal.show([f"and {len(memories) - _MOST_SHOWN:,} more"] if memories[_MOST_SHOWN:] else [])
+
+
+def _guard_all(place: Place, *, writes: bool) -> None:
+    """In the home folder, set up every guard that fits the user's memories, or only preview that."""
+    memories = offers.memories_to_guard(place)
+    _show_memories(memories)
+    for offer in offers.offers_for(memories):
+        if offer.guard is Guard.AGENT:
+            _set_up_agent(replace(place, folder=offer.folder), offer.host, dry_run=not writes, yes=True)
+        elif offer.guard is Guard.COMMIT and writes:
+            install_for(offer.workspace, HookOptions())
+        elif offer.guard is Guard.COMMIT:
+            terminal.show([f"Would install the commit hooks in {offer.folder}."])
+        else:
+            _make_offer(offer, place)
+    terminal.show(["To see how memory stands: guardian" if writes else "To go ahead: guardian init --yes"])
+
+
 def _guide(place: Place) -> None:
     """Show the user's memories, and offer each guard that fits one and is not on yet."""
-    memories = offers.memories_of_user(place)
+    memories = offers.memories_to_guard(place)
     if not memories:
         if not prompts.confirm(f"No agent memory was found. Lay out a new one in {place.folder.resolve()}?"):
             return
         _lay_out(place, dry_run=False)
-        memories = offers.memories_of_user(place)
-    terminal.show(heading(one.layout.name, one.root, one.layout.folder) for one in memories[:_MOST_SHOWN])
-    terminal.show([f"and {len(memories) - _MOST_SHOWN:,} more"] if memories[_MOST_SHOWN:] else [])
+        memories = offers.memories_to_guard(place)
+    _show_memories(memories)
     for offer in offers.offers_for(memories):
         _make_offer(offer, place)
     is_here = place.folder.resolve().is_relative_to(memories[0].root)
-    terminal.show(["", f"To see how memory stands: guardian{'' if is_here else ' check --all'}"])
+    terminal.show(["", f"To see how memory stands: guardian{'' if is_here else ' status --all'}"])
 
 
 def _make_offer(offer: Offer, place: Place) -> None:

@@ -48,6 +48,9 @@ FormatOption = Annotated[
     Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")
 ]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Show everything, not only the first few.")]
+Everywhere = Annotated[
+    bool, typer.Option("--all", help="Cover every memory that a host keeps for this user.")
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Stop after the preview.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before writing.")]
 Commit = Annotated[
@@ -73,9 +76,11 @@ class Start:
     today: str | None
 
 
-def place_of(context: typer.Context, named: Path | None = None) -> Place:
+def place_of(context: typer.Context, named: Path | None = None, *, everywhere: bool = False) -> Place:
     """Where the command was asked for: the folder that was `named` after it, from -C or the current one."""
     start: Start = context.obj
+    if everywhere and named:
+        raise GuardianError("--all and a folder cannot be used together.", "Choose one.")
     folder = (start.folder or Path()) / (named or "")
     return Place(
         folder,
@@ -84,6 +89,7 @@ def place_of(context: typer.Context, named: Path | None = None) -> Place:
         named is not None,
         start.folder is not None,
         start.layout,
+        is_everywhere=everywhere,
     )
 
 

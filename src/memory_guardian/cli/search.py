@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from memory_guardian.api import search as searching
-from memory_guardian.cli.options import Format, FormatOption, Verbose, at_most_one, place_of
+from memory_guardian.cli.options import Everywhere, Format, FormatOption, Verbose, at_most_one, place_of
 from memory_guardian.render import terminal
 from memory_guardian.render.as_json import show_json
 from memory_guardian.render.search import result_lines
@@ -28,12 +28,14 @@ def search(
         int | None,
         typer.Option(min=1, max=10_000, metavar="N", help="This many whole results, whatever the budget."),
     ] = None,
+    everywhere: Everywhere = False,
     form: FormatOption = Format.TEXT,
     verbose: Verbose = False,
 ) -> None:
     """Search all three layers, and a ChatGPT export."""
     at_most_one(lost=lost, semantic=semantic)
-    place, query, limit = place_of(context), " ".join(words), limit or (_VERBOSE_RESULTS if verbose else None)
+    place, query = place_of(context, everywhere=everywhere), " ".join(words)
+    limit = limit or (_VERBOSE_RESULTS if verbose else None)
     found = (
         searching.search_lost(place, query, limit, lambda steps: terminal.progress(steps, "Reading history"))
         if lost

@@ -11,8 +11,8 @@ from memory_guardian.analysis.sections import keyed_sections
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.host_format import append_block
 from memory_guardian.edits.listing import name_in_main
-from memory_guardian.edits.merge import merged, merged_entries, text_of, with_marks
 from memory_guardian.edits.plan import lines_of
+from memory_guardian.edits.reinsert import merged, merged_entries, text_of, with_marks
 from memory_guardian.edits.relink import link_to, rebased
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.note import Note

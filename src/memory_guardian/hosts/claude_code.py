@@ -160,6 +160,16 @@ def _project_of(memory: Path) -> Path | None:
     return Path(found) if found and _project_memory(Path(found)).resolve() == memory else None
 
 
+def _projects_without_memory() -> list[Path]:
+    started = (folder.resolve() / "memory" for folder in sorted(_claude_home().glob("projects/*")))
+    return list(filter(None, (_project_of(memory) for memory in started if not any(memory.glob("*.md")))))
+
+
+def _subagent_named(name: str) -> Path | None:
+    is_subagent = re.fullmatch(r"agent-memory/\w[\w.-]*", name) and _claude_home().is_dir()
+    return _claude_home() / name if is_subagent else None
+
+
 def _folder_with(slug: str, start: str) -> str:
     """Return the folder below `start` that has this slug, or a closed folder that may hide it, or "".
 
@@ -276,6 +286,8 @@ HOST = Host(
     is_home=_is_home,
     project_memory=_project_memory,
     project_of=_project_of,
+    home_named=_subagent_named,
+    projects=_projects_without_memory,
     strays=_strays,
     shared_memories=_subagents_of_user,
     adapter=Adapter(_setup, _installed_in),

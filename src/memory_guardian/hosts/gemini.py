@@ -56,4 +56,5 @@ HOST = Host(
     below=(".gemini",),
     project_memory=_project_memory,
     project_of=_project_of,
+    projects=lambda: map(Path, table(read_settings(_home() / "projects.json").get("projects"))),
 )

@@ -91,6 +91,10 @@ class Host:
     project_memory: Callable[[Path], Path | None] = lambda _: None
     #: The reverse: the project that a memory in the user's home belongs to, if that project is on the disk.
     project_of: Callable[[Path], Path | None] = lambda _: None
+    #: Where the host would load a memory that another machine knows by this name, if it is installed here.
+    home_named: Callable[[str], Path | None] = lambda _: None
+    #: Projects that the host has worked in on this machine, including all that it has no memory of yet.
+    projects: Callable[[], Iterable[Path]] = tuple
     #: Patterns for where its workspace root lies below its home folder, or below the top of a backup.
     below: tuple[str, ...] = ()
     #: The memories whose project is gone. Given a project's top folder, only those that may have been its

@@ -8,6 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from memory_guardian.memory.caps import Cap
+from memory_guardian.text.copy_names import original_of
 from memory_guardian.text.dates import date_of_path
 from memory_guardian.text.entries import EntryFormat
 from memory_guardian.text.paths import is_markdown, is_within, matches
@@ -112,6 +113,8 @@ class Layout:
     fact_notes: tuple[tuple[str, str], ...] = ()
     #: The notes and folders that the host passes over, each with what it does not do.
     unread: tuple[tuple[str, str], ...] = ()
+    #: Notes that lie in no folder of notes: those that a loaded file links to, and its conflicted copies.
+    loose_notes: tuple[str, ...] = ()
     #: For how many days the host goes on reading a session.
     window_days: int = 0
     working_state: tuple[str, ...] = ()
@@ -145,10 +148,11 @@ class Layout:
         """The files that are read although they lie in no folder of notes."""
         return (*filter(None, [self.main]), *self.instructions)
 
-    @property
+    @cached_property
     def stray_notes(self) -> tuple[str, ...]:
-        """The notes that the host passes over, and that lie in no folder of notes."""
-        return tuple(path for path, _ in self.unread if is_markdown(path) and path not in self.single_files)
+        """The notes that lie in no folder of notes, apart from the main file."""
+        unread = (path for path, _ in self.unread if is_markdown(path))
+        return tuple(path for path in (*unread, *self.loose_notes) if path not in self.single_files)
 
     @property
     def scope(self) -> list[str]:
@@ -171,7 +175,7 @@ class Layout:
 
     def holds(self, path: str) -> bool:
         """Whether this file is memory: a note, or any other file in a folder that is memory's alone."""
-        if path in (self.main, self.credentials_file) or (self.unread and path in self.stray_notes):
+        if path in (self.main, self.credentials_file) or path in self.stray_notes:
             return True
         folder, _, name = path.rpartition("/")
         if path in self.instructions or not self.enters(folder):
@@ -197,6 +201,8 @@ class Layout:
         *folders, name = path.removeprefix(self.folder + "/").lower().split("/")
         if self.is_hosts_own:
             return Role.GENERATED
+        if original_of(name):
+            return Role.ARCHIVE
         if is_within(path, self.permanent) or is_within(path, self.filing_folder):
             return Role.PERMANENT
         if (

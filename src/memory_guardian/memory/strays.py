@@ -15,4 +15,6 @@ class Stray:
     #: Whether it is certain to be this project's, and whether it is the very memory that is being checked.
     is_certain: bool = False
     is_this_one: bool = False
+    #: True where the user named it, and so wants it copied even if it was before.
+    is_named: bool = False
     files: Callable[[], Mapping[str, File]] = dict

@@ -75,6 +75,8 @@ class History:
     before: Callable[[str, str], File | None] = lambda _path, _commit: None
     #: The last few versions of a note, newest first.
     versions: Callable[[str], Sequence[File]] = lambda _: ()
+    #: For a file with conflict markers, the version that both sides of that merge started from.
+    conflict_base: Callable[[str], File | None] = lambda _: None
     #: Given a note's path and names from it, those that the code had when they were written, and has no more.
     departed_names: Callable[[str, Collection[str]], Collection[str]] = lambda _path, _names: ()
 

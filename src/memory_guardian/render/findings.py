@@ -19,19 +19,17 @@ _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "c
 _SCREEN, _OTHER_LINES = 34, 9
 
 
-def heading(layout: str, root: Path, folder: str) -> Line:
+def heading(layout: str, root: Path, folder: str) -> list[Piece]:
     """The line that says which memory was found, and where."""
-    place = root / folder
-    here, home = Path.cwd(), Path.home()
-    if place.is_relative_to(here) and place != here:
-        name = place.relative_to(here).as_posix()
-    else:
-        name = (
-            f"~/{place.relative_to(home).as_posix()}"
-            if place.is_relative_to(home) and place != home
-            else str(place)
-        )
-    return [Styled(f"{layout} memory", "bold"), f" in {name.rstrip('/')}/"]
+    return [Styled(f"{layout} memory", "bold"), f" in {short_path(root / folder)}"]
+
+
+def short_path(folder: Path) -> str:
+    """Return a folder's path from the current folder or from the home folder, ending in a slash."""
+    for start, prefix in ((Path.cwd(), ""), (Path.home(), "~/")):
+        if folder.is_relative_to(start) and folder != start:
+            return f"{prefix}{folder.relative_to(start).as_posix()}/"
+    return f"{str(folder).rstrip('/')}/"
 
 
 def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) -> Iterator[Line]:
@@ -54,7 +52,7 @@ def head_lines(report: CheckReport) -> Iterator[Line]:
     """Which memory a report is about, its size, and the notices."""
     totals = report.totals
     if len(report.memories) > 1:
-        names = wording.listed(f"{memory.folder or '.'}/" for memory in report.memories)
+        names = wording.listed(short_path(report.root / memory.folder) for memory in report.memories)
         yield [Styled(f"{len(report.memories)} memories", "bold"), f" in {names}"]
     else:
         yield heading(report.layout, report.root, report.folder)
@@ -69,7 +67,7 @@ def summary_row(report: CheckReport) -> list[str | Styled]:
     colour = {"ok": "green", "warn": "yellow", "critical": "red"}[report.status]
     facts = f"{wording.count(report.totals.lines, 'line')}, {tally(report.findings) or 'no problems'}"
     facts += ", stranded" if any(finding.rule == "stranded" for finding in report.findings) else ""
-    return [Styled(report.status, colour), report.layout, str(report.root), facts]
+    return [Styled(report.status, colour), report.name, report.layout, str(report.root), facts]
 
 
 def tally(findings: Sequence[Finding]) -> str:
@@ -145,9 +143,9 @@ def aside(findings: Sequence[Finding]) -> Line:
     more = f" and {len(findings) - 1} more" if len(findings) > 1 else ""
     # Once it is committed, `check` no longer sees a loss.
     command = f"recover {shlex.quote(as_argument(first.path))}" if first.rule == "lost-content" else "check"
-    return (
-        f"guardian: {first.rule} in {wording.place(first.path, first.line)}{more} (see `guardian {command}`)"
-    )
+    what = f": {first.message}" if first.rule == "lost-content" else ""
+    place = wording.place(first.path, first.line)
+    return f"guardian: {first.rule} in {place}{more}{what} (see `guardian {command}`)"
 
 
 def _group(findings: Sequence[Finding], most: int, *, brief: bool = False) -> Iterator[Line]:

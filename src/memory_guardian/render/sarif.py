@@ -1,6 +1,7 @@
 """A check as SARIF 2.1.0, for code scanning."""
 
 import hashlib
+from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
@@ -27,7 +28,8 @@ def sarif_of(report: CheckReport) -> dict[str, Any]:
         }
         for rule in RULES.values()
     ]
-    worst_first = sorted(report.findings, key=lambda finding: -finding.severity.rank)
+    in_repository = (finding for finding in report.findings if not PurePath(finding.path).is_absolute())
+    worst_first = sorted(in_repository, key=lambda finding: -finding.severity.rank)
     driver = {"name": "Memory Guardian", "version": __version__, "rules": rules}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from memory_guardian.analysis.health.size import Totals
 from memory_guardian.api.standing import NextStep, Standing
 from memory_guardian.recovery.events import Event, lines_missing
+from memory_guardian.render import terminal
 from memory_guardian.render.findings import head_lines, refusals_lines
-from memory_guardian.render.terminal import Line, Styled
+from memory_guardian.render.terminal import Line, Piece, Styled
 from memory_guardian.store.records import Refusals
 from memory_guardian.text import wording
 
@@ -16,6 +18,40 @@ def standing_lines(standing: Standing) -> Iterator[Line]:
     yield from attention_lines(standing.errors, standing.warnings, standing.missing, standing.refusals)
     yield from ("", next_line(standing.next_step, standing.errors + standing.warnings))
     yield Styled("All commands: guardian --help", "dim")
+
+
+def overview_lines(standings: Sequence[Standing]) -> Iterator[Line]:
+    """A row for each of the user's memories, and the first thing to do in any of them."""
+    yield Styled(wording.count(len(standings), "memory", "memories"), "bold")
+    yield from terminal.table(
+        [
+            memory_row(
+                one.report.name, one.report.layout, one.report.totals, one.errors, one.warnings, one.missing
+            )
+            for one in standings
+        ],
+        "llrl",
+    )
+    steps = (one.next_step for one in sorted(standings, key=lambda one: (not one.missing, not one.errors)))
+    yield from (
+        "",
+        next_line(next(filter(None, steps), None), sum(one.errors + one.warnings for one in standings)),
+    )
+
+
+def memory_row(
+    name: str, layout: str, totals: Totals, errors: int, warnings: int, missing: Sequence[Event]
+) -> list[Piece]:
+    """One memory's name, host and size, and what is wrong with it."""
+    counts = ((errors, "error"), (warnings, "warning"), (lines_missing(missing), "lost line"))
+    trouble = ", ".join(wording.count(number, what) for number, what in counts if number)
+    colour = "red" if errors or missing else "yellow" if warnings else "green"
+    return [
+        Styled(name, "bold"),
+        layout,
+        wording.count(totals.lines, "line"),
+        Styled(trouble or "ok", colour),
+    ]
 
 
 def attention_lines(

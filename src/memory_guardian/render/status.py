@@ -7,21 +7,43 @@ from memory_guardian.analysis.health.migration import Trigger
 from memory_guardian.analysis.health.sessions import Inventory
 from memory_guardian.api.status import StatusReport
 from memory_guardian.render import terminal
-from memory_guardian.render.findings import heading
-from memory_guardian.render.standing import attention_lines, next_line
+from memory_guardian.render.findings import heading, short_path
+from memory_guardian.render.standing import attention_lines, memory_row, next_line
 from memory_guardian.render.terminal import Line, Piece, Styled
 from memory_guardian.text import wording
 
 _BAR = 30
 _FLAGGED = 3
+#: With more memories than this, each gets only a row.
+_MOST_MEASURED = 2
 
 
 def status_lines(report: StatusReport, *, verbose: bool) -> Iterator[Line]:
     """What needs attention, then the measures. A trigger that has not fired is shown only if `verbose`."""
-    yield heading(report.layout, report.root, report.folder)
-    yield from attention_lines(report.errors, report.warnings, report.missing, report.refusals)
+    if report.memories:
+        yield Styled(wording.count(len(report.memories), "memory", "memories"), "bold")
+        are_distinct = len({one.name for one in report.memories}) == len(report.memories)
+        names = [one.name if are_distinct else short_path(one.root / one.folder) for one in report.memories]
+        rows = [
+            memory_row(name, one.layout, one.totals, one.errors, one.warnings, one.missing)
+            for name, one in zip(names, report.memories, strict=True)
+        ]
+        yield from terminal.table(rows, "llrl")
+    else:
+        yield heading(report.layout, report.root, report.folder)
+        yield from attention_lines(report.errors, report.warnings, report.missing, report.refusals)
     yield from report.notices
-    yield next_line(report.next_step, report.errors + report.warnings)
+    shown = report.memories if verbose or len(report.memories) <= _MOST_MEASURED else ()
+    for one in shown:
+        yield from ("", heading(one.layout, one.root, one.folder), *_measures(one, verbose))
+    if not report.memories:
+        yield from _measures(report, verbose)
+    elif not shown:
+        yield Styled("--verbose adds each memory's size, budget and decay.", "dim")
+    yield from ("", next_line(report.next_step, report.errors + report.warnings))
+
+
+def _measures(report: StatusReport, verbose: bool) -> Iterator[Line]:
     for section in (_size(report), _budget(report), _decay(report, verbose)):
         yield ""
         yield from section

@@ -61,6 +61,7 @@ RULES = {
         Rule("hidden-text", is_damage=True, is_quick=True),
         Rule("dead-link", is_damage=True, is_quick=True),
         Rule("not-loaded", is_damage=True, is_quick=True),
+        Rule("conflicted-copy", is_damage=False, is_quick=False),
         Rule("stranded", is_damage=False, is_quick=False),
         Rule("stale-path", is_damage=False, is_quick=False),
         Rule("orphan", is_damage=False, is_quick=False),
@@ -83,7 +84,7 @@ RULES = {
 DAMAGE = tuple(rule for rule in RULES.values() if rule.is_damage)
 #: Text is made sound before it moves, and a file is brought to its size once nothing more is added to it.
 _FIX_ORDER = (
-    *("stranded", "garbled", "hidden-text", "conflict-marker", "secret"),
+    *("stranded", "garbled", "hidden-text", "conflict-marker", "conflicted-copy", "secret"),
     *("frontmatter", "bulky-entry", "duplicate", "stale-path", "dead-link"),
     *("stale-session", "memory-size", "session-count", "session-disk", "session-folder"),
     *("orphan", "unindexed", "not-loaded", "file-too-long"),

@@ -85,6 +85,8 @@ def _why_not_unasked(memory: Memory, note: Note) -> str:
         return "the host loads it"
     if script := script_that_names(memory, note.path):
         return f"{script} names it"
+    if note.path in memory.layout.loose_notes:
+        return "it lies outside memory's folders"
     if note.family != note.path:
         return "it is a part of another note"
     is_well_over = note.line_count >= memory.config.limits.file_lines * _WELL_OVER

@@ -15,10 +15,11 @@ size.
    go, and so may a one-fact note together with its line in the index.
 5. A stub that stands for omitted text, such as "(rest unchanged)", makes any loss an accident.
 6. An instruction file may be rewritten, but not emptied, deleted or stubbed.
-7. It is only a warning where a short note is replaced, a field is blanked, or text is revised into new text
-   on the same subjects, which in a log or the main file may only be a part. So it is in working state, known
-   by `paths.working_state`, by its name, or because most of its commits have rewritten it. The last two are
-   guesses, and never excuse a note that is deleted, emptied or cut to a tenth.
+7. It is only a warning where a short note is replaced, a field is blanked, a merge drops a line or two that
+   one side added, or text is rewritten on the same subjects. In a log or the main file, only a part may be
+   rewritten so. It is also only a warning in working state: a note that `paths.working_state` names, that has
+   a name such as `todo.md`, or that most of its commits have rewritten. The last two are guesses, and never
+   excuse a note that is deleted, emptied or cut to a tenth.
 8. A commit cannot silence its own loss. The settings and comments that count are those from before it.
 
 Outside git, memory is compared with its last snapshot. A loss that the agent hook or `guardian watch` saw, or

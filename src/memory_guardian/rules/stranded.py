@@ -7,8 +7,8 @@ and more speaks for it: the folder was renamed since, or the notes name its file
 Git ignores the credentials file, so a clone lacks it, and `git clean` or removing a worktree deletes it.
 
 Fix: in the project, `guardian fix` copies a certain match in, and `guardian fix --from FOLDER` any other.
-Nothing is overwritten, and the old folder stays. `guardian recover --lost` brings a value back from any
-snapshot in the repository. Otherwise copy the credentials file from the machine that saved it.
+Notes of the same name are merged, and the old folder stays. `guardian recover --lost` brings a value back
+from any snapshot in the repository. Otherwise copy the credentials file from the machine that saved it.
 """
 
 import posixpath
@@ -17,15 +17,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from memory_guardian.analysis.pointers import without_values
-from memory_guardian.edits.adopt import adopt
+from memory_guardian.edits.adopt import adopt, line_digest
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.plan import lines_of
 from memory_guardian.memory.findings import Finding, Severity, guardian
 from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
 from memory_guardian.memory.strays import ADOPTED
 from memory_guardian.text import wording
+from memory_guardian.text.paths import is_markdown
 
 FIX = "copy in the memory that the project had under its old path"
+
+
+#: In the record, this opens a list of digests of the lines that were copied. The other lines are folders.
+_COPIED = "# copied: "
 
 
 def find(memory: Memory) -> Iterator[Finding]:
@@ -48,16 +54,23 @@ def find(memory: Memory) -> Iterator[Finding]:
             )
         elif stray.is_certain:
             finding = replace(finding, hint="Copy it in", remedy=None, fixable=True)
-        if stray.folder not in lines_of(memory.tree.files.get(_record(memory))):
+        if stray.is_named or stray.folder not in lines_of(memory.tree.files.get(_record(memory))):
             yield finding
     yield from _pointers(memory)
 
 
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    record = _record(draft.start)
     for stray in draft.memory.strays():
         if any(finding.identity == stray.folder for finding in findings):
-            adopt(draft, stray.files())
-            draft.append(_record(draft.start), [stray.folder], "so that it is not offered again")
+            known, files = lines_of(draft.file(record)), stray.files()
+            copied = {digest for line in known if line.startswith(_COPIED) for digest in line.split()[2:]}
+            adopt(draft, files, copied)
+            notes = (Note(name, file) for name, file in files.items() if is_markdown(name))
+            new = {line_digest(note.path, line) for note in notes for line in note.lines} - copied
+            lines = [*({stray.folder} - {*known}), *([_COPIED + " ".join(sorted(new))] if new else [])]
+            if lines:
+                draft.append(record, lines, "so that it is not copied twice")
 
 
 def _record(memory: Memory) -> str:

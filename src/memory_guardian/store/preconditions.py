@@ -6,6 +6,7 @@ from memory_guardian import INSIDE_A_REVIEWER
 from memory_guardian.edits.plan import Plan, require_declared
 from memory_guardian.errors import GuardianError, UnreadableError
 from memory_guardian.git import staging
+from memory_guardian.memory.note import Note
 from memory_guardian.text.paths import folders_above
 from memory_guardian.workspace.workspace import Workspace
 
@@ -15,7 +16,8 @@ def require_safe(workspace: Workspace, plan: Plan) -> None:
     if os.environ.get(INSIDE_A_REVIEWER):
         raise GuardianError("Guardian writes nothing from inside a reviewer.", "Only answer the brief.")
     if workspace.repo:
-        workspace.repo.require_no_git_operation()
+        if not _only_resolves_conflicts(plan):
+            workspace.repo.require_no_git_operation()
         workspace.trees.out_of_sight.require_in_sight(
             (change.path for change in plan.changes), workspace.repo
         )
@@ -31,6 +33,17 @@ def require_safe(workspace: Workspace, plan: Plan) -> None:
                     f"{change.path} {error.cause}.", "Nothing was written. Name other paths."
                 ) from None
     require_declared(plan)
+
+
+def _only_resolves_conflicts(plan: Plan) -> bool:
+    """Whether the plan only takes conflict markers out, or puts them back. That is safe during a merge."""
+    is_edit = bool(plan.changes) and not plan.stage and not plan.is_exact
+    return is_edit and all(
+        change.before
+        and change.after
+        and any(Note("", file).conflicts for file in (change.before, change.after))
+        for change in plan.changes
+    )
 
 
 def obstacle(workspace: Workspace, path: str) -> str:

@@ -6,7 +6,6 @@ modes.json.
 """
 
 import json
-import os
 import shutil
 import stat
 import tempfile
@@ -21,6 +20,7 @@ from pathlib import Path
 
 from memory_guardian.errors import GuardianError, UnreadableError
 from memory_guardian.git.command import Git
+from memory_guardian.git.fast_import import data_command, quoted_path
 from memory_guardian.memory.tree import REGULAR, File, blob_id
 from memory_guardian.text import credentials_file
 from memory_guardian.workspace import disk, folders
@@ -111,12 +111,15 @@ class Store:
 
     def texts(self, snapshot_id: str) -> dict[str, File]:
         """The files as a reader would have found them, with the text behind each link that was saved."""
-        files = self.files(snapshot_id)
-        return (
-            files | self.files(snapshot_id, "linked")
-            if any(file.is_link for file in files.values())
-            else files
+        files, layout = self.files(snapshot_id), self.workspace.layout
+        if any(file.is_link for file in files.values()):
+            files |= self.files(snapshot_id, "linked")
+        # A note that was memory only while a loaded file linked to it is not lost when the link goes.
+        outside = (
+            path for path in files if not path.startswith(layout.folder + "/") and not layout.watches(path)
         )
+        unlinked = set(filter(self.workspace.site.exists, outside)) if layout.is_agents_workspace else ()
+        return {path: file for path, file in files.items() if path not in unlinked} if unlinked else files
 
     def save(
         self, kind: SnapshotKind, summary: str, files: Mapping[str, File], staged: Mapping[str, File]
@@ -132,17 +135,17 @@ class Store:
         message = f"{kind} {' '.join(summary.split())}\n\n{number}\n".encode(errors="replace")
         stream = [
             b"commit refs/snapshots/%d\ncommitter Guardian <> %d +0000\n" % (number, time.time()),
-            _data(message),
+            data_command(message),
         ]
         for name, file in named.items():
-            blob, path = blob_id(file.data), _quoted(name)
+            blob, path = blob_id(file.data), quoted_path(name)
             stream += (
                 [b"M 644 %s %s\n" % (blob.encode(), path)]
                 if blob in known
-                else [b"M 644 inline %s\n" % path, _data(file.data)]
+                else [b"M 644 inline %s\n" % path, data_command(file.data)]
             )
         modes = {name: file.mode for name, file in named.items() if file.mode != REGULAR}
-        stream += [b"M 644 inline modes.json\n", _data(json.dumps(modes).encode()), b"done\n"]
+        stream += [b"M 644 inline modes.json\n", data_command(json.dumps(modes).encode()), b"done\n"]
         self.git.run("fast-import", "--quiet", "--done", stdin=b"".join(stream))
         return self.snapshots()[-1]
 
@@ -234,11 +237,3 @@ def linked_files(workspace: Workspace, files: Mapping[str, File]) -> dict[str, F
 def files_on_disk(workspace: Workspace) -> dict[str, File]:
     """Memory and the instruction files, with links as links."""
     return disk.walk(workspace.root, workspace.layout, workspace.config, follow_links=False).files
-
-
-def _data(data: bytes) -> bytes:
-    return b"data %d\n%s\n" % (len(data), data)
-
-
-def _quoted(path: str) -> bytes:
-    return b'"%s"' % os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")

@@ -56,6 +56,8 @@ class Place:
     layout: str = ""
     #: True where a project's memory is about to be filled, so that it need not exist yet.
     expects_memory: bool = False
+    #: True to cover every memory of this user, wherever the folder is.
+    is_everywhere: bool = False
 
 
 def discover(place: Place, rev: str | None = None) -> Workspace:

@@ -17,6 +17,20 @@ def state_folder(root: Path, folder: str) -> Path:
     return user_state_path(_APP, appauthor=False) / key_of(str(root / folder))
 
 
+def user_state(name: str) -> Path:
+    """For what must last and belongs to no one memory."""
+    from platformdirs import user_state_path
+
+    return user_state_path(_APP, appauthor=False) / name
+
+
+def user_settings(name: str) -> Path:
+    """For the user's own settings, which no workspace can change."""
+    from platformdirs import user_config_path
+
+    return user_config_path(_APP, appauthor=False) / name
+
+
 def cache_folder(root: Path, folder: str) -> Path:
     """For what can be built again: the search index."""
     return cache_root() / key_of(str(root / folder))

@@ -7,13 +7,16 @@ from dataclasses import replace
 from functools import cache, partial
 
 from memory_guardian.git import history
-from memory_guardian.git.repo import Repo
+from memory_guardian.git.repo import Entry, Repo
 from memory_guardian.memory.layout import Layout
-from memory_guardian.memory.tree import Departure, File, History, Tree
+from memory_guardian.memory.note import Note
+from memory_guardian.memory.tree import REGULAR, Departure, File, History, Tree, file_of
 from memory_guardian.workspace.site import Site
 
 #: Looking into one name's past takes two runs of git.
 _MOST_NAMES = 8
+#: How many of the last merges are searched for the one that committed a note's conflict markers.
+_MOST_MERGES = 20
 
 
 def history_of(site: Site, layout: Layout, commit: str | None = "HEAD") -> History:
@@ -41,8 +44,35 @@ def history_of(site: Site, layout: Layout, commit: str | None = "HEAD") -> Histo
         cache(partial(_departure, site, repo)),
         before,
         cache(versions),
+        cache(partial(_conflict_base, site, repo)),
         partial(_departed_names, repo),
     )
+
+
+def _conflict_base(site: Site, repo: Repo, path: str) -> File | None:
+    """Find the base in git's index, in the merge in progress, or in the merge that committed the markers."""
+
+    def version(rev: str | None) -> File:
+        """A file that is missing there counts as empty."""
+        blob = repo.git.blob_name(f"{rev}:{repo.full(path)}") if rev else ""
+        return site.file_in_git(path, Entry(REGULAR, blob)) if blob else file_of(b"")
+
+    def has_markers(commit: str) -> bool:
+        return bool(Note(path, version(commit)).conflicts)
+
+    if repo.listed([path], "--unmerged"):
+        return version(":1")
+    if repo.head is None:
+        return None
+    if not has_markers(repo.head):
+        other = repo.commit_of("MERGE_HEAD")
+        return version(repo.merge_base(repo.head, other)) if other else None
+    for merge in history.commits(
+        repo, ["HEAD"], [path], "--full-history", "--merges", "-m", f"-{_MOST_MERGES}"
+    ):
+        if has_markers(merge.id) and not any(map(has_markers, merge.parents)):
+            return version(repo.merge_base(*merge.parents[:2]))
+    return None
 
 
 def _departure(site: Site, repo: Repo, path: str) -> Departure | None:

@@ -1,13 +1,18 @@
 """What the files that the host loads say about where the owner keeps long-term notes."""
 
+import posixpath
 import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
-from memory_guardian.memory.layout import Layout
+from memory_guardian.hosts.claude_code import _CODE_PROJECT
+from memory_guardian.memory.layout import PROJECT_FILES, SKIPPED_FOLDERS, Layout
+from memory_guardian.text.copy_names import original_of
 from memory_guardian.text.decoding import decode
-from memory_guardian.text.paths import inner_path, matches
+from memory_guardian.text.paths import folders_above, inner_path, matches
 from memory_guardian.workspace import disk
 
 _LONG_TERM_FOLDER = re.compile(r"(?i)(?<![\w./-])(?:\./)?((?:[\w.-]+/){0,3}long[-_]?term[\w-]*)/")
@@ -15,14 +20,21 @@ _SAYS_LONG_TERM = re.compile(
     r"(?i)\b(?:long[- ]term|durable|permanent|lasting) (?:notes?|memor\w+|facts|knowledge)\b"
     r"[^\n.`]{0,40}`(?:\./)?((?:[\w-]+/){0,3}[\w-]+)/`"
 )
+_LINK = re.compile(r"\]\(<?([^()<>:#\n]{1,200}\.[mM][dD])[)>#]")
+_NOT_NOTES = ("skills", "skill.md", *SKIPPED_FOLDERS, *(f"{name}.md" for name in PROJECT_FILES))
 _MOST_BYTES = 200_000
 
 
 def with_owners_structure(layout: Layout, root: Path) -> Layout:
-    """The layout with the owner's folder for long-term notes, in a workspace that is the agent's own."""
+    """Add to the layout what lies outside its folders: conflicted copies of its main file and, in a workspace
+    that is the agent's own, the owner's folder for long-term notes and the notes that loaded files link to.
+    """
+    ls = disk.listing(root)
+    copies = [name for name in sorted(ls("")) if layout.main and original_of(name) == layout.main]
     if not layout.is_agents_workspace:
-        return layout
-    text = "\n".join(_text_of(root / path) for path in layout.single_files)
+        return replace(layout, loose_notes=tuple(copies)) if copies else layout
+    texts = {path: _text_of(root / path) for path in layout.single_files}
+    text = "\n".join(texts.values())
     named = (*_SAYS_LONG_TERM.findall(text), *_LONG_TERM_FOLDER.findall(text))
     folders = (
         path for path in map(inner_path, named) if path and path not in (layout.folder, layout.archive)
@@ -31,7 +43,21 @@ def with_owners_structure(layout: Layout, root: Path) -> Layout:
         (path for path in folders if (root / path).is_dir() and not matches(path, layout.excluded)), ""
     )
     places = tuple(dict.fromkeys((*layout.places, folder))) if folder else layout.places
-    return replace(layout, owners_folder=folder, places=places)
+    layout = replace(layout, owners_folder=folder, places=places)
+    is_code_project = "SOUL.md" not in ls("") and not _CODE_PROJECT.isdisjoint(ls(""))
+    linked = () if is_code_project else _linked_notes(layout, root, texts)
+    return replace(layout, loose_notes=tuple(dict.fromkeys((*copies, *linked))))
+
+
+def _linked_notes(layout: Layout, root: Path, texts: Mapping[str, str]) -> Iterator[str]:
+    """Yield the Markdown files outside memory that these texts link to, apart from skills and projects."""
+    for source, text in texts.items():
+        for link in _LINK.findall(text):
+            path = inner_path(posixpath.join(posixpath.dirname(source), unquote(link)))
+            if path and not layout.watches(path) and not matches(path, (*_NOT_NOTES, *layout.excluded)):
+                folders = [root / folder for folder in folders_above(path)]
+                if not any(folder.is_symlink() or (folder / ".git").exists() for folder in folders):
+                    yield path
 
 
 def _text_of(path: Path) -> str:

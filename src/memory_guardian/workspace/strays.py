@@ -44,7 +44,7 @@ def named_stray(workspace: Workspace, folder: Path) -> Stray:
         raise GuardianError(
             f"{folder} holds no other memory's notes.", "`guardian check --all` lists the stranded ones."
         )
-    return Stray(str(folder), is_certain=True, files=partial(_files, workspace, folder))
+    return Stray(str(folder), is_certain=True, is_named=True, files=partial(_files, workspace, folder))
 
 
 def _files(workspace: Workspace, folder: Path) -> dict[str, File]:

@@ -35,6 +35,10 @@ class Workspace:
     is_named: bool = False
     #: The project from which it was found, where its host keeps it outside that project.
     project: Path | None = None
+    #: Where one command covers memories at several roots: what stands before this one's paths in a report,
+    #: and the folder in which a command covers them all again.
+    shown_as: str = ""
+    covered_from: Path | None = None
     _parsed: dict[tuple[str, str | File], Note] = field(default_factory=dict, repr=False, init=False)
     #: Empty until the disk is read, and then that first reading.
     _first_read: list[Memory] = field(default_factory=list, repr=False, init=False)
@@ -47,6 +51,21 @@ class Workspace:
     def folder(self) -> Path:
         """Memory's own folder, which tells it from the others at its root."""
         return self.root / self.layout.folder
+
+    @property
+    def name(self) -> str:
+        """What its owner calls it: its project's name or, for a host's own workspace, the host's."""
+        if self.project:
+            return self.project.name
+        is_hosts = any(part.startswith(".") for part in self.root.parts[-4:])
+        if not is_hosts:
+            return self.root.name
+        own = self.root.parent if self.root.name == "memory" else self.root
+        return self.layout.name if own.name.startswith(".") or own.name == "workspace" else own.name
+
+    def shown(self, path: str) -> str:
+        """Return a path of this memory as a report gives it."""
+        return self.shown_as + path
 
     @property
     def config(self) -> Config:
@@ -92,9 +111,15 @@ class Workspace:
         With `alone` off, the command also covers the other memories at its root.
         """
         folder = self.folder if self.others and alone else self.root
-        folder, caller, options = self.project or folder, self.site.caller, []
+        caller, options = self.site.caller, []
+        if not alone and self.covered_from:
+            folder = self.covered_from
+        elif self.project and not self.shown_as:
+            folder = self.project
         # From a subfolder the search would end at that subfolder, or at one memory among several.
-        needs_exact_folder = self.layout.is_vault or self.is_named or (self.others and not alone)
+        needs_exact_folder = (
+            self.layout.is_vault or self.is_named or (not alone and (self.others or self.covered_from))
+        )
         if caller != folder and (needs_exact_folder or not caller.is_relative_to(folder)):
             options += ["-C", self._from_caller(folder)]
         if self.is_named:
@@ -104,7 +129,8 @@ class Workspace:
     def spelled(self, remedy: Remedy) -> str:
         """The remedy as a command that runs from the caller's folder."""
         if remedy.program == "guardian":
-            return self.command(*remedy.arguments, alone=remedy.arguments[0] != "fix")
+            covers_all = remedy.arguments[0] == "fix" and self.covered_from != Path.home().resolve()
+            return self.command(*remedy.arguments, alone=not covers_all)
         options = [] if self.site.caller == self.root else ["-C", self._from_caller(self.root)]
         return shlex.join([remedy.program, *options, *remedy.arguments])
 

@@ -1,0 +1,56 @@
+"""What this machine and the remote last had in common, for each memory. It is the base of the next merge."""
+
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+
+from memory_guardian.store import journal
+from memory_guardian.store.journal import State
+from memory_guardian.store.snapshots import Store
+from memory_guardian.sync.mirror import Mirror
+from memory_guardian.workspace.atomic import write_whole
+
+_FORMAT = 1
+_MOST_UNDOS = 20
+
+
+@dataclass(frozen=True)
+class Base:
+    #: The memory's folder in the remote. Under another key, nothing is in common.
+    key: str = ""
+    #: The blob of each file, by its path.
+    blobs: dict[str, str] = field(default_factory=dict)
+    #: A snapshot that holds those files.
+    snapshot: str = ""
+    #: By the number of each operation that wrote incoming changes, the blobs that it replaced.
+    replaced: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def after_undos(self, store: Store) -> "Base":
+        """An undo of a sync takes the base back too. Otherwise it would look like a removal, and be sent."""
+        operations = journal.operations(store) if self.replaced else []
+        undone = [str(one.number) for one in reversed(operations) if one.state is State.UNDONE]
+        blobs = dict(self.blobs)
+        for number in undone:
+            blobs |= self.replaced.get(number, {})
+        rest = [pair for pair in self.replaced.items() if pair[0] not in undone][-_MOST_UNDOS:]
+        return replace(self, blobs={path: blob for path, blob in blobs.items() if blob}, replaced=dict(rest))
+
+
+@dataclass
+class Bases:
+    #: The remote's commit at the last sync.
+    commit: str = ""
+    #: By the path of memory's folder on this machine.
+    memories: dict[str, Base] = field(default_factory=dict)
+
+
+def read_bases(mirror: Mirror) -> Bases:
+    """Return the saved bases. Without any, the next sync joins both sides and removes nothing."""
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+        saved = json.loads((mirror.folder / "bases.json").read_bytes())
+        return Bases(saved["commit"], {folder: Base(**base) for folder, base in saved["memories"].items()})
+    return Bases()
+
+
+def save_bases(mirror: Mirror, bases: Bases) -> None:
+    write_whole(mirror.folder / "bases.json", json.dumps({"format": _FORMAT, **asdict(bases)}).encode())
