@@ -73,6 +73,7 @@ RULES = {
         Rule("memory-size", is_damage=False, is_quick=False),
         Rule("stale-session", is_damage=False, is_quick=False),
         Rule("frontmatter", is_damage=False, is_quick=True),
+        Rule("unportable-name", is_damage=False, is_quick=False),
         Rule("bulky-entry", is_damage=False, is_quick=False),
         Rule("session-date", is_damage=False, is_quick=False),
         Rule("session-name", is_damage=False, is_quick=False),
