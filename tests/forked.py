@@ -11,7 +11,7 @@ from memory_guardian.__main__ import main
 from memory_guardian.cli.app import COMMANDS
 from memory_guardian.rules import RULES
 
-_SERVER = multiprocessing.get_context("forkserver")
+_SERVER = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
 _SERVER.set_forkserver_preload(
     [
         *("git", "filelock", "pytest", "rapidfuzz.fuzz", "rich.console", "yaml"),
@@ -25,11 +25,11 @@ def run_forked(arguments, folder, stdin, prepare=None):
     """Like `subprocess.run`. The child calls `prepare` before it starts."""
     with tempfile.TemporaryDirectory() as scratch:
         streams = [Path(scratch, name) for name in ("in", "out", "err")]
-        streams[0].write_text(stdin, errors="replace")
+        streams[0].write_text(stdin, "utf-8", errors="replace")
         child = _SERVER.Process(target=_run, args=(arguments, folder, dict(os.environ), streams, prepare))
         child.start()
         child.join()
-        output, errors = (stream.read_text(errors="replace") for stream in streams[1:])
+        output, errors = (stream.read_text("utf-8", errors="replace") for stream in streams[1:])
         return subprocess.CompletedProcess(arguments, child.exitcode, output, errors)
 
 

@@ -66,7 +66,7 @@ class Workspace:
             input=stdin,
             env=os.environ | (env or {}),
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             errors="replace",
         )
         return _checked(done, code)

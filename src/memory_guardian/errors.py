@@ -1,8 +1,9 @@
 """The failures that a user can do something about."""
 
-import shlex
 import sys
 from importlib.util import find_spec
+
+from memory_guardian import shell
 
 
 class GuardianError(Exception):
@@ -42,4 +43,4 @@ def missing_extra(what: str, extra: str, *packages: str) -> GuardianError:
         command = ["uv", "pip", "install", "--python", sys.executable, *packages]
     else:
         command = [sys.executable, "-m", "pip", "install", *packages]
-    return GuardianError(f"{what} needs the extra memory-guardian[{extra}].", f"Run: {shlex.join(command)}")
+    return GuardianError(f"{what} needs the extra memory-guardian[{extra}].", f"Run: {shell.join(*command)}")

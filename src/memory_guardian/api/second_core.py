@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import IO, Any
@@ -57,7 +58,7 @@ def _receive(memory: Memory, view: _View, pipe: int, child: int | None) -> objec
     except (EOFError, pickle.UnpicklingError):
         return view(memory)
     finally:
-        if child:
+        if child and sys.platform != "win32":
             os.waitpid(child, os.WNOHANG)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-import shlex
+import shutil
 import subprocess
 import time
 from collections.abc import Callable, Sequence
@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, TypeVar
 
-from memory_guardian import INSIDE_A_REVIEWER
+from memory_guardian import INSIDE_A_REVIEWER, shell
 from memory_guardian.asking.brief import Answer, Brief, answer_in
 from memory_guardian.asking.named import Launch, launch_of
 from memory_guardian.errors import GuardianError
@@ -69,11 +69,9 @@ class Reviewer:
     def _run(self, text: str) -> str:
         """What the command prints when it is given this text."""
         try:
-            with TemporaryDirectory() as scratch:
+            with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
                 named = launch_of(self.command, Path(scratch))
-                launch = named or Launch(
-                    shlex.split(self.command, posix=os.name != "nt") or [""], self.folder
-                )
+                launch = named or _launch_of_command(self.command, self.folder)
                 said = _output_of(
                     launch, text.replace("@", r"\@") if launch.escapes_at else text, self.seconds
                 )
@@ -83,6 +81,13 @@ class Reviewer:
                 f"The reviewer `{self.command}` could not be started: {cause}.", "It is run without a shell."
             ) from None
         return re.sub(r"\\+@", "@", said) if launch.escapes_at else said
+
+
+def _launch_of_command(command: str, folder: Path) -> Launch:
+    """Windows finds a .cmd file only by its full name, and starts no program relative to another folder."""
+    program, *arguments = shell.split(command) or [""]
+    found = shutil.which(os.path.join(folder, program) if os.path.dirname(program) else program)
+    return Launch([found or program, *arguments], folder)
 
 
 def _output_of(launch: Launch, text: str, seconds: float) -> str:
@@ -97,8 +102,7 @@ def _output_of(launch: Launch, text: str, seconds: float) -> str:
         try:
             _wait(process, seconds, output, errors)
         finally:
-            process.kill()
-            process.wait()
+            _stop(process)
         output.seek(0)
         errors.seek(0)
         said, complaint = decode(output.read())[0], decode(errors.read())[0]
@@ -106,6 +110,22 @@ def _output_of(launch: Launch, text: str, seconds: float) -> str:
         last_words = wording.shorten(mask((complaint or said)[-4_000:])[-400:], 400) or "it said nothing"
         raise GuardianError(f"The reviewer failed with exit code {process.returncode}: {last_words}")
     return said
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """End a program that is still running, and those that it started: a .cmd file is only a wrapper."""
+    if process.poll() is not None:
+        return
+    import psutil
+
+    children = []
+    with suppress(psutil.Error):
+        children = psutil.Process(process.pid).children(recursive=True)
+    process.kill()
+    process.wait()
+    for child in children:
+        with suppress(psutil.Error):
+            child.kill()
 
 
 def _wait(process: subprocess.Popen[bytes], seconds: float, *streams: IO[bytes]) -> None:

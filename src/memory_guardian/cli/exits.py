@@ -18,7 +18,9 @@ def run(command: Callable[[], int]) -> int:
     gc.set_threshold(500_000, 50, 100)
     for stream in (sys.stdout, sys.stderr, sys.stdin):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows would use its legacy code page for a pipe, where agents and scripts expect UTF-8.
+            keeps_encoding = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding=None if keeps_encoding else "utf-8", errors="backslashreplace")
     try:
         return command()
     except LossyPlanError as error:

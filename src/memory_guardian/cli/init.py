@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from memory_guardian import shell
 from memory_guardian.api import agents, offers
 from memory_guardian.api import init as scaffold
 from memory_guardian.api.demo import make_demo
@@ -64,7 +65,7 @@ def init(
 def _make_demo(place: Place) -> None:
     make_demo(place.folder, place.today)
     commands = (
-        f"cd {shlex.quote(str(place.folder))}",
+        f"cd {shell.quote(str(place.folder))}",
         *(f"guardian {name}" for name in ("check", "fix", "recover", "promote")),
     )
     terminal.show(

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
+from memory_guardian import shell
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.relink import link_to
 from memory_guardian.edits.subjects import Fact, by_subject, shared_words
@@ -56,7 +57,7 @@ def _add(draft: Draft, path: str, title: str, sections: Mapping[str, Sequence[st
     if draft.note(path).why_unreadable:
         raise GuardianError(
             f"{path} {draft.note(path).why_unreadable}, so nothing can be added to it.",
-            f"Try: guardian recover {path}",
+            f"Try: guardian recover {shell.quote(path)}",
         )
     if not draft.note(path).text.strip():
         draft.append(path, [f"# {title}"])

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from memory_guardian import shell
 from memory_guardian.errors import GitError, GuardianError, UnreadableError
 from memory_guardian.git.repo import SUBMODULE, Repo
 from memory_guardian.memory.tree import File, blob_id
@@ -30,7 +31,8 @@ class OutOfSight:
         """Refuse to write where it cannot be known what would be replaced."""
         for path in paths:
             if path in self.sparse:
-                hint = f"Run: git sparse-checkout add {os.path.dirname(repo.full(path)) or repo.full(path)}"
+                wanted = os.path.dirname(repo.full(path)) or repo.full(path)
+                hint = f"Run: git sparse-checkout add {shell.quote(wanted)}"
                 raise GuardianError(f"Git tracks {path}, but this sparse checkout leaves it out.", hint)
             if folder := self.submodule_of(path):
                 hint = f"Run `git submodule update --init`, and then Guardian inside {folder}."

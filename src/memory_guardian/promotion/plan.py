@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from memory_guardian import shell
 from memory_guardian.analysis.health.size import active_lines, zone_of
 from memory_guardian.changes.finish import Finished, finish
 from memory_guardian.edits.archive import archive, delete, window_warning
@@ -102,7 +103,8 @@ def _about_credentials(
     if repo and holding and repo.listed([memory.layout.credentials_file]):
         path = memory.layout.credentials_file
         raise GuardianError(
-            f"Git tracks {path}, so no credential can be kept there.", f"Run: git rm --cached {path}"
+            f"Git tracks {path}, so no credential can be kept there.",
+            f"Run: git rm --cached {shell.quote(path)}",
         )
     if exposed := [
         n.path for n in holding if repo and history.ever_held(repo, n.path, [s.value for s in n.secrets])

@@ -1,12 +1,12 @@
 """A session's blocks as candidates for promotion, and the choices that are made about them."""
 
 import hashlib
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from memory_guardian import shell
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
@@ -106,7 +106,7 @@ def sessions_to_review(memory: Memory, paths: Sequence[str]) -> list[Note]:
     named = [note for note in offered if any(is_within(note.path, path) for path in paths)]
     for note in named:
         if note.flaw and note.path in paths:
-            hint = f"Save it as UTF-8, or find a readable version: guardian recover {shlex.quote(note.path)}"
+            hint = f"Save it as UTF-8, or find a readable version: guardian recover {shell.quote(note.path)}"
             raise GuardianError(f"{note.path} {note.flaw.cause}.", hint)
     return sorted(named, key=lambda note: -memory.age_of(note))
 

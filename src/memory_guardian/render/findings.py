@@ -1,12 +1,12 @@
 """A check as text: one screen for a report, and a refusal for the hook."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
+from memory_guardian import shell
 from memory_guardian.api.check import Verdict
 from memory_guardian.api.hooks import Refusal
 from memory_guardian.api.report import CheckReport
@@ -110,7 +110,8 @@ def refusal(refused: Refusal, *, verbose: bool) -> Iterator[Line]:
     else:
         yield "Repair first, `git add` the result, and commit again."
     allow = ",".join(sorted({finding.rule for finding in blocking}))
-    yield f"Only if the owner of this memory means it: GUARDIAN_ALLOW={allow} git commit ..."
+    command, *in_other_shells = shell.with_variable("GUARDIAN_ALLOW", allow, "git commit ...")
+    yield from (f"Only if the owner of this memory means it: {command}", *in_other_shells)
     if refused.so_far and refused.so_far.count > 1:
         yield from refusals_lines(refused.so_far)
 
@@ -128,7 +129,7 @@ def refusals_lines(refusals: Refusals) -> Iterator[Line]:
 
 def _during_a_merge(finding: Finding) -> Finding:
     """`recover` refuses to write now, so git must show the way."""
-    path = shlex.quote(finding.path)
+    path = shell.quote(finding.path)
     sides = f"`git diff HEAD -- {path}` and `git diff MERGE_HEAD -- {path}`"
     return (
         replace(finding, hint=f"Put back what {sides} show as removed.")
@@ -142,7 +143,7 @@ def aside(findings: Sequence[Finding]) -> Line:
     first = findings[0]
     more = f" and {len(findings) - 1} more" if len(findings) > 1 else ""
     # Once it is committed, `check` no longer sees a loss.
-    command = f"recover {shlex.quote(as_argument(first.path))}" if first.rule == "lost-content" else "check"
+    command = f"recover {shell.quote(as_argument(first.path))}" if first.rule == "lost-content" else "check"
     what = f": {first.message}" if first.rule == "lost-content" else ""
     place = wording.place(first.path, first.line)
     return f"guardian: {first.rule} in {place}{more}{what} (see `guardian {command}`)"

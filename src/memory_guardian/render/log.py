@@ -1,9 +1,9 @@
 """The log as text: day by day, a row for each note."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from memory_guardian import shell
 from memory_guardian.api.log import Log
 from memory_guardian.recovery.log import NoteChange
 from memory_guardian.render import terminal
@@ -34,7 +34,7 @@ def log_lines(log: Log, *, verbose: bool) -> Iterator[Line]:
     if is_cut:
         yield Styled("The figures count lines. --verbose shows every day and note.", "dim")
     if any(change.lost for change in log.changes):
-        yield f"To see which losses are damage: {log.command} recover --since {shlex.quote(log.since)}"
+        yield f"To see which losses are damage: {log.command} recover --since {shell.quote(log.since)}"
 
 
 def _by_note(changes: Sequence[NoteChange]) -> list[list[NoteChange]]:

@@ -1,8 +1,8 @@
 """The scan of history, and the list of snapshots, as text."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 
+from memory_guardian import shell
 from memory_guardian.changes.past import UNCOMMITTED
 from memory_guardian.memory.findings import as_argument
 from memory_guardian.recovery.events import Event, lines_missing
@@ -52,7 +52,7 @@ def scan_lines(
         ]
     if not missing:
         return
-    named = "".join(f" {shlex.quote(as_argument(path))}" for path in paths)
+    named = "".join(f" {shell.quote(as_argument(path))}" for path in paths)
     lines = lines_missing(missing)
     notes = wording.count(len({event.current_path for event in missing}), "note")
     yield Styled(
@@ -60,7 +60,7 @@ def scan_lines(
         "bold",
     )
     if lines:
-        narrowed = "".join(f" {shlex.quote(word)}" for word in narrowing) + named
+        narrowed = "".join(f" {shell.quote(word)}" for word in narrowing) + named
         yield "Bring it back and keep all later writing (add a PATH or --only REV to pick):"
         yield f"  {command} recover --lost{narrowed}"
         yield "Or accept that it is gone:"

@@ -35,12 +35,12 @@ def sync_lines(report: SyncReport, *, verbose: bool) -> Iterator[Line]:
                 f"{memory.name}: two machines changed the same text in {wording.listed(memory.conflicts)}.",
                 "yellow",
             )
-            yield f"  This machine's text stays, and the other is kept. See: guardian -C {shlex.quote(str(memory.folder))} check"
+            yield f"  This machine's text stays, and the other is kept. See: guardian -C {shell.quote(str(memory.folder))} check"
         for held in memory.held:
             yield Styled(f"{memory.name}: {held.path} is not synced, because {_FAULTS[held.rule]}.", "yellow")
             yield f"  Run: {held.command}"
     for one in report.left_out:
-        yield f"{one.name} {_LEFT_OUT[one.reason].format(folder=shlex.quote(str(one.folder)))}"
+        yield f"{one.name} {_LEFT_OUT[one.reason].format(folder=shell.quote(str(one.folder)))}"
     if report.waiting:
         yield f"Not on this machine yet: {wording.listed(report.waiting, 5)}."
         yield "  Once a project is here, start the agent or run `guardian sync` in its folder."

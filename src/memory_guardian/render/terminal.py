@@ -1,5 +1,6 @@
 """The one way out to a terminal. Whatever a note or a file name holds arrives there as text."""
 
+import errno
 import os
 import re
 import signal
@@ -42,6 +43,10 @@ def show(lines: Iterable[Line], *, err: bool = False) -> None:
     """Print lines to stdout or stderr, in colour only for a terminal."""
     stream = sys.stderr if err else sys.stdout
     colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    if colour and sys.platform == "win32":
+        from rich.console import detect_legacy_windows
+
+        colour = not detect_legacy_windows()  # the old console prints colour codes as text
     write(as_text(lines, colour=colour), stream)
 
 
@@ -58,8 +63,10 @@ def write(text: str, stream: TextIO | None = None) -> None:
     try:
         stream.write(text)
         stream.flush()
-    except BrokenPipeError:  # the reader has seen enough; the exit code should still tell the truth
-        discard(stream)
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows calls a closed pipe an invalid argument
+            raise
+        discard(stream)  # the reader has seen enough; the exit code should still tell the truth
 
 
 def discard(stream: TextIO) -> None:
@@ -135,7 +142,7 @@ def working(label: str) -> Iterator[None]:
 
     It starts no thread, so it can fork.
     """
-    if not sys.stderr.isatty() or not hasattr(signal, "setitimer") or os.environ.get("TERM") == "dumb":
+    if sys.platform == "win32" or not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         yield
         return
     seconds = count(1)

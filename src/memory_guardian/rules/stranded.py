@@ -12,10 +12,10 @@ from any snapshot in the repository. Otherwise copy the credentials file from th
 """
 
 import posixpath
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from memory_guardian import shell
 from memory_guardian.analysis.pointers import without_values
 from memory_guardian.edits.adopt import adopt, line_digest
 from memory_guardian.edits.draft import Draft
@@ -45,7 +45,7 @@ def find(memory: Memory) -> Iterator[Finding]:
             "stranded", Severity.WARNING, memory.layout.main, said, hint, identity=stray.folder, remedy=remedy
         )
         if stray.is_this_one:
-            command = shlex.join(["guardian", *remedy.arguments])
+            command = shell.join("guardian", *remedy.arguments)
             finding = replace(
                 finding,
                 message="its project's folder is gone",

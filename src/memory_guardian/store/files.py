@@ -1,10 +1,12 @@
 """Change one note so that a kill, a full disk or an agent writing meanwhile loses nothing."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from memory_guardian.memory.tree import File
-from memory_guardian.workspace.atomic import ChangedError, create, exchange
+from memory_guardian.workspace.atomic import ChangedError, create, exchange, put_back
 from memory_guardian.workspace.disk import BINARY, read_bytes, read_exact
 
 
@@ -33,8 +35,9 @@ def replace(draft: Path, path: Path, expected: File, aside: Path) -> None:
     exchange(draft, path)
     try:
         os.rename(draft, aside)
-    except OSError:
-        exchange(draft, path)
+    except BaseException:
+        if os.path.lexists(draft):
+            exchange(draft, path)
         raise
     old = _data(aside)
     if not old.startswith(expected.data):
@@ -50,7 +53,7 @@ def move(path: Path, target: Path) -> None:
     """The same file under another name, so that whatever an agent still writes to it arrives there too."""
     target.parent.mkdir(parents=True, exist_ok=True)
     create(path, target)
-    if not os.path.lexists(path):  # a file system without hard links has renamed it
+    if not os.path.lexists(path):  # it was renamed, not linked
         return
     if not os.path.samestat(path.lstat(), target.lstat()):
         target.unlink()
@@ -60,14 +63,27 @@ def move(path: Path, target: Path) -> None:
 
 def remove(path: Path, expected: File, aside: Path) -> None:
     """Move it aside first and look afterwards: only then is it sure what was removed."""
-    os.rename(path, aside)
-    if _data(aside) == expected.data:
-        return
     try:
+        os.rename(path, aside)
+        if _data(aside) == expected.data:
+            return
         create(aside, path)
     except ChangedError:  # the agent has already begun a new file of that name
         append(path, read_bytes(aside))
+    except BaseException:
+        put_back(aside, path)
+        raise
     raise ChangedError(path)
+
+
+@contextmanager
+def naming(note: Path) -> Iterator[None]:
+    """Have an error from the system name the note, and not a temporary file that stood in for it."""
+    try:
+        yield
+    except OSError as error:
+        error.filename, error.filename2 = str(note), None
+        raise
 
 
 def _data(path: Path) -> bytes:

@@ -2,7 +2,7 @@
 
 import os
 
-from memory_guardian import INSIDE_A_REVIEWER
+from memory_guardian import INSIDE_A_REVIEWER, shell
 from memory_guardian.edits.plan import Plan, require_declared
 from memory_guardian.errors import GuardianError, UnreadableError
 from memory_guardian.git import staging
@@ -79,7 +79,8 @@ def _require_plain_folder(workspace: Workspace, folder: str) -> None:
         raise GuardianError(f"{folder} is a symbolic link, and Guardian never writes through one.", hint)
     if os.path.lexists(path / ".git"):
         raise GuardianError(
-            f"{folder} is a nested repository or a submodule.", f"Run Guardian inside it: guardian -C {path}"
+            f"{folder} is a nested repository or a submodule.",
+            f"Run Guardian inside it: guardian -C {shell.quote(str(path))}",
         )
     if path.exists() and not path.is_dir():
         raise GuardianError(
@@ -92,5 +93,5 @@ def require_ignored(workspace: Workspace, path: str) -> None:
     if workspace.repo:
         staging.exclude(workspace.repo, path)
         if not workspace.repo.ignored_among([path]):
-            hint = f"Run `git rm --cached {path}`, and remove any ! rule for it from .gitignore."
+            hint = f"Run `git rm --cached {shell.quote(path)}`, and remove any ! rule for it from .gitignore."
             raise GuardianError(f"Git does not ignore {path}, so no credential was written to it.", hint)

@@ -149,11 +149,13 @@ def _write(
         for index, change in _in_safe_order(numbered):
             if change.path in private and change.after:
                 require_ignored(store.workspace, change.path)
-            _write_one(root / change.path, change, scratch / f"{index}.new", scratch / str(index))
+            with files.naming(root / change.path):
+                _write_one(root / change.path, change, scratch / f"{index}.new", scratch / str(index))
             done.append(change)
     for change in changes:
         if change.moved_from and change.path not in with_new_bytes:
-            files.move(root / change.moved_from, root / change.path)
+            with files.naming(root / change.moved_from):
+                files.move(root / change.moved_from, root / change.path)
             done += [change, by_path[change.moved_from]]
     for folder in {(root / change.path).parent for change in changes}:
         atomic.sync_folder(folder)

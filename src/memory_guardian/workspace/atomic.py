@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -59,12 +60,19 @@ def write_new(path: Path, data: bytes, mode: int = REGULAR) -> bool:
 
 
 def create(draft: Path, path: Path) -> None:
-    """A hard link fails if the name has been taken meanwhile, where a rename would overwrite."""
+    """Give a file a name that must be free. It may keep its old name as well.
+
+    A hard link fails if the name has been taken meanwhile, where a rename would overwrite. On Windows a
+    rename never overwrites, and a second name could not be removed while the file is open or read-only.
+    """
     try:
-        hard_link(draft, path)
+        if sys.platform == "win32":
+            os.rename(draft, path)
+        else:
+            os.link(draft, path, follow_symlinks=False)
     except FileExistsError:
         raise ChangedError(path) from None
-    except OSError:  # a file system without hard links
+    except (OSError, NotImplementedError):  # a system without hard links
         if os.path.lexists(path):
             raise ChangedError(path) from None
         os.rename(draft, path)
@@ -75,25 +83,32 @@ def exchange(one: Path, other: Path) -> None:
 
     Elsewhere `other` is absent for a moment, and a save in that moment raises.
     """
-    import ctypes
-
-    system, names = ctypes.CDLL(None) if os.name == "posix" else None, (os.fsencode(one), os.fsencode(other))
-    if (
-        system
-        and hasattr(system, "renameat2")
-        and system.renameat2(_HERE, names[0], _HERE, names[1], _SWAP) == 0
-    ):
-        return
-    if system and hasattr(system, "renamex_np") and system.renamex_np(*names, _SWAP) == 0:
+    if _swap_in_one_step(os.fsencode(one), os.fsencode(other)):
         return
     spare = one.with_name(f"{one.name}.swap")
-    os.rename(other, spare)
     try:
+        os.rename(other, spare)
         create(one, other)
-    except OSError:
-        create(spare, other)
+    except BaseException:
+        put_back(spare, other)
         raise
     os.replace(spare, one)
+
+
+def _swap_in_one_step(one: bytes, other: bytes) -> bool:
+    """False where the system or the file system cannot."""
+    import ctypes
+
+    system = ctypes.CDLL(None) if os.name == "posix" else None
+    if system and hasattr(system, "renameat2"):
+        return bool(system.renameat2(_HERE, one, _HERE, other, _SWAP) == 0)
+    return bool(system and hasattr(system, "renamex_np") and system.renamex_np(one, other, _SWAP) == 0)
+
+
+def put_back(aside: Path, path: Path) -> None:
+    """After a failure, return a file that was moved aside to its name, unless another file has that name."""
+    if os.path.lexists(aside) and not os.path.lexists(path):
+        os.rename(aside, path)
 
 
 def sync_folder(folder: Path) -> None:
@@ -104,8 +119,3 @@ def sync_folder(folder: Path) -> None:
             os.fsync(handle)
         finally:
             os.close(handle)
-
-
-def hard_link(source: Path, name: Path) -> None:
-    """A second name for a file, or for a symbolic link itself."""
-    os.link(source, name, follow_symlinks=os.link not in os.supports_follow_symlinks)

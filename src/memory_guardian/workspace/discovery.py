@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import shlex
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from memory_guardian import hosts
+from memory_guardian import hosts, shell
 from memory_guardian.errors import GitError, GuardianError, NoMemoryError
 from memory_guardian.git.repo import Repo, find_top, open_repo
 from memory_guardian.hosts import aget, notes
@@ -271,7 +270,7 @@ def _below(place: Place) -> Workspace | None:
     ]
     if found[1:]:
         folders = [str(workspace.root.relative_to(place.folder)) for workspace in found]
-        hint = f"Add `-C {shlex.quote(folders[0])}` after `guardian`, or run: guardian check --all"
+        hint = f"Add `-C {shell.quote(folders[0])}` after `guardian`, or run: guardian check --all"
         raise NoMemoryError(f"There is memory in {wording.listed(folders)}.", hint)
     return found[0] if found else None
 

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,6 +20,9 @@ from memory_guardian.text.paths import folders_above, is_markdown
 
 BINARY = getattr(os, "O_BINARY", 0)
 _NO_ATIME = getattr(os, "O_NOATIME", 0)
+_FOLDER_ONLY = getattr(os, "O_DIRECTORY", 0)
+#: Windows has no permission bits, and Python makes up 666, or 777 for a program. Git says 644 for both.
+_MADE_UP_BITS = 0o133 if sys.platform == "win32" else 0
 
 
 @dataclass
@@ -38,7 +42,7 @@ def read_bytes(path: Path | str) -> bytes:
 def read_exact(path: Path) -> File | None:
     """One file as it is now, a link as a link."""
     try:
-        mode = path.lstat().st_mode
+        mode = path.lstat().st_mode & ~_MADE_UP_BITS
     except (FileNotFoundError, NotADirectoryError):
         return None
     if not stat.S_ISREG(mode) and not stat.S_ISLNK(mode):
@@ -147,7 +151,7 @@ def _names(folder: Path) -> list[tuple[str, bool]]:
         except OSError:  # a link that leads to itself
             return False
 
-    handle = _open(folder, os.O_DIRECTORY) if _NO_ATIME else None
+    handle = _open(folder, _FOLDER_ONLY) if _NO_ATIME else None
     try:
         with os.scandir(str(folder) if handle is None else handle) as entries:
             return [(entry.name, is_folder(entry)) for entry in entries]
@@ -178,7 +182,7 @@ def _file(path: str, config: Config, follow_links: bool, real_tops: Sequence[str
     if stat.S_ISLNK(facts.st_mode):
         leads_into_memory = any(Path(os.path.realpath(path)).is_relative_to(top) for top in real_tops)
         if not follow_links or (leads_into_memory and os.path.exists(path)):
-            return file_of(os.fsencode(os.readlink(path)), facts.st_mode)
+            return file_of(os.fsencode(os.readlink(path)), facts.st_mode & ~_MADE_UP_BITS)
         try:
             facts = os.stat(path)
         except OSError:
@@ -190,7 +194,7 @@ def _file(path: str, config: Config, follow_links: bool, real_tops: Sequence[str
         read = _refusal(
             f"is {wording.size(facts.st_size)}, past the limit of {wording.size(limit)} (limits.file_mb)"
         )
-    return File(read, facts.st_mode, known_size=facts.st_size, modified=facts.st_mtime)
+    return File(read, facts.st_mode & ~_MADE_UP_BITS, known_size=facts.st_size, modified=facts.st_mtime)
 
 
 def _read(path: str) -> bytes:

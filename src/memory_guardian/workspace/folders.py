@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import unicodedata
+from contextlib import suppress
 from pathlib import Path
 
 _APP = "memory-guardian"
@@ -14,7 +16,7 @@ def state_folder(root: Path, folder: str) -> Path:
     """For what must last: snapshots of memory outside git, and the record of reads."""
     from platformdirs import user_state_path
 
-    return user_state_path(_APP, appauthor=False) / key_of(str(root / folder))
+    return _folder_for(root, folder, user_state_path(_APP, appauthor=False))
 
 
 def user_state(name: str) -> Path:
@@ -33,7 +35,7 @@ def user_settings(name: str) -> Path:
 
 def cache_folder(root: Path, folder: str) -> Path:
     """For what can be built again: the search index."""
-    return cache_root() / key_of(str(root / folder))
+    return _folder_for(root, folder, cache_root())
 
 
 def cache_root() -> Path:
@@ -45,6 +47,31 @@ def cache_root() -> Path:
 def key_of(text: str) -> str:
     """A short name that stands for any text, for use as a folder name."""
     return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
+
+
+def _folder_for(root: Path, folder: str, parent: Path) -> Path:
+    """One folder for all spellings of a root. One that an earlier release made for this spelling is kept."""
+    as_typed = parent / key_of(str(root / folder))
+    return as_typed if as_typed.exists() else parent / key_of(str(_as_on_disk(root) / folder))
+
+
+def _as_on_disk(path: Path) -> Path:
+    """The path as its folders list it. macOS ignores letter case and the form of accents, and `resolve`
+    keeps what was typed.
+    """
+    if path == path.parent:
+        return path
+    parent = _as_on_disk(path.parent)
+    with suppress(OSError):
+        wanted = _folded(path.name)
+        for name in sorted(name for name in os.listdir(parent) if _folded(name) == wanted):
+            if os.path.samefile(parent / name, path):
+                return parent / name
+    return parent / path.name
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def bundled(name: str) -> Path:

@@ -1,12 +1,12 @@
 """One memory: where it is, its states as values, and how a command names it."""
 
-import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, cached_property
 from pathlib import Path
 
+from memory_guardian import shell
 from memory_guardian.errors import GitError
 from memory_guardian.git.repo import Repo
 from memory_guardian.memory.findings import Finding, Remedy, as_argument
@@ -124,7 +124,7 @@ class Workspace:
             options += ["-C", self._from_caller(folder)]
         if self.is_named:
             options += ["--layout", self.layout.name]
-        return shlex.join(["guardian", *options, *arguments])
+        return shell.join("guardian", *options, *arguments)
 
     def spelled(self, remedy: Remedy) -> str:
         """The remedy as a command that runs from the caller's folder."""
@@ -132,7 +132,7 @@ class Workspace:
             covers_all = remedy.arguments[0] == "fix" and self.covered_from != Path.home().resolve()
             return self.command(*remedy.arguments, alone=not covers_all)
         options = [] if self.site.caller == self.root else ["-C", self._from_caller(self.root)]
-        return shlex.join([remedy.program, *options, *remedy.arguments])
+        return shell.join(remedy.program, *options, *remedy.arguments)
 
     def _from_caller(self, folder: Path) -> str:
         caller = self.site.caller
@@ -150,16 +150,14 @@ class Workspace:
         )
         return [
             f"{folder} is a submodule, so text lost there is not seen from here. Guard it by itself: "
-            + shlex.join(
-                [
-                    "guardian",
-                    "-C",
-                    self._from_caller(self.root / folder),
-                    "--layout",
-                    "notes",
-                    "hook",
-                    "install",
-                ]
+            + shell.join(
+                "guardian",
+                "-C",
+                self._from_caller(self.root / folder),
+                "--layout",
+                "notes",
+                "hook",
+                "install",
             )
             for folder in folders
         ]
