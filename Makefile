@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-hosts dev lint docs
+.PHONY: demo test test-hosts test-windows dev lint docs
 
 demo: .venv/has-base
 	@rm -rf .demo && $(BIN)/guardian init --demo .demo >/dev/null
@@ -18,6 +18,13 @@ test-hosts: .venv/has-test
 	tests/hosts/install .hosts
 	tests/hosts/run .hosts
 
+# Runs the README's commands and the tests in TESTS under Wine, with Windows builds of Python and git, which
+# are kept in WINDOWS. Needs Debian 12 and micromamba.
+WINDOWS ?= .windows
+test-windows: .venv/has-base
+	tests/windows/install $(WINDOWS)
+	tests/windows/run $(WINDOWS) $(TESTS)
+
 # Also installs what the tests of search, the graph and the pre-commit framework need.
 dev: .venv/has-dev
 
@@ -25,6 +32,8 @@ lint: .venv/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
+	$(BIN)/mypy --strict src --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --strict src --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports
 
 docs: .venv/has-base

@@ -1,0 +1,91 @@
+"""The README's commands, typed into cmd.exe, in a sample workspace whose path has a space and an accent."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+from support import PROJECT, Workspace
+
+NOTE = "memory/permanent/user-system.md"
+
+
+@pytest.fixture
+def demo(tmp_path):
+    Workspace(tmp_path).run(["guardian", "init", "--demo", "café notes"])
+    return Workspace(tmp_path / "café notes")
+
+
+def typed(ws, line, **options):
+    return ws.run(f"cmd /d /c {line}", **options).said
+
+
+def test_the_examples_print_the_lines_that_they_show(demo):
+    """Git cannot start a hook without sh, so each commit runs the hook's command itself."""
+    examples = re.findall(r"(?ms)^```console\n(.*?)^```", (PROJECT / "README.md").read_text("utf-8"))
+    for step in re.split(r"(?m)^\$ ", "".join(examples))[1:]:
+        command, *shown = step.splitlines()
+        command = command.replace("; git commit", " && guardian hook run pre-commit . && git commit -n")
+        said = typed(demo, command, stdin="q\n", code=int("Guardian stopped" in step))
+        for line in shown:
+            assert line.removesuffix("...") in said, command
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("guardian", 0),
+        ("guardian --help", 0),
+        ("guardian init", 0),
+        ("guardian check", 1),
+        ("guardian status", 0),
+        ("guardian search invoice", 0),
+        ("guardian audit --format brief", 0),
+        ("guardian promote --format brief", 0),
+        ("guardian snapshot && guardian snapshot list", 0),
+        ("guardian init --agent claude-code --yes", 0),
+        ("guardian hook install --mend && guardian hook status && guardian hook uninstall", 0),
+    ],
+)
+def test_a_command_runs(demo, line, code):
+    assert typed(demo, line, code=code)
+
+
+@pytest.mark.parametrize("line", ["fix", "promote --archive", "recover --lost", "recover --to 2026-03-17"])
+def test_undo_restores_every_byte(demo, line):
+    before = demo.state()
+    typed(demo, f"guardian {line} --yes")
+    assert demo.state() != before
+    typed(demo, "guardian undo --yes")
+    assert demo.state() == before
+
+
+def test_the_refusal_shows_how_to_allow_a_loss_in_cmd(demo):
+    hook = "guardian hook run pre-commit ."
+    said = typed(demo.stage({NOTE: "- Likes tea.\n"}), hook, code=1)
+    printed = re.search(r"In cmd: (.*)", said)[1]
+    assert "Guardian stopped" not in typed(demo, printed.replace("git commit ...", hook))
+
+
+def test_the_watcher_reports_an_overwrite(demo):
+    pipe = subprocess.PIPE
+    command = [sys.executable, "-m", "memory_guardian", "watch", "--mend"]
+    with subprocess.Popen(command, cwd=demo.root, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT) as watch:
+        try:
+            next(line for line in watch.stdout if b"Watching" in line)
+            demo.write({NOTE: "- Likes tea.\n"})
+            assert any(NOTE.encode() in line for line in watch.stdout)
+        finally:
+            watch.kill()
+
+
+def test_the_mcp_server_answers(demo):
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})
+    pipe = subprocess.PIPE
+    with subprocess.Popen(["guardian", "mcp"], cwd=demo.root, stdin=pipe, stdout=pipe, stderr=pipe) as server:
+        server.stdin.write(f"{request}\n".encode())
+        server.stdin.flush()
+        assert "tools" in json.loads(server.stdout.readline())["result"]["capabilities"]
