@@ -8,15 +8,19 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
+from datetime import date
 from functools import partial
 
 import psutil
 import pytest
-from support import GUARDIAN, LOG, Workspace, found, log
+from support import GUARDIAN, LOG, TODAY, Workspace, found, log
 from systems import break_step, hold_open, refuse_links
 
 from memory_guardian import shell
+from memory_guardian.store.snapshots import store_of
 from memory_guardian.workspace import folders
+from memory_guardian.workspace.discovery import Place, discover
 
 ON_WINDOWS = sys.platform == "win32"
 ODD_NAMES = ["a b", "O'Neill", "a&b", "a,b", "(a)", "@a", "#a", "a;b", "日記", "~", ""]
@@ -168,6 +172,23 @@ def test_a_store_that_was_made_under_the_typed_spelling_is_still_found(spellings
     earlier = folders.state_folder(listed, "").with_name(folders.key_of(str(typed)))
     earlier.mkdir(parents=True)
     assert folders.state_folder(typed, "") == earlier
+
+
+def store_in_git(root):
+    """The store of a root as it was typed. Discovery would follow the link that stands in for macOS."""
+    workspace = discover(Place(root, date.fromisoformat(TODAY), root))
+    return store_of(replace(workspace, site=replace(workspace.site, root=root)))
+
+
+def test_two_spellings_of_a_folder_inside_a_repository_share_one_store(spellings):
+    listed, typed = spellings
+    Workspace(listed).write({"SOUL.md": "", "MEMORY.md": "# Memory\n"}).git("init", "-q", "..")
+    store = store_in_git(typed)
+    assert store.workspace.repo.prefix == "Notes/"
+    assert store.path == store_in_git(listed).path
+    earlier = store.path.with_name(folders.key_of(":notes/memory") + ".git")
+    earlier.mkdir(parents=True)
+    assert store_in_git(typed).path == earlier
 
 
 def test_two_folders_that_differ_only_in_case_have_a_store_each(tmp_path):

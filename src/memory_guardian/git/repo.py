@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from memory_guardian.errors import GuardianError
 from memory_guardian.git.command import Git, nul_separated
+from memory_guardian.git.spelling import as_on_disk
 
 SUBMODULE = 0o160000
 _UNFINISHED = {
@@ -235,7 +236,7 @@ def open_repo(root: Path) -> Repo | None:
     git = Git(top)
     asked = ("--git-dir", "--git-common-dir", "--show-object-format", "--is-shallow-repository")
     git_dir, common_dir, object_format, shallow = git.text("rev-parse", *asked).split("\n")
-    prefix = "" if root == top else root.relative_to(top).as_posix() + "/"
+    prefix = "" if root == top else "/".join(as_on_disk(root).parts[len(top.parts) :]) + "/"
     return Repo(
         git, prefix, (top / git_dir).resolve(), (top / common_dir).resolve(), object_format, shallow == "true"
     )

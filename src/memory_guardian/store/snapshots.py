@@ -190,8 +190,13 @@ def store_of(workspace: Workspace) -> Store:
         return Store(workspace.state_folder / "snapshots.git", workspace)
     # Under the common dir, so that it outlives a linked worktree; keyed so that it survives moving the clone.
     worktree = "" if repo.git_dir == repo.common_dir else repo.git_dir.name
-    key = folders.key_of(f"{worktree}:{repo.full(workspace.layout.folder)}")
-    path = repo.common_dir / "guardian" / f"{key}.git"
+    # Earlier releases used the folder as it was typed, which on macOS may differ in letter case.
+    typed = Path(os.path.relpath(workspace.folder, repo.git.folder)).as_posix()
+    as_typed, as_listed = (
+        repo.common_dir / "guardian" / (folders.key_of(f"{worktree}:{folder}") + ".git")
+        for folder in (typed, repo.full(workspace.layout.folder))
+    )
+    path = as_typed if as_typed.exists() else as_listed
     if not path.exists() and (earlier := workspace.state_folder / "snapshots.git").exists():
         return Store(earlier, workspace)  # taken before `git init`
     return Store(path, workspace)

@@ -2,9 +2,9 @@
 
 import hashlib
 import os
-import unicodedata
-from contextlib import suppress
 from pathlib import Path
+
+from memory_guardian.git.spelling import as_on_disk
 
 _APP = "memory-guardian"
 
@@ -52,26 +52,7 @@ def key_of(text: str) -> str:
 def _folder_for(root: Path, folder: str, parent: Path) -> Path:
     """One folder for all spellings of a root. One that an earlier release made for this spelling is kept."""
     as_typed = parent / key_of(str(root / folder))
-    return as_typed if as_typed.exists() else parent / key_of(str(_as_on_disk(root) / folder))
-
-
-def _as_on_disk(path: Path) -> Path:
-    """The path as its folders list it. macOS ignores letter case and the form of accents, and `resolve`
-    keeps what was typed.
-    """
-    if path == path.parent:
-        return path
-    parent = _as_on_disk(path.parent)
-    with suppress(OSError):
-        wanted = _folded(path.name)
-        for name in sorted(name for name in os.listdir(parent) if _folded(name) == wanted):
-            if os.path.samefile(parent / name, path):
-                return parent / name
-    return parent / path.name
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFD", name).casefold()
+    return as_typed if as_typed.exists() else parent / key_of(str(as_on_disk(root) / folder))
 
 
 def bundled(name: str) -> Path:
