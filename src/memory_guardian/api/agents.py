@@ -1,20 +1,27 @@
-"""`init --agent`: put the agent hook and the skill into a host, and take a first snapshot."""
+"""`init --agent`: add the agent hook and the skill to a host, and remove them again."""
 
 import hashlib
+import os
 import sys
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from memory_guardian.api import init
 from memory_guardian.api.agent_events import memories_of_session
-from memory_guardian.errors import NoMemoryError
+from memory_guardian.errors import GitError, GuardianError, NoMemoryError
 from memory_guardian.git import staging
 from memory_guardian.git.repo import find_top, open_repo
 from memory_guardian.hosts import HOSTS
+from memory_guardian.hosts.entries import SAFE_COMMANDS, with_entries, without_entries
 from memory_guardian.hosts.host import Adapter, Kit
+from memory_guardian.hosts.settings_text import SettingsFile, edited
+from memory_guardian.store import settings_undo
 from memory_guardian.store.retention import take_snapshot
 from memory_guardian.store.snapshots import store_of
+from memory_guardian.text.paths import ignore_rule
 from memory_guardian.workspace import atomic, discovery, disk, folders
 from memory_guardian.workspace.discovery import Place
 
@@ -25,18 +32,17 @@ _RELEASED_SKILLS = (
     "4c1ef124f9c99146f933a774ae195b0d4b50192b85e566a692a45e2539d6d609",
     "3a503798d52c3a07224bcafbf9c52966ff59e7744ba1fd67a52750179af7d467",
 )
-#: These read, or only put text back.
-_SAFE = (
-    *("check", "check *", "status", "explain *", "log", "log *", "search *"),
-    *("recover", "recover --lost *", "fix --dry-run", "promote --format brief", "audit --format brief"),
-)
+#: The folders that setting up may create. Each is removed with the last file in it.
+_CREATED_FOLDERS = ("memory-guardian", "skills", "guardian-plugin", ".claude", ".codex", ".gemini", ".hermes")
 
 
 @dataclass(frozen=True)
 class FileChange:
+    """One file's bytes before and after, where None stands for no file."""
+
     path: Path
     before: bytes | None
-    after: bytes
+    after: bytes | None
     says: str
 
 
@@ -46,13 +52,24 @@ class AgentSetup:
 
     place: Place
     changes: tuple[FileChange, ...]
+    #: The settings files that get Guardian's entries, and the files that git should ignore.
+    settings: tuple[SettingsFile, ...]
     private: tuple[Path, ...]
     next_step: str
 
 
+@dataclass(frozen=True)
+class AgentRemoval:
+    """What would take Guardian out of the hosts, waiting for someone to confirm it."""
+
+    changes: tuple[FileChange, ...]
+    #: A sentence for each thing that the owner must remove, such as a plugin.
+    steps: tuple[str, ...]
+
+
 def propose_setup(place: Place, host: str) -> AgentSetup:
-    """Only what is missing, or out of date."""
-    adapter, files = ADAPTERS[host], dict[Path, tuple[bytes, str]]()
+    """Return the changes that add whatever the host lacks, or has in an older version."""
+    adapter, files = ADAPTERS[host], dict[Path, tuple[bytes | None, str]]()
     top = find_top(place.folder.resolve()) or place.folder.resolve()
     if adapter.has_workspace:
         workspace = init.workspace_to_set_up(_workspace_place(place, host), host)
@@ -63,25 +80,22 @@ def propose_setup(place: Place, host: str) -> AgentSetup:
     hook = (sys.executable, "-P", "-m", "memory_guardian", "hook", "agent")
     setup = adapter.setup(top, Kit(hook, _safe_commands(place), folders.bundled(f"templates/{host}")))
     skill = _read(setup.skill)
-    if skill is None or hashlib.sha256(skill).hexdigest() in _RELEASED_SKILLS:
+    if skill is None or _is_unedited_skill(skill):
         files[setup.skill] = (folders.bundled(_SKILL).read_bytes(), "the skill")
-    changes = (
-        FileChange(path.resolve(), _read(path), *new) for path, new in (files | dict(setup.files)).items()
-    )
-    return AgentSetup(
-        place, tuple(c for c in changes if c.before != c.after), tuple(setup.private), setup.next_step
-    )
+    for file, (entries, says) in setup.entries.items():
+        files[file.path] = (edited(file, _read(file.path), partial(with_entries, entries=entries)), says)
+    files.update(setup.files)
+    changes = (FileChange(path.resolve(), _read(path), *new) for path, new in files.items())
+    needed = tuple(change for change in changes if change.before != change.after)
+    return AgentSetup(place, needed, tuple(setup.entries), tuple(setup.private), setup.next_step)
 
 
 def apply_setup(setup: AgentSetup) -> int:
-    """Write it, and return the number of memories of which there now is a snapshot."""
-    for change in setup.changes:
-        if _read(change.path) != change.before:
-            raise atomic.ChangedError(change.path)
-        if change.before is None:
-            atomic.write_new(change.path, change.after)
-        else:
-            atomic.write_whole(change.path, change.after, change.path.stat().st_mode)
+    """Write the changes, snapshot each memory that the hook guards, and return the number of those."""
+    originals = {file: _stripped(file) for file in setup.settings}
+    _write(setup.changes)
+    for file, original in originals.items():
+        settings_undo.record(file.path.resolve(), original, _stripped(file))
     for path in setup.private:
         if repo := open_repo(path.parent):
             staging.exclude(repo, path.name)
@@ -91,8 +105,87 @@ def apply_setup(setup: AgentSetup) -> int:
     return len(memories)
 
 
+def propose_removal(*tops: Path, of_user: bool = False) -> AgentRemoval:
+    """Return the changes that remove Guardian's hooks, permissions, skills and MCP servers from every host.
+
+    They cover the projects and workspaces with these top folders. With `of_user`, or where one of those is
+    the home folder, they also cover the user's own settings.
+    """
+    roots = [top.resolve() for top in tops]
+    footprints = [host.project_footprint(root) for host in HOSTS.values() for root in roots]
+    if of_user or Path.home().resolve() in roots:
+        footprints += [host.user_footprint() for host in HOSTS.values()]
+    changes, steps = list[FileChange](), [step for one in footprints for step in one.steps]
+    for file in (file for one in footprints for file in one.settings):
+        try:
+            changes += _settings_removal(file)
+        except GuardianError as error:
+            steps.append(f"{error} Remove Guardian's entries from it by hand.")
+    for path in (path for one in footprints for path in one.skills):
+        if (skill := _read(path)) and _is_unedited_skill(skill):
+            changes.append(FileChange(path.resolve(), skill, None, "the skill"))
+        elif skill:
+            steps.append(f"{path} was edited, so it is kept. Delete it if you no longer need it.")
+    own = (path for one in footprints for path in one.files if path.is_file())
+    changes += [FileChange(path.resolve(), _read(path), None, "the plugin") for path in own]
+    return AgentRemoval(tuple({one.path: one for one in changes}.values()), tuple(dict.fromkeys(steps)))
+
+
+def apply_removal(removal: AgentRemoval) -> None:
+    """Write the changes, and remove the folders that they leave empty."""
+    _write(removal.changes)
+    for change in removal.changes:
+        settings_undo.discard(change.path)
+        with suppress(OSError):  # a folder that is not empty
+            folder = change.path.parent
+            while folder.name in _CREATED_FOLDERS:
+                folder.rmdir()
+                folder = folder.parent
+
+
+def _write(changes: Sequence[FileChange]) -> None:
+    if stale := [change.path for change in changes if _read(change.path) != change.before]:
+        raise atomic.ChangedError(stale[0])
+    for change in changes:
+        if change.after is None:
+            change.path.unlink()
+        elif change.before is None:
+            atomic.write_new(change.path, change.after)
+        else:
+            atomic.write_whole(change.path, change.after, change.path.stat().st_mode)
+
+
+def _settings_removal(file: SettingsFile) -> Iterator[FileChange]:
+    path, before = file.path.resolve(), _read(file.path)
+    if before and b"guardian" in before and (stripped := _stripped(file)) != before:
+        after = settings_undo.restored(path, stripped)
+        yield FileChange(path, before, after, "Guardian's hooks, permissions and MCP server")
+        if after is None:
+            yield from _exclusion_removal(path)
+
+
+def _stripped(file: SettingsFile) -> bytes | None:
+    return edited(file, _read(file.path), without_entries)
+
+
+def _exclusion_removal(path: Path) -> Iterator[FileChange]:
+    """Yield the change that takes this file out of git's info/exclude, if it is listed there."""
+    with suppress(GitError):
+        if repo := open_repo(path.parent):
+            file, rule = repo.git_path("info/exclude"), os.fsencode(ignore_rule(repo.full(path.name))) + b"\n"
+            if rule in (lines := (_read(file) or b"").splitlines(keepends=True)):
+                rest = b"".join(line for line in lines if line != rule)
+                yield FileChange(file, b"".join(lines), rest, f"the line that ignores {path.name}")
+
+
+def _is_unedited_skill(data: bytes) -> bool:
+    return (
+        hashlib.sha256(data).hexdigest() in _RELEASED_SKILLS or data == folders.bundled(_SKILL).read_bytes()
+    )
+
+
 def _workspace_place(place: Place, host: str) -> Place:
-    """Away from any memory and project, the host's own workspace is meant."""
+    """Return the workspace to set up. Outside any memory or project, that is the host's own."""
     folder = place.folder.resolve()
     homes = [home.resolve() for home in HOSTS[host].homes() if home.is_dir()]
     if own := next((home for home in homes if folder.is_relative_to(home)), None):
@@ -110,14 +203,14 @@ def _workspace_place(place: Place, host: str) -> Place:
 
 
 def _safe_commands(place: Place) -> list[str]:
-    """With each start that Guardian's own hints have for this project's memories."""
+    """Return the commands to allow, including `recover` as the hints spell it for each memory."""
     kept = discovery.project_memories(place.folder.resolve())
     memories = [
         *memories_of_session(place),
         *(discovery.as_layout(place, *pair, "") for pair in kept.items()),
     ]
     starts = dict.fromkeys(memory.command() for memory in memories)
-    return [f"guardian {command}" for command in _SAFE] + [
+    return [f"guardian {command}" for command in SAFE_COMMANDS] + [
         f"{start} recover --lost *" for start in starts if start != "guardian"
     ]
 

@@ -1,6 +1,5 @@
 """`guardian init`."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum

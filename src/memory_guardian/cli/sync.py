@@ -49,7 +49,7 @@ def sync(
 
 
 def _ask(place: Place, settings: SyncSettings, flags: WriteFlags) -> SyncSettings:
-    """Before the first sync with a remote, ask for the missing names, show what would be sent, and confirm."""
+    """Before the first sync with a remote, ask for missing names, show what would be sent, and confirm."""
     report = syncing.preview(place, settings)
     unnamed = [one for one in report.left_out if one.reason is Reason.UNNAMED and prompts.is_interactive()]
     for one in unnamed:

@@ -3,23 +3,23 @@
 import json
 import os
 import re
-import shlex
 import string
 import sys
 import unicodedata
 from array import array
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from functools import reduce
 from pathlib import Path
 from posixpath import join
-from typing import Any
 
-from memory_guardian.errors import GuardianError
+from memory_guardian.hosts.entries import has_hook
 from memory_guardian.hosts.host import (
+    CODE_PROJECT_FILES,
     LAYERS,
     SKILL,
     Adapter,
     Evidence,
+    Footprint,
     Host,
     Kit,
     Listing,
@@ -34,22 +34,12 @@ from memory_guardian.hosts.host import (
     table,
 )
 from memory_guardian.hosts.loading import cut_at_the_end
+from memory_guardian.hosts.settings_text import SettingsFile
 from memory_guardian.memory.caps import Cap
 from memory_guardian.memory.layout import Layout
 
 _INDEX_LINES, _INDEX_CHARS = 200, 25_000
 _LONGEST_SLUG = 200
-_OUR_HOOK = "guardian hook agent"
-_CODE_PROJECT = {
-    "src/",
-    "package.json",
-    "pyproject.toml",
-    "setup.py",
-    "Cargo.toml",
-    "go.mod",
-    "pom.xml",
-    "Gemfile",
-}
 
 
 def _layout(ls: Listing, folder: str) -> Layout:
@@ -62,7 +52,7 @@ def _layout(ls: Listing, folder: str) -> Layout:
         needs_index=True,
         unloaded_instructions=("GEMINI.md", *(["AGENTS.md"] if "CLAUDE.md" in ls("") else [])),
         is_marked_by_index=not folder.startswith(".claude"),
-        shares_root=not folder and not _CODE_PROJECT.isdisjoint(ls("")),
+        shares_root=not folder and not CODE_PROJECT_FILES.isdisjoint(ls("")),
         caps=(Cap(main, cut_at_the_end, _INDEX_CHARS, _INDEX_LINES),),
     )
 
@@ -219,44 +209,17 @@ def _setup(top: Path, kit: Kit) -> Setup:
     shared, local = folder / "settings.json", folder / "settings.local.json"
     groups = json.loads((kit.templates / "hooks/hooks.json").read_bytes())["hooks"]
     for handler in (handler for own in groups.values() for group in own for handler in group["hooks"]):
-        handler["command"] = shlex.join(kit.hook)
-    allowed = [f"Bash({command})" for command in kit.safe_commands]
-    says = f"`guardian hook agent` on {', '.join(groups)}, and leave to run the commands that lose nothing"
-    files = {
-        shared if is_users else local: (_with_hooks(shared if is_users else local, groups, allowed), says)
-    }
-    if not is_users and shared in _installed_in(top):
-        files[shared] = (_with_hooks(shared, {}, []), f"Guardian's hooks move to {local.name}")
+        handler["command"] = kit.shell_hook
+    added = {"hooks": groups, "permissions": {"allow": [f"Bash({one})" for one in kit.safe_commands]}}
+    says = (
+        f"`guardian hook agent` on {', '.join(groups)}, "
+        "and permission to run the read-only and restore commands"
+    )
+    entries = {SettingsFile(shared if is_users else local): (added, says)}
+    if not is_users and has_hook(read_settings(shared)):
+        entries[SettingsFile(shared)] = ({}, f"Guardian's hooks move to {local.name}")
     next_step = "It takes effect in Claude Code's next session."
-    return Setup(files, folder / SKILL, next_step, () if is_users else (local,))
-
-
-def _with_hooks(path: Path, groups: Mapping[str, list[Any]], allowed: Sequence[str]) -> bytes:
-    """The settings with these hooks in place of Guardian's earlier ones. All else is kept."""
-    before = path.read_bytes() if path.exists() else b""
-    try:
-        settings = json.loads(before) if before.strip() else {}
-        hooks = settings.setdefault("hooks", {})
-        for event in list(dict.fromkeys((*hooks, *groups))):
-            for group in hooks.get(event, []):
-                group["hooks"] = [hook for hook in group["hooks"] if _OUR_HOOK not in hook.get("command", "")]
-            hooks[event] = [group for group in hooks.get(event, []) if group["hooks"]] + groups.get(event, [])
-        settings["hooks"] = {event: own for event, own in hooks.items() if own}
-        if allowed:
-            rules = settings.setdefault("permissions", {}).setdefault("allow", [])
-            rules += [rule for rule in allowed if rule not in rules]
-    except (ValueError, AttributeError, TypeError, KeyError, RecursionError) as error:
-        cause = (
-            f"line {error.lineno}: {error.msg}"
-            if isinstance(error, json.JSONDecodeError)
-            else "it has another shape"
-        )
-        raise GuardianError(
-            f"{path} cannot be merged into ({cause}).", "Mend it, then run this again."
-        ) from None
-    if before.strip() and json.loads(before) == settings:
-        return before
-    return (json.dumps(settings, indent=2, ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+    return Setup(folder / SKILL, next_step, entries, private=() if is_users else (local,))
 
 
 def _installed_in(top: Path) -> list[Path]:
@@ -264,13 +227,34 @@ def _installed_in(top: Path) -> list[Path]:
     files = dict.fromkeys(
         (project / "settings.local.json", project / "settings.json", _claude_home() / "settings.json")
     )
+    return [file for file in files if _plugins_in(file) or has_hook(read_settings(file))]
 
-    def has_ours(settings: Mapping[str, Any]) -> bool:
-        plugins = table(settings.get("enabledPlugins")).items()
-        is_plugin_on = any(name.startswith("memory-guardian@") and is_on for name, is_on in plugins)
-        return is_plugin_on or _OUR_HOOK in str(settings.get("hooks"))
 
-    return [file for file in files if has_ours(read_settings(file))]
+def _plugins_in(settings: Path) -> list[str]:
+    """Return the full names under which these settings enable Guardian's plugin."""
+    plugins = table(read_settings(settings).get("enabledPlugins")).items()
+    return [name for name, is_on in plugins if re.fullmatch(r"memory-guardian@[\w.-]+", name) and is_on]
+
+
+def _project_footprint(top: Path) -> Footprint:
+    folder = _main_checkout(top) / ".claude"
+    scopes = {"local": folder / "settings.local.json", "project": folder / "settings.json"}
+    is_users = folder.resolve() == _claude_home().resolve()
+    return Footprint() if is_users else _footprint(folder, scopes, top / ".mcp.json")
+
+
+def _user_footprint() -> Footprint:
+    servers = home_folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"
+    return _footprint(_claude_home(), {"user": _claude_home() / "settings.json"}, servers)
+
+
+def _footprint(folder: Path, scopes: dict[str, Path], servers: Path) -> Footprint:
+    steps = [
+        f"To remove Claude Code's plugin, run: claude plugin uninstall {name} --scope {scope}"
+        for scope, file in scopes.items()
+        for name in _plugins_in(file)
+    ]
+    return Footprint([*map(SettingsFile, (*scopes.values(), servers))], [folder / SKILL], steps=steps)
 
 
 HOST = Host(
@@ -291,4 +275,6 @@ HOST = Host(
     strays=_strays,
     shared_memories=_subagents_of_user,
     adapter=Adapter(_setup, _installed_in),
+    project_footprint=_project_footprint,
+    user_footprint=_user_footprint,
 )

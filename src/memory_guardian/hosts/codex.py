@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from posixpath import join
 
-from memory_guardian.hosts.host import Evidence, Host, Listing, Marker, home_folder, layout_in
+from memory_guardian.hosts.host import Evidence, Footprint, Host, Listing, Marker, home_folder, layout_in
 from memory_guardian.hosts.loading import CutInTheMiddle
+from memory_guardian.hosts.settings_text import SettingsFile, Syntax
 from memory_guardian.memory.caps import Cap
 from memory_guardian.memory.layout import Layout
 
@@ -44,4 +45,7 @@ HOST = Host(
     homes=lambda: [home for home in [home_folder("CODEX_HOME", ".codex")] if (home / "memories").is_dir()],
     below=(".codex", "codex"),
     replaces_hooks=True,
+    user_footprint=lambda: Footprint(
+        [SettingsFile(home_folder("CODEX_HOME", ".codex") / "config.toml", Syntax.TOML)]
+    ),
 )

@@ -6,6 +6,7 @@ from posixpath import join
 
 from memory_guardian.hosts.host import (
     Evidence,
+    Footprint,
     Host,
     Listing,
     Marker,
@@ -14,6 +15,7 @@ from memory_guardian.hosts.host import (
     read_settings,
     table,
 )
+from memory_guardian.hosts.settings_text import SettingsFile, Syntax
 from memory_guardian.memory.layout import Layout
 
 
@@ -56,5 +58,9 @@ HOST = Host(
     below=(".gemini",),
     project_memory=_project_memory,
     project_of=_project_of,
+<<<<<<< HEAD
     projects=lambda: map(Path, table(read_settings(_home() / "projects.json").get("projects"))),
+=======
+    user_footprint=lambda: Footprint([SettingsFile(_home() / "settings.json", Syntax.JSON5)]),
+>>>>>>> a882c105 (Take Guardian's hooks, permissions, skills and MCP lines out of hosts)
 )

@@ -8,6 +8,7 @@ from posixpath import join
 
 from memory_guardian.hosts.host import (
     Evidence,
+    Footprint,
     Host,
     Listing,
     home_folder,
@@ -16,6 +17,7 @@ from memory_guardian.hosts.host import (
     read_settings,
     table,
 )
+from memory_guardian.hosts.settings_text import SettingsFile, Syntax
 from memory_guardian.memory.caps import Cap, Load
 from memory_guardian.memory.layout import Layout
 from memory_guardian.memory.note import Note
@@ -95,4 +97,7 @@ HOST = Host(
     homes=_homes,
     below=(".hermes", "hermes"),
     with_settings=_with_settings,
+    user_footprint=lambda: Footprint(
+        [SettingsFile(home_folder("HERMES_HOME", ".hermes") / "config.yaml", Syntax.YAML)]
+    ),
 )

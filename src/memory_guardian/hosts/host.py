@@ -3,14 +3,16 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum
 from pathlib import Path
 from posixpath import join
 from typing import Any
 
+from memory_guardian.hosts.settings_text import Settings, SettingsFile
 from memory_guardian.memory.layout import Layout
 from memory_guardian.text.paths import is_markdown
 
@@ -49,17 +51,36 @@ class Kit:
     #: The folder of the files that Guardian ships for this host.
     templates: Path
 
+    @property
+    def shell_hook(self) -> str:
+        """The hook for a POSIX shell. It exits 0 and prints nothing once Guardian has been removed."""
+        return f"{shlex.join(self.hook)} 2>/dev/null || true"
+
 
 @dataclass(frozen=True)
 class Setup:
-    """What guards a host's writes."""
+    """What to write so that a host runs the agent hook."""
 
-    #: The files that are Guardian's own, or that have its entries merged in, with a few words on each.
-    files: Mapping[Path, tuple[bytes, str]]
     skill: Path
     next_step: str
+    #: The entries to merge into each settings file, with a description. They replace Guardian's older hooks.
+    entries: Mapping[SettingsFile, tuple[Settings, str]] = field(default_factory=dict)
+    #: Guardian's own files, each with a description.
+    files: Mapping[Path, tuple[bytes, str]] = field(default_factory=dict)
     #: Files that are for this machine alone, and that git should ignore.
     private: Sequence[Path] = ()
+
+
+@dataclass(frozen=True)
+class Footprint:
+    """Where a host may hold something of Guardian's. The files need not exist."""
+
+    settings: Sequence[SettingsFile] = ()
+    skills: Sequence[Path] = ()
+    #: Files that only Guardian writes.
+    files: Sequence[Path] = ()
+    #: What the owner must do to remove the rest, such as a plugin.
+    steps: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -103,6 +124,9 @@ class Host:
     #: The memories that a session in any project may write to.
     shared_memories: Callable[[], Iterable[Path]] = tuple
     adapter: Adapter | None = None
+    #: Guardian's footprint in the project or workspace with this top folder, and in the user's own settings.
+    project_footprint: Callable[[Path], Footprint] = lambda _: Footprint()
+    user_footprint: Callable[[], Footprint] = Footprint
     #: True where the host writes over the git hooks of its memory, or never runs them.
     replaces_hooks: bool = False
     #: The layout as the host's own settings change it for the workspace at a root.
@@ -169,3 +193,15 @@ def template_lines(name: str, text: str) -> Iterable[int]:
     # Below the last placeholder there is only the host's footer.
     has_facts = re.search(r"(?m)^\(.*\)\n+(?!## |---|\n|\Z)", text)
     return range(1, text.count("\n") + 2) if is_template and not has_facts else ()
+
+
+CODE_PROJECT_FILES = {
+    "src/",
+    "package.json",
+    "pyproject.toml",
+    "setup.py",
+    "Cargo.toml",
+    "go.mod",
+    "pom.xml",
+    "Gemfile",
+}

@@ -5,6 +5,7 @@ from posixpath import join
 
 from memory_guardian.hosts.host import (
     Evidence,
+    Footprint,
     Host,
     Listing,
     configured_workspaces,
@@ -12,6 +13,7 @@ from memory_guardian.hosts.host import (
     marks,
     template_lines,
 )
+from memory_guardian.hosts.settings_text import SettingsFile
 from memory_guardian.memory.layout import Layout
 
 _OWN_NAMES = {"history.jsonl", ".dream_cursor", "HISTORY.md", "HISTORY.md.bak"}
@@ -39,9 +41,12 @@ def _is_there(ls: Listing) -> bool:
     )
 
 
+def _configs() -> list[Path]:
+    return [home / "config.json" for home in sorted(Path.home().glob(".nanobot*"))]
+
+
 def _workspaces() -> list[Path]:
-    homes = sorted(Path.home().glob(".nanobot*"))
-    return [workspace for home in homes for workspace in configured_workspaces(home, home / "config.json")]
+    return [workspace for config in _configs() for workspace in configured_workspaces(config.parent, config)]
 
 
 HOST = Host(
@@ -51,4 +56,5 @@ HOST = Host(
     (marks(Evidence.OWN, "memory", _is_there),),
     homes=_workspaces,
     below=("workspace", ".nanobot/workspace"),
+    user_footprint=lambda: Footprint([*map(SettingsFile, _configs())]),
 )

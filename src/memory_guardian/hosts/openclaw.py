@@ -14,6 +14,7 @@ from memory_guardian.hosts.host import (
     SKILL,
     Adapter,
     Evidence,
+    Footprint,
     Host,
     Kit,
     Listing,
@@ -27,6 +28,7 @@ from memory_guardian.hosts.host import (
     table,
 )
 from memory_guardian.hosts.loading import CutInTheMiddle
+from memory_guardian.hosts.settings_text import SettingsFile, Syntax
 from memory_guardian.memory.caps import Cap
 from memory_guardian.memory.layout import Layout
 from memory_guardian.text.dates import find_date
@@ -35,6 +37,7 @@ from memory_guardian.text.paths import is_markdown
 _STARTUP_FILES = ("AGENTS.md", "SOUL.md", "IDENTITY.md", "USER.md", "BOOTSTRAP.md")
 _FILE_CHARS, _USER_CHARS, _TOTAL_CHARS = 20_000, 4_000, 60_000
 _DREAMING_DAYS = 30
+_PLUGIN_FILES = ("index.js", "openclaw.plugin.json", "package.json", "command.json")
 _OWN_HEADING = re.compile(r"## (?:(?:Light|REM|Deep) Sleep|Promoted From Short-Term Memory\b.*)\s*$")
 _BOILERPLATE = (
     r"\W{0,6}(?:(?:assistant|user|system): )?"
@@ -161,7 +164,7 @@ def _json5(data: bytes) -> Any:
 
 def _setup(workspace: Path, kit: Kit) -> Setup:
     """The plugin lies outside the workspace, where the agent's own file tools do not reach."""
-    folder = _state_folders()[0] / "guardian-plugin"
+    folder = _plugin_folder()
     files = {
         folder / file.name: (file.read_bytes(), "the plugin") for file in sorted(kit.templates.iterdir())
     }
@@ -174,16 +177,34 @@ def _setup(workspace: Path, kit: Kit) -> Setup:
         if _installed_in(workspace)
         else f"Run this, and restart OpenClaw's gateway: {install}"
     )
-    return Setup(files, workspace / SKILL, step)
+    return Setup(workspace / SKILL, step, files=files)
+
+
+def _plugin_folder() -> Path:
+    return _state_folders()[0] / "guardian-plugin"
 
 
 def _installed_in(_: Path) -> list[Path]:
-    files = (state / "openclaw.json" for state in _state_folders())
-    return [
-        file
-        for file in files
-        if "memory-guardian" in table(table(read_settings(file, _json5).get("plugins")).get("entries"))
-    ]
+    def is_enabled(file: Path) -> bool:
+        entries = table(table(read_settings(file, _json5).get("plugins")).get("entries"))
+        return "memory-guardian" in entries and table(entries["memory-guardian"]).get("enabled") is not False
+
+    return list(filter(is_enabled, (state / "openclaw.json" for state in _state_folders())))
+
+
+def _user_footprint() -> Footprint:
+    """The plugin's files stay while OpenClaw's settings link to them."""
+    folder = _plugin_folder()
+    settings = [SettingsFile(state / "openclaw.json", Syntax.JSON5) for state in _state_folders()]
+    skills = [workspace / SKILL for workspace in _workspaces()]
+    is_linked = any(folder.name in str(read_settings(one.path, _json5).get("plugins")) for one in settings)
+    if is_linked or _installed_in(folder):
+        step = (
+            f"To remove OpenClaw's plugin, run this, then delete {folder} and restart the gateway: "
+            "openclaw plugins uninstall memory-guardian --force"
+        )
+        return Footprint(settings, skills, steps=[step])
+    return Footprint(settings, skills, [folder / name for name in _PLUGIN_FILES])
 
 
 def _is_flush(session: str) -> bool:
@@ -200,4 +221,6 @@ HOST = Host(
     below=("workspace", ".openclaw/workspace"),
     with_settings=_with_settings,
     adapter=Adapter(_setup, _installed_in, has_workspace=True, appends_in=_is_flush),
+    project_footprint=lambda top: Footprint(skills=[top / SKILL]),
+    user_footprint=_user_footprint,
 )

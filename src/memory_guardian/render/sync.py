@@ -1,8 +1,8 @@
 """What `sync` did, or would do, as text."""
 
-import shlex
 from collections.abc import Iterator
 
+from memory_guardian import shell
 from memory_guardian.api.sync import SyncReport
 from memory_guardian.api.sync_members import Reason
 from memory_guardian.render.terminal import Line, Styled
@@ -16,8 +16,8 @@ _FAULTS = {
 }
 _LEFT_OUT = {
     Reason.IN_A_REPOSITORY: "is in a git repository of its own. Pull and push there: {folder}",
-    Reason.UNNAMED: "has no remote URL. Give it one name on every machine: guardian -C {folder} sync --name NAME",
-    Reason.PROJECT_GONE: "belongs to a project that is no longer at its path. See: guardian -C {folder} check",
+    Reason.UNNAMED: "has no remote URL. Name it, on every machine: guardian -C {folder} sync --name NAME",
+    Reason.PROJECT_GONE: "belongs to a project that has moved or gone. See: guardian -C {folder} check",
     Reason.GENERATED: "is written by its host alone, so it is not synced.",
 }
 
@@ -35,7 +35,8 @@ def sync_lines(report: SyncReport, *, verbose: bool) -> Iterator[Line]:
                 f"{memory.name}: two machines changed the same text in {wording.listed(memory.conflicts)}.",
                 "yellow",
             )
-            yield f"  This machine's text stays, and the other is kept. See: guardian -C {shell.quote(str(memory.folder))} check"
+            folder = shell.quote(str(memory.folder))
+            yield f"  This machine's text stays, and the other is kept. See: guardian -C {folder} check"
         for held in memory.held:
             yield Styled(f"{memory.name}: {held.path} is not synced, because {_FAULTS[held.rule]}.", "yellow")
             yield f"  Run: {held.command}"

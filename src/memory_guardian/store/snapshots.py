@@ -6,6 +6,7 @@ modes.json.
 """
 
 import json
+import os
 import shutil
 import stat
 import tempfile

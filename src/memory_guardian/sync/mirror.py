@@ -98,7 +98,7 @@ class Mirror:
         return bool(commit) and self.git.text("merge-base", commit, earlier, ok=(0, 1, 128)) == earlier
 
     def push(self, parent: str, changes: Mapping[str, File | None], kept: list[File]) -> str:
-        """Push one commit with these changes, never by force, and return its id. `kept` is only stored here."""
+        """Push one commit with these changes, never by force, and return its id. `kept` is not sent."""
         stream = [b"blob\n" + data_command(file.data) for file in kept]
         stream += [b"commit %s\ncommitter Guardian <> %d +0000\n" % (_OUTGOING.encode(), time.time())]
         stream += [data_command(b"Sync memory\n"), f"from {parent}\n".encode() if parent else b""]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from memory_guardian.hosts.claude_code import _CODE_PROJECT
+from memory_guardian.hosts.host import CODE_PROJECT_FILES
 from memory_guardian.memory.layout import PROJECT_FILES, SKIPPED_FOLDERS, Layout
 from memory_guardian.text.copy_names import original_of
 from memory_guardian.text.decoding import decode
@@ -44,7 +44,7 @@ def with_owners_structure(layout: Layout, root: Path) -> Layout:
     )
     places = tuple(dict.fromkeys((*layout.places, folder))) if folder else layout.places
     layout = replace(layout, owners_folder=folder, places=places)
-    is_code_project = "SOUL.md" not in ls("") and not _CODE_PROJECT.isdisjoint(ls(""))
+    is_code_project = "SOUL.md" not in ls("") and not CODE_PROJECT_FILES.isdisjoint(ls(""))
     linked = () if is_code_project else _linked_notes(layout, root, texts)
     return replace(layout, loose_notes=tuple(dict.fromkeys((*copies, *linked))))
 
