@@ -54,7 +54,14 @@ def findings_in(folder, row):
         ).stdout
     report = json.loads(output)
     return {
-        (row["repo"], row["commit"], f["path"], str(f["line"] or ""), f["rule"], kind_of(f, report["layout"])): f
+        (
+            row["repo"],
+            row["commit"],
+            f["path"],
+            str(f["line"] or ""),
+            f["rule"],
+            kind_of(f, report["layout"]),
+        ): f
         for f in report["findings"]
         if f["severity"] != "note"
     }

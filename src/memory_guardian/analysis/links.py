@@ -311,6 +311,19 @@ class Links:
         return by_name and _stem(target) in self._outside_by_stem
 
 
+def indexed_folders(memory: Memory) -> set[str]:
+    """The folders that the index should cover: its own, those of permanent notes, and any that it leads into."""
+    if not memory.layout.index:
+        return set()
+    unreachable = memory.view(Links).unreachable
+    covered = (
+        n.path
+        for n in memory.long_term
+        if n.role is Role.PERMANENT or n.path not in unreachable and not _NEEDS_NO_REFERENCE.search(n.path)
+    )
+    return {posixpath.dirname(path) for path in (memory.layout.index, *covered)}
+
+
 def new_place(memory: Memory, note: Note, reference: Reference, *, ask_git: bool = True) -> str | None:
     """Where a dead reference should lead, if a unique name, a rename or the note's old text shows it."""
     links = memory.view(Links)

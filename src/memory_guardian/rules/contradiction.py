@@ -5,6 +5,8 @@ act on whichever it reads. The same goes for one setting with two values, as "De
 "Default editor: nano", or as two rows of one table. Statements under headings about different things, two
 dated records, and runs of look-alike lines, pass.
 
+It is only a note: wording alone cannot tell a conflict from a paraphrase, or from a plan and its outcome.
+
 Fix: this takes a person's judgement. Remove the one that is out of date, or say when each applies.
 """
 
@@ -39,7 +41,7 @@ def find(memory: Memory) -> Iterator[Finding]:
     for one, other in found.values():
         yield Finding(
             "contradiction",
-            Severity.WARNING,
+            Severity.NOTE,
             other.note.path,
             f'"{other.excerpt}", but {wording.place(one.note.path, one.block.line)} says "{one.excerpt}"',
             "Which is current takes a person's judgement. Remove the other, or say when each applies.",

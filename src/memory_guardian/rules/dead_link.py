@@ -2,10 +2,11 @@
 
 A link or an entry in the index is an error, because the agent trusts the index to know what it has. Elsewhere
 it is a warning, or only a note where nobody depends on it and no new place is known: a wikilink, a note that
-is marked as planned, a line in a list of related notes, a link in a log. Markdown links, wikilinks,
-`mem:NAME` and `@imports` count. A bare or backticked path counts where it is an index entry, or where a
-long-term note points into memory with it. Examples in fences, placeholders such as `YYYY-MM-DD.md`, loose
-mentions, the archive and generated files pass.
+is marked as planned, a line in a list of related notes, a link in a log, a bare path outside MEMORY.md.
+
+Markdown links, wikilinks, `mem:NAME` and `@imports` count. A bare or backticked path counts where it is an
+index entry, or where a long-term note points into memory with it. Examples in fences, placeholders such as
+`YYYY-MM-DD.md`, loose mentions, the archive and generated files pass.
 
 Fix: `guardian fix` re-points a reference where a unique name or git's renames leave no doubt, and moves a
 dead entry from the index to the archive. The rest takes a person's judgement.
@@ -87,6 +88,9 @@ def _severity(links: Links, note: Note, reference: Reference, *, has_new_place: 
         return Severity.WARNING if is_mention else Severity.ERROR
     if has_new_place:
         return Severity.WARNING
+    # In other notes a bare path is as often an example, or a file that a task is yet to write.
+    if reference.kind is Kind.PATH and note.family != links.memory.layout.main:
+        return Severity.NOTE
     is_aside = (
         reference.kind is Kind.WIKILINK or not note.is_long_term or is_in_an_aside(note, reference.line)
     )

@@ -3,7 +3,8 @@
 Copies waste context and drift apart. Within any note, a passage of `duplicates.min_words` (6) that is
 repeated in the same context is one finding, with the count. Between long-term notes there is one finding for
 each pair: a warning where a list of facts holds the copy or much of a note is repeated, and otherwise only a
-note. Between session logs a passage of `duplicates.passage_words` (40) is a note.
+note. A statement that one note makes again under a heading on another subject is a note. So is a passage of
+`duplicates.passage_words` (40) between session logs.
 
 These pass: a log beside its long-term copy, a note's summary of itself, a short line under headings on
 different subjects, text in `duplicates.template_copies` (5) notes, a host's transcript, frontmatter, links
@@ -148,10 +149,18 @@ def _is_list_of_facts(memory: Memory, note: Note) -> bool:
     return _is_kept(memory, note) or (note.family == note.path and len(note.structure.blocks) <= _SHORT_NOTE)
 
 
+def _is_restated(one: Statement, other: Statement) -> bool:
+    """Whether two copies stand under headings on different subjects, where each may be needed."""
+    subjects = _subjects(one), _subjects(other)
+    return all(subjects) and subjects[0] != subjects[1]
+
+
 def _matters(memory: Memory, copies: Sequence[Copy]) -> bool:
     """Whether the copies stand where facts are kept, or make up much of a note."""
     notes = [copies[0][0].note, copies[0][1].note]
     if any(map(is_dated_record, notes)):
+        return False
+    if notes[0].family == notes[1].family and all(_is_restated(one, other) for one, other, _ in copies):
         return False
     are_lists = all(_is_list_of_facts(memory, note) for note in notes)
     if are_lists and (notes[0].family == notes[1].family or any(_is_kept(memory, note) for note in notes)):

@@ -2,16 +2,20 @@
 
 Any kind of reference counts, from any note, from the host's instruction files, and by path from the other
 Markdown at the workspace root. Sessions, templates, the archive and generated files are never orphans.
-Serena, Cline and Maenifold find their notes without references, so the rule does not apply there. In a plain
-folder of notes it is only a note. Where MEMORY.md itself is missing, there is one finding about that.
+Serena, Cline and Maenifold find their notes without references, so the rule does not apply there.
+
+It is a warning where the agent depends on an index to find the note. It is only a note in a layout without an
+index, such as OpenClaw's, whose host searches memory. So it is in a subfolder of which the index lists
+nothing, such as a folder of saved pages. Where MEMORY.md itself is missing, there is one finding about that.
 
 Fix: `guardian fix` lists the note in the index. Where MEMORY.md is content, or has no room, it lists it in
 one catalogue note that MEMORY.md names.
 """
 
+import posixpath
 from collections.abc import Iterator, Sequence
 
-from memory_guardian.analysis.links import Links
+from memory_guardian.analysis.links import Links, indexed_folders
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.listing import can_list, lacks_main_file, list_notes
 from memory_guardian.memory.findings import Finding, Severity
@@ -35,10 +39,11 @@ def find(memory: Memory) -> Iterator[Finding]:
         if fixable
         else "Where it belongs takes a person's judgement. Link to it from a related note."
     )
+    indexed = memory.view(indexed_folders) if orphans else set()
     for path in orphans:
         yield Finding(
             "orphan",
-            Severity.WARNING if layout.main else Severity.NOTE,
+            Severity.WARNING if posixpath.dirname(path) in indexed else Severity.NOTE,
             path,
             "nothing refers to it",
             hint,

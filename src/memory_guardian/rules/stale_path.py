@@ -27,7 +27,7 @@ from memory_guardian.text.splice import raw_lines
 FIX = "re-point paths that git saw renamed"
 _SAYS_IT_WENT = re.compile(
     r"(?i)\b(?:delet|remov|renam|moved|retired|replaced|obsolete|deprecat|formerly|no longer"
-    r"|legacy)|~~|删除|移除"
+    r"|legacy|(?:promoted|migrated|extracted|ported|split) from)|~~|删除|移除"
 )
 
 

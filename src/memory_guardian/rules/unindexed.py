@@ -1,14 +1,16 @@
 """A long-term note is referred to, but no chain of references leads to it from the index.
 
-It applies to layouts that have an index. The host's instruction files count as starting points too. Where the
-index itself is missing, there is one finding about that.
+It applies to layouts that have an index. The host's instruction files count as starting points too. In a
+subfolder of which the index lists nothing, it is only a note. Where the index itself is missing, there is one
+finding about that.
 
 Fix: `guardian fix` lists the note, as for `orphan`.
 """
 
+import posixpath
 from collections.abc import Iterator, Sequence
 
-from memory_guardian.analysis.links import Links
+from memory_guardian.analysis.links import Links, indexed_folders
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.listing import can_list, lacks_main_file, list_notes
 from memory_guardian.memory.findings import Finding, Location, Severity
@@ -33,9 +35,10 @@ def find(memory: Memory) -> Iterator[Finding]:
         if referrer:
             message = f"not reachable from {index}, though {referrer} refers to it"
             hint = "List it" if fixable else f"Mend {index} first."
+            is_expected = posixpath.dirname(path) in memory.view(indexed_folders)
             yield Finding(
                 "unindexed",
-                Severity.WARNING,
+                Severity.WARNING if is_expected else Severity.NOTE,
                 path,
                 message,
                 hint,
