@@ -319,7 +319,7 @@ def indexed_folders(memory: Memory) -> set[str]:
     covered = (
         n.path
         for n in memory.long_term
-        if n.role is Role.PERMANENT or n.path not in unreachable and not _NEEDS_NO_REFERENCE.search(n.path)
+        if n.role is Role.PERMANENT or (n.path not in unreachable and not _NEEDS_NO_REFERENCE.search(n.path))
     )
     return {posixpath.dirname(path) for path in (memory.layout.index, *covered)}
 

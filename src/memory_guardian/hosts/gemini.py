@@ -58,9 +58,6 @@ HOST = Host(
     below=(".gemini",),
     project_memory=_project_memory,
     project_of=_project_of,
-<<<<<<< HEAD
     projects=lambda: map(Path, table(read_settings(_home() / "projects.json").get("projects"))),
-=======
     user_footprint=lambda: Footprint([SettingsFile(_home() / "settings.json", Syntax.JSON5)]),
->>>>>>> a882c105 (Take Guardian's hooks, permissions, skills and MCP lines out of hosts)
 )
