@@ -21,12 +21,13 @@ _SERVER.set_forkserver_preload(
 )
 
 
-def run_forked(arguments, folder, stdin, prepare=None):
+def run_forked(arguments, folder, stdin, prepare=None, home=None):
     """Like `subprocess.run`. The child calls `prepare` before it starts."""
     with tempfile.TemporaryDirectory() as scratch:
         streams = [Path(scratch, name) for name in ("in", "out", "err")]
         streams[0].write_text(stdin, "utf-8", errors="replace")
-        child = _SERVER.Process(target=_run, args=(arguments, folder, dict(os.environ), streams, prepare))
+        environment = os.environ | ({"HOME": str(home)} if home else {})
+        child = _SERVER.Process(target=_run, args=(arguments, folder, environment, streams, prepare))
         child.start()
         child.join()
         output, errors = (stream.read_text("utf-8", errors="replace") for stream in streams[1:])

@@ -74,11 +74,11 @@ class Workspace:
     def git(self, *args, **options):
         return self.run(["git", *args], **options).stdout.strip()
 
-    def guardian(self, *args, stdin="", cwd="", env=None, code=0, prepare=None):
+    def guardian(self, *args, stdin="", cwd="", env=None, code=0, prepare=None, home=None):
         """With an `env`, even an empty one, it starts afresh as a user's command does. So do all hooks."""
         if env is not None:
             return self.run([*GUARDIAN, *args], stdin, cwd, env, code)
-        return _checked(run_forked(args, self.root / cwd, stdin, prepare), code)
+        return _checked(run_forked(args, self.root / cwd, stdin, prepare, home), code)
 
     def json(self, *args, **options):
         return json.loads(self.guardian(*args, "--format", "json", **{"code": None} | options).stdout)
