@@ -110,7 +110,7 @@ def lines_that_left(baseline: Baseline, after: Memory, changed: Iterable[str]) -
         is_link = new is None and old.path in after.tree.files
         if not may_have_lost(old, new) or is_reviewed or is_link or old.silences("lost-content", None):
             continue
-        new = new and _as_meant(new)
+        old, new = after.forgotten.out_of(old), new and _as_meant(new)
         kept = (new.plain_set if new else frozenset()) | baseline.waiver.lines_of(old)
         text = text_lines(old)
         gone = [number for number in text if old.plain_lines[number - 1] not in kept]

@@ -60,6 +60,16 @@ def memories_of_user(place: Place) -> list[Workspace]:
     return sorted(found, key=lambda memory: memory.name.casefold())
 
 
+def memories_here_and_everywhere(place: Place) -> list[Workspace]:
+    """Like `memories_at`, but a place that is everywhere also covers the memories in its own folder."""
+    here: list[Workspace] = []
+    with suppress(NoMemoryError):
+        here = memories_at(replace(place, is_everywhere=False)) if place.is_everywhere else []
+    if not here or not discovery.all_of_user():
+        return here or memories_at(place)
+    return _together([*here, *memories_of_user(place)], here[0].project or here[0].root)
+
+
 def memory_in_home(place: Place, root: Path, layout: str) -> Workspace:
     """Open a memory that a host keeps in the user's home, with its project if that is on this machine."""
     host = HOSTS[layout]

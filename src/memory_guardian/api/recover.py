@@ -3,7 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from memory_guardian.api.places import everywhere_if_home, memories_at, memories_holding, that_know
+from memory_guardian.api.places import (
+    everywhere_if_home,
+    memories_at,
+    memories_here_and_everywhere,
+    memories_holding,
+    that_know,
+)
 from memory_guardian.api.proposals import Proposal, propose
 from memory_guardian.changes.finish import Finished, finish, finish_exact
 from memory_guardian.changes.past import Progress
@@ -142,6 +148,10 @@ def propose_undo(place: Place, actor: Actor = Actor.COMMAND) -> Proposal:
         listing = memories[0].command("snapshot", "list")
         raise GuardianError("There is nothing to undo.", f"`{listing}` shows the states that were saved.")
     latest = max(operation.confirmed for operation in standing.values())
+    if any(op.confirmed == latest and op.summary.startswith("Forget") for op in standing.values()):
+        # With --all, it may have reached beyond this place.
+        memories = memories_here_and_everywhere(replace(place, is_everywhere=True))
+        standing = {one: operation for one in memories if (operation := last_standing(one, actor))}
     changed = [workspace for workspace, operation in standing.items() if operation.confirmed == latest]
     # Format 1 records no time, so its operations are taken back one memory at a time.
     return propose(

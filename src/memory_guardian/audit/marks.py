@@ -8,9 +8,10 @@ from datetime import date
 
 from memory_guardian.analysis.outline import introduces
 from memory_guardian.audit.answer import spans_of
-from memory_guardian.edits.draft import Draft, with_spare_blanks
+from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.pieces import title_at
 from memory_guardian.edits.relink import rebased
+from memory_guardian.memory.cutting import with_spare_blanks
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.verdicts import Untrue, VerdictKind, statement_digest

@@ -96,7 +96,7 @@ def each_with_its_notes(
 
     Versions are dropped once they are passed, so that a long history fits in memory.
     """
-    reader = replace(now, parsed={})
+    reader = replace(now, parsed={}, hides_forgotten=True)
     reviewed = {path: file for path, file in now.tree.files.items() if path == now.layout.reviewed_file}
     versions: dict[str, list[File]] = {}
     for step in (step for step in steps if step.kind in (Kind.WORK, Kind.SEEN)):

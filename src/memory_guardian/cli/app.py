@@ -16,7 +16,7 @@ from memory_guardian.errors import GuardianError
 _JOBS = {
     "Set up": ("init", "hook", "watch", "sync", "mcp"),
     "See how memory stands": ("check", "status", "sessions", "explain"),
-    "Make it better": ("fix", "audit", "promote", "reindex"),
+    "Make it better": ("fix", "audit", "promote", "forget", "reindex"),
     "Get text back": ("log", "recover", "undo", "snapshot"),
     "Find things": ("search", "graph"),
 }

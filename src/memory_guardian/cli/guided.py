@@ -44,7 +44,7 @@ def _review(board: Board, review: Review, position: str) -> tuple[Review, str]:
                 review, candidates=tuple(sorted(order, key=lambda candidate: candidate.line))
             ), _ENDINGS[answer]
         command = re.fullmatch(r"([cev]?) ?(\d[\d ,-]{0,200})", answer)
-        chosen = _numbers(command[2], len(order)) if command else []
+        chosen = [number - 1 for number in prompts.numbers_in(command[2], len(order))] if command else []
         if answer == "m":
             shown = min(len(order), shown + _PAGE)
         elif command and chosen:
@@ -62,12 +62,6 @@ def _review(board: Board, review: Review, position: str) -> tuple[Review, str]:
                 f"'{answer[:40]}' is no answer here, so nothing was written.",
                 f"The answers are: {KEYS[:-1]}.",
             )
-
-
-def _numbers(text: str, most: int) -> list[int]:
-    spans = [(int(first), int(last or first)) for first, last in re.findall(r"(\d+)(?:-(\d+))?", text)]
-    is_valid = all(1 <= first <= last <= most for first, last in spans)
-    return [number - 1 for first, last in spans for number in range(first, last + 1)] if is_valid else []
 
 
 def _changed(board: Board, candidate: Candidate, command: str) -> Candidate:

@@ -1,6 +1,7 @@
 """Questions. They go to stderr, and their answers may be typed or piped in."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -65,6 +66,15 @@ def choose(question: str, choices: Mapping[str, str], default: str) -> str:
             return meant.pop()
         terminal.show([f"Please answer {', '.join(choices)}, or press Enter for {default}."], err=True)
     return default
+
+
+def numbers_in(answer: str, most: int) -> list[int]:
+    """Return the numbers in an answer such as "2 5-7", or none at all if one is not from 1 to `most`."""
+    spans = [
+        (int(first), int(last or first)) for first, last in re.findall(r"(\d{1,9})(?:-(\d{1,9}))?", answer)
+    ]
+    is_valid = all(1 <= first <= last <= most for first, last in spans)
+    return [number for first, last in spans for number in range(first, last + 1)] if is_valid else []
 
 
 def edit(text: str) -> str:

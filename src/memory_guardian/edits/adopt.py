@@ -30,7 +30,8 @@ def adopt(draft: Draft, files: Mapping[str, File], copied_before: Collection[str
                 if credential not in known:
                     save(draft, credential, value, "from the project's earlier memory")
         elif is_markdown(path):
-            _adopt_note(draft, path, Note(name, file), copied_before)
+            if rest := draft.start.forgotten.out_of_file(path, file):
+                _adopt_note(draft, path, Note(name, rest), copied_before)
         elif draft.is_free(path):
             draft.put(path, file_of(file.data, file.mode), "copied")
 

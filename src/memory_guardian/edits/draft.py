@@ -196,18 +196,3 @@ def _is_idle(change: Change) -> bool:
 
 def _folded_paths(memory: Memory) -> set[str]:
     return set(map(str.casefold, memory.tree.files))
-
-
-def with_spare_blanks(note: Note, gone: Collection[int]) -> set[int]:
-    """These line numbers, and those of the blank lines that their going would leave doubled or at the end."""
-    spare, last_kept, is_after_gone = set(gone), 0, False
-    for number, line in enumerate(note.lines, 1):
-        if number in gone:
-            is_after_gone = True
-        elif is_after_gone and not line.strip() and (not last_kept or not note.lines[last_kept - 1].strip()):
-            spare.add(number)
-        else:
-            last_kept, is_after_gone = number, False
-    if is_after_gone and last_kept and not note.lines[last_kept - 1].strip():
-        spare.add(last_kept)
-    return spare

@@ -7,9 +7,10 @@ from memory_guardian.analysis.caps import loads
 from memory_guardian.analysis.links import Links, new_place
 from memory_guardian.analysis.references import Reference
 from memory_guardian.edits import entries
-from memory_guardian.edits.draft import Draft, with_spare_blanks
+from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.listing import NEW_INDEX, as_listed
 from memory_guardian.edits.relink import repoint
+from memory_guardian.memory.cutting import with_spare_blanks
 from memory_guardian.text import wording
 from memory_guardian.text.secrets import mask
 from memory_guardian.text.splice import raw_lines

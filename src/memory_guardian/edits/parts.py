@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from posixpath import commonprefix
 
-from memory_guardian.edits.draft import Draft, with_spare_blanks
+from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.pieces import (
     Frame,
     Piece,
@@ -13,6 +13,7 @@ from memory_guardian.edits.pieces import (
     warning_lines,
 )
 from memory_guardian.edits.relink import follow_anchors, link_to, rebased
+from memory_guardian.memory.cutting import with_spare_blanks
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import file_of

@@ -15,11 +15,8 @@ class Gate:
     """What was found from one working folder, and how each of those files and folders looked then."""
 
     def __init__(self, folder: str) -> None:
-        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
         self._folder = folder
-        self._file = os.path.join(
-            cache, "memory-guardian", "gates", f"{zlib.crc32(os.fsencode(folder)):08x}.json"
-        )
+        self._file = os.path.join(gates_folder(), f"{zlib.crc32(os.fsencode(folder)):08x}.json")
         self._stamps: dict[str, list[int] | None] = {}
         self._traces: list[str] = []
         #: Folders of memory that a write has led to, which are not found from the working folder.
@@ -71,3 +68,9 @@ def stamp_of(path: str) -> list[int] | None:
     except OSError:
         return None
     return [facts.st_mtime_ns, facts.st_ctime_ns, facts.st_size, facts.st_ino]
+
+
+def gates_folder() -> str:
+    """Return the cache folder that holds the records."""
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.join(cache, "memory-guardian", "gates")

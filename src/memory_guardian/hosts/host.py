@@ -127,6 +127,8 @@ class Host:
     #: Guardian's footprint in the project or workspace with this top folder, and in the user's own settings.
     project_footprint: Callable[[Path], Footprint] = lambda _: Footprint()
     user_footprint: Callable[[], Footprint] = Footprint
+    #: Where the host itself keeps what the agent has read and written, for `forget` to say.
+    other_copies: str = "the transcripts and any search index of the agent's host"
     #: True where the host writes over the git hooks of its memory, or never runs them.
     replaces_hooks: bool = False
     #: The layout as the host's own settings change it for the workspace at a root.

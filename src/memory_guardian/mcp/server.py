@@ -22,11 +22,11 @@ from memory_guardian.render.terminal import as_text, discard
 _hints = partial(ToolAnnotations, open_world_hint=False)
 _READS = _hints(read_only_hint=True, destructive_hint=False, idempotent_hint=True)
 _ADDS_OR_MOVES = _hints(read_only_hint=False, destructive_hint=False, idempotent_hint=True)
-_TAKES_BACK = _hints(read_only_hint=False, destructive_hint=True, idempotent_hint=False)
+_REMOVES = _hints(read_only_hint=False, destructive_hint=True, idempotent_hint=False)
 _TOOLS = {
     **dict.fromkeys(("check", "search", "review"), _READS),
     **dict.fromkeys(("remember", "promote", "audit", "fix", "recover"), _ADDS_OR_MOVES),
-    "undo": _TAKES_BACK,
+    **dict.fromkeys(("forget", "undo"), _REMOVES),
 }
 _INTERRUPTED = 130
 _INSTRUCTIONS = (

@@ -8,6 +8,7 @@ from typing_extensions import TypedDict
 
 from memory_guardian.api import audit as auditing
 from memory_guardian.api import check, fix, promote, proposals, recover, search
+from memory_guardian.api import forget as forgetting
 from memory_guardian.api.proposals import Proposal
 from memory_guardian.api.remember import propose_remembering
 from memory_guardian.api.report import report_of
@@ -15,6 +16,7 @@ from memory_guardian.promotion.policy import Fate
 from memory_guardian.render.audit import waiting_lines
 from memory_guardian.render.findings import report_lines
 from memory_guardian.render.fix import repair_lines
+from memory_guardian.render.forget import mention_lines, remains_lines, summary_lines
 from memory_guardian.render.plan import preview
 from memory_guardian.render.search import result_lines
 from memory_guardian.render.terminal import Line, as_text
@@ -132,6 +134,25 @@ class Tools:
         return _carry_out(
             recover.propose_lost(recover.find_lost(self.place(), [path] if path else [])), apply=apply
         )
+
+    def forget(self, query: str, apply: bool = False, keep: list[int] | None = None) -> str:
+        """Remove every statement that holds these words, when your user asks you to forget something.
+
+        It only lists them unless `apply` is true. Show your user the list first. `keep` has the numbers
+        of the statements that should stay.
+        """
+        found = forgetting.search(self.place(), query)
+        if not found.listed:
+            return "No statement holds those words."
+        kept = {number for number in keep or () if 1 <= number <= len(found.listed)}
+        if apply:
+            forgetting.require_narrow(found, kept)
+        plan = forgetting.propose_forgetting(found, kept)
+        shown = remains_lines(plan.remains, is_purged=False) if apply else mention_lines(found.listed, kept)
+        said = _carry_out(plan.proposal, apply=apply, shown=[*shown, *summary_lines(plan.proposal)])
+        if apply:
+            forgetting.drop_from_reviews(plan)
+        return said
 
     def undo(self) -> str:
         """Take back the last change that these tools made.

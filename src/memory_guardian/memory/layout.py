@@ -136,6 +136,10 @@ class Layout:
         return posixpath.join(self.permanent, ".reviewed")
 
     @property
+    def forgotten_file(self) -> str:
+        return posixpath.join(self.permanent, ".forgotten")
+
+    @property
     def unreviewed_file(self) -> str:
         return posixpath.join(self.archive, ".unreviewed")
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from memory_guardian.memory import reviewed
+from memory_guardian.memory.forgotten import Forgotten
 from memory_guardian.memory.known_secrets import NONE_KNOWN, KnownSecrets
 from memory_guardian.memory.layout import Layout, Role
 from memory_guardian.memory.misdated import misdated
@@ -52,6 +53,10 @@ class Memory:
     strays: Callable[[], Sequence[Stray]] = field(default=tuple, repr=False)
     #: For memory on the disk: the verdicts of an audit that nobody has applied or dismissed yet.
     open_verdicts: Callable[[], Sequence[Untrue]] = field(default=tuple, repr=False)
+    #: What has been forgotten as of today, whichever state of memory this is.
+    forgotten: Forgotten = field(default_factory=Forgotten, repr=False)
+    #: True to read the notes without their forgotten lines, as the past is read.
+    hides_forgotten: bool = False
     #: Notes by path and blob, shared between the states of one workspace so that each is parsed once.
     parsed: dict[tuple[str, str | File], Note] = field(default_factory=dict, repr=False)
 
@@ -125,9 +130,8 @@ class Memory:
         """This file as a note. The same bytes at the same path give the same note."""
         key = (path, file.blob or file)
         if key not in self.parsed:
-            self.parsed[key] = Note(
-                path, file, self.layout.role_of(path), self.known_secrets, self.layout.host_lines
-            )
+            note = Note(path, file, self.layout.role_of(path), self.known_secrets, self.layout.host_lines)
+            self.parsed[key] = self.forgotten.out_of(note) if self.hides_forgotten else note
         return self.parsed[key]
 
     def date_of(self, note: Note) -> date | None:

@@ -31,6 +31,8 @@ class Note:
     #: Credentials from elsewhere, which are credentials here too even where nothing labels them.
     known: KnownSecrets = NONE_KNOWN
     host_lines: HostLines = no_host_lines
+    #: Where forgotten lines have been left out of this note: the note as it really was.
+    original: "Note | None" = None
 
     @cached_property
     def role(self) -> Role:
@@ -116,6 +118,8 @@ class Note:
 
         The list of reviewed sessions stores it, and that format counts a stray byte as Windows-1252.
         """
+        if self.original:
+            return self.original.fingerprint
         text = STRAY_BYTE.sub(lambda stray: utf8(stray[0]).decode("cp1252", "replace"), self.text)
         return hashlib.sha256(text.encode()).hexdigest()
 

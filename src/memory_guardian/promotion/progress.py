@@ -1,7 +1,7 @@
 """What an unfinished review has decided so far. It is kept in the state folder, and is safe to delete."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -47,6 +47,15 @@ def save(workspace: Workspace, progress: Progress, finished: Collection[str] = (
         write_whole(
             _file(workspace), json.dumps({"format": _FORMAT, "choices": choices, "batches": batches}).encode()
         )
+
+
+def drop_edits(workspace: Workspace, is_unwanted: Callable[[str], bool]) -> None:
+    """Drop the choices whose edited text is unwanted, and the batches that were handed out."""
+    choices = {
+        session: {line: choice for line, choice in own.items() if not is_unwanted(choice.text)}
+        for session, own in load(workspace).choices.items()
+    }
+    save(workspace, Progress(choices))
 
 
 def _file(workspace: Workspace) -> Path:

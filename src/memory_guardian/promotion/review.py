@@ -113,7 +113,8 @@ def sessions_to_review(memory: Memory, paths: Sequence[str]) -> list[Note]:
 
 def review_of(memory: Memory, note: Note) -> Review:
     """A session's blocks with their scores. Nothing is kept yet, but for credentials."""
-    units = units_of(note, memory.layout.boilerplate)
+    forgotten = set(memory.forgotten.lines_in(note))
+    units = [u for u in units_of(note, memory.layout.boilerplate) if forgotten.isdisjoint(u.block.numbers)]
     seen = features_of(note, units, memory.view(recurring))
     candidates = tuple(
         Candidate(unit, one, assess(unit, one, chance), unit.text, keep=unit.has_secret)

@@ -50,10 +50,19 @@ def plan_restore(workspace: Workspace, rev: str, paths: Sequence[str], *, mend_i
     if layout.credentials_file in on_disk:  # it only ever grows, so today's holds all that an older one did
         target.pop(layout.credentials_file, None)
     index = chosen(staging.read_index(repo, workspace.layout.scope)) if repo else {}
+    for files_by_path in (target, index, on_disk) if draft.start.forgotten else ():
+        files_by_path.pop(layout.forgotten_file, None)
+    restored = _as_checked_out(workspace, target, on_disk) if is_commit else dict(target)
+    cleaned = {
+        p: new for p, old in restored.items() if (new := draft.start.forgotten.out_of_file(p, old)) is not old
+    }
+    target, restored = ({p: f for p, f in (own | cleaned).items() if f} for own in (target, restored))
+    if cleaned:
+        draft.remarks.append(
+            f"What `guardian forget` took out of {wording.count(len(cleaned), 'note')} stays out."
+        )
     spellings = spellings_on_disk(target, on_disk, lambda path: os.path.lexists(workspace.root / path))
-    for wanted, file in sorted(
-        (_as_checked_out(workspace, target, on_disk) if is_commit else target).items()
-    ):
+    for wanted, file in sorted(restored.items()):
         path = spellings.get(wanted, wanted)
         if path in workspace.trees.out_of_sight.sparse:
             continue  # it is restored in git's index alone
@@ -68,10 +77,10 @@ def plan_restore(workspace: Workspace, rev: str, paths: Sequence[str], *, mend_i
     if staying:
         draft.remarks.append(f"Untracked or ignored, and left as they are: {wording.listed(staying, 20)}")
     if mend_index and layout.index and (not paths or layout.index in draft.start.notes):
-        restored = draft.file(layout.index)
+        as_it_was = draft.file(layout.index)
         # The staged index must not point to a note that no commit will hold.
         reindex(draft, leave_out=[path for path in staying if repo and not draft.is_ignored(path)])
-        if repo and draft.file(layout.index) is not restored and not repo.ignored_among([layout.index]):
+        if repo and draft.file(layout.index) is not as_it_was and not repo.ignored_among([layout.index]):
             stage[layout.index] = draft.file(layout.index)
     plan = draft.plan(f"Restore {wording.listed(paths) or 'memory'} to {name}")
     return replace(plan, stage=stage, is_exact=True, is_from_history=is_commit)

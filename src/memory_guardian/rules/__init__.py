@@ -61,6 +61,7 @@ RULES = {
         Rule("hidden-text", is_damage=True, is_quick=True),
         Rule("dead-link", is_damage=True, is_quick=True),
         Rule("not-loaded", is_damage=True, is_quick=True),
+        Rule("forgotten", is_damage=False, is_quick=True),
         Rule("conflicted-copy", is_damage=False, is_quick=False),
         Rule("stranded", is_damage=False, is_quick=False),
         Rule("stale-path", is_damage=False, is_quick=False),

@@ -10,9 +10,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from memory_guardian.analysis.outline import introduces
-from memory_guardian.edits.draft import Draft, with_spare_blanks
+from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.facts import write_facts
 from memory_guardian.edits.subjects import Fact, subject_among
+from memory_guardian.memory.cutting import with_spare_blanks
 from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note

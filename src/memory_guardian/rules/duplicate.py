@@ -22,7 +22,8 @@ from memory_guardian.analysis.copies import collapsible
 from memory_guardian.analysis.outline import is_dated_record
 from memory_guardian.analysis.repeats import Copy, copies_between_logs, find_repeats
 from memory_guardian.analysis.similarity import Relation, Statement
-from memory_guardian.edits.draft import Draft, with_spare_blanks
+from memory_guardian.edits.draft import Draft
+from memory_guardian.memory.cutting import with_spare_blanks
 from memory_guardian.memory.findings import Finding, Location, Severity
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory

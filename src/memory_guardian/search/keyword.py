@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -73,6 +74,15 @@ def with_index(workspace: Workspace, use: Callable[[sqlite3.Connection], _Result
             for file in path.parent.glob("*.sqlite*"):
                 file.unlink()
     raise AssertionError
+
+
+def discard_index(workspace: Workspace) -> None:
+    """Delete all that the index holds. The next search builds it again, by meaning too if that was in use."""
+    is_semantic = workspace.semantic_index.exists()
+    shutil.rmtree(workspace.cache_folder, ignore_errors=True)
+    if is_semantic:
+        workspace.cache_folder.mkdir(0o700, exist_ok=True)
+        workspace.semantic_index.touch()
 
 
 def ranked(database: sqlite3.Connection, query: str, most: int) -> list[tuple[int, float]]:

@@ -2,7 +2,7 @@
 
 Each snapshot is a commit without parents, under refs/snapshots/NUMBER. Its tree holds files/ (the disk),
 staged/ (index entries that differed from HEAD), linked/ (the text behind a link that the host loads) and
-modes.json.
+modes.json. A snapshot that `forget --purge` has rewritten keeps its first id in a trailer.
 """
 
 import json
@@ -10,7 +10,6 @@ import os
 import shutil
 import stat
 import tempfile
-import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -28,6 +27,10 @@ from memory_guardian.workspace import disk, folders
 from memory_guardian.workspace.workspace import Workspace
 
 FORMAT = "1"
+PARTS = ("files", "staged", "linked")
+#: This file exists in a store that has rewritten snapshots.
+REWRITTEN = "rewritten"
+_FIRST_ID = "First-Id"
 _LOCK_SECONDS = 10
 
 
@@ -68,15 +71,25 @@ class Store:
 
     def snapshots(self) -> list[Snapshot]:
         """Oldest first."""
+        return sorted(self._by_commit().values(), key=lambda snapshot: snapshot.number)
+
+    def _by_commit(self) -> dict[str, Snapshot]:
         if not self.path.exists():
-            return []
-        found = []
-        pattern = "--format=%(objectname) %(refname:lstrip=2) %(committerdate:unix) %(subject)"
+            return {}
+        found, first_id = {}, f"%(trailers:key={_FIRST_ID},valueonly,separator=)"
+        pattern = f"--format=%(objectname) {first_id} %(refname:lstrip=2) %(committerdate:unix) %(subject)"
         for row in filter(None, self.git.text("for-each-ref", pattern, "refs/snapshots").split("\n")):
-            name, number, when, kind, summary = f"{row} ".split(" ", 4)
+            commit, name, number, when, kind, summary = f"{row} ".split(" ", 5)
             taken = datetime.fromtimestamp(int(when)).astimezone()
-            found.append(Snapshot(name, int(number), taken, SnapshotKind(kind), summary.strip()))
-        return sorted(found, key=lambda snapshot: snapshot.number)
+            found[commit] = Snapshot(name or commit, int(number), taken, SnapshotKind(kind), summary.strip())
+        return found
+
+    @cached_property
+    def commit_of(self) -> Callable[[str], str]:
+        """The commit that holds the snapshot with an id. It is that id, unless the snapshot was rewritten."""
+        listed = self._by_commit() if (self.path / REWRITTEN).exists() else {}
+        commits = {snapshot.id: commit for commit, snapshot in listed.items()}
+        return lambda snapshot_id: commits.get(snapshot_id, snapshot_id)
 
     def find(self, prefix: str) -> Snapshot | None:
         """The one snapshot whose id starts like this, if there is exactly one."""
@@ -89,7 +102,7 @@ class Store:
 
     def files(self, snapshot_id: str, part: str = "files") -> dict[str, File]:
         """The files in one part of a snapshot, each read when it is first needed."""
-        blobs, modes = self._listing(snapshot_id)
+        blobs, modes = self._listing(self.commit_of(snapshot_id))
         return {
             name.removeprefix(f"{part}/"): File(partial(self.git.blob, blob), modes.get(name, REGULAR), blob)
             for name, blob in blobs.items()
@@ -128,26 +141,11 @@ class Store:
         """Call with the lock held. Only bytes that the last snapshot lacks are sent to git."""
         last = next(reversed(self.snapshots()), None)
         known = {file.blob for file in self.files(last.id).values()} if last else set()
-        named = {f"files/{path}": file for path, file in files.items()} | {
-            f"staged/{p}": f for p, f in staged.items()
-        }
-        named |= {f"linked/{path}": file for path, file in linked_files(self.workspace, files).items()}
-        number = last.number + 1 if last else 1
-        message = f"{kind} {' '.join(summary.split())}\n\n{number}\n".encode(errors="replace")
-        stream = [
-            b"commit refs/snapshots/%d\ncommitter Guardian <> %d +0000\n" % (number, time.time()),
-            data_command(message),
-        ]
-        for name, file in named.items():
-            blob, path = blob_id(file.data), quoted_path(name)
-            stream += (
-                [b"M 644 %s %s\n" % (blob.encode(), path)]
-                if blob in known
-                else [b"M 644 inline %s\n" % path, data_command(file.data)]
-            )
-        modes = {name: file.mode for name, file in named.items() if file.mode != REGULAR}
-        stream += [b"M 644 inline modes.json\n", data_command(json.dumps(modes).encode()), b"done\n"]
-        self.git.run("fast-import", "--quiet", "--done", stdin=b"".join(stream))
+        parts = zip(PARTS, (files, staged, linked_files(self.workspace, files)), strict=True)
+        named = {f"{part}/{path}": file for part, own in parts for path, file in own.items()}
+        snapshot = Snapshot("", last.number + 1 if last else 1, datetime.now(), kind, summary)
+        stream = commit_stream(snapshot, named, lambda f: blob if (blob := blob_id(f.data)) in known else "")
+        self.git.run("fast-import", "--quiet", "--done", stdin=stream + b"done\n")
         return self.snapshots()[-1]
 
     def remove(self, snapshots: Collection[Snapshot]) -> None:
@@ -184,6 +182,23 @@ class Store:
             shutil.rmtree(draft, ignore_errors=True)
 
 
+def commit_stream(snapshot: Snapshot, files: Mapping[str, File], stored_as: Callable[[File], str]) -> bytes:
+    """Return a snapshot as input for `git fast-import`. `stored_as` gives a file's blob, if the store has it."""
+    trailer = f"\n{_FIRST_ID}: {snapshot.id}\n" if snapshot.id else ""
+    message = f"{snapshot.kind} {' '.join(snapshot.summary.split())}\n\n{snapshot.number}\n{trailer}"
+    stream = [
+        b"commit refs/snapshots/%d\n" % snapshot.number,
+        b"committer Guardian <> %d +0000\n" % snapshot.taken.timestamp(),
+        data_command(message.encode(errors="replace")),
+    ]
+    for name, file in files.items():
+        blob = stored_as(file)
+        stream += [b"M 644 %s %s\n" % (blob.encode() or b"inline", quoted_path(name))]
+        stream += [] if blob else [data_command(file.data)]
+    modes = {name: file.mode for name, file in files.items() if file.mode != REGULAR}
+    return b"".join([*stream, b"M 644 inline modes.json\n", data_command(json.dumps(modes).encode())])
+
+
 def store_of(workspace: Workspace) -> Store:
     """A memory's store: inside its repository, or else in the user's state folder."""
     repo = workspace.usable_repo
@@ -203,18 +218,24 @@ def store_of(workspace: Workspace) -> Store:
     return Store(path, workspace)
 
 
-def former_credentials(workspace: Workspace) -> dict[str, str]:
-    """Each value that a snapshot holds, by name.
-
-    The stores of other worktrees count, and this one's counts most.
-    """
-    own, repo, found = store_of(workspace), workspace.usable_repo, dict[str, str]()
+def stores_around(workspace: Workspace) -> list[Store]:
+    """Return the stores of the repository's other memories and worktrees, and then this memory's own."""
+    own, repo = store_of(workspace), workspace.usable_repo
     others = sorted((repo.common_dir / "guardian").glob("*.git")) if repo else []
-    for store in (*(Store(path, workspace) for path in others if path != own.path), own):
+    return [
+        Store(path, workspace) for path in (*(p for p in others if p != own.path), own.path) if path.exists()
+    ]
+
+
+def former_credentials(workspace: Workspace) -> dict[str, str]:
+    """Return each value that a snapshot in the repository holds, by name. This memory's own store wins."""
+    found, path = dict[str, str](), workspace.layout.credentials_file
+    for store in stores_around(workspace):
         for snapshot in store.snapshots():
             with suppress(UnreadableError):
-                data = store.git.blob(f"{snapshot.id}:files/{workspace.layout.credentials_file}")
-                found |= credentials_file.values_in(data)
+                found |= credentials_file.values_in(
+                    store.git.blob(f"{store.commit_of(snapshot.id)}:files/{path}")
+                )
     return found
 
 

@@ -150,3 +150,14 @@ class Mirror:
 def mirrors_folder() -> Path:
     """Return the folder that holds a subfolder for each remote."""
     return folders.user_state("sync")
+
+
+def discard_mirrors() -> None:
+    """Delete what was fetched from each remote. The next sync fetches whatever the remote holds then."""
+    from filelock import FileLock
+
+    for mirror in mirrors_folder().glob("*/mirror.git"):
+        with FileLock(mirror.with_name("lock"), timeout=_LOCK_SECONDS):
+            # It is renamed first, so that a kill leaves no half of a repository in its place.
+            shutil.rmtree(mirror.with_name("new.git"), ignore_errors=True)
+            shutil.rmtree(mirror.rename(mirror.with_name("new.git")))

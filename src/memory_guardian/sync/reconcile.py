@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from memory_guardian.analysis.damage import find_losses
 from memory_guardian.edits.merged import other_version, their_lines
+from memory_guardian.memory.forgotten import read_forgotten
 from memory_guardian.memory.layout import Layout, Role
 from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.note import Note
@@ -77,6 +78,13 @@ def reconcile(memory: Memory, base: Files, remote: Files, accepted: Waiver) -> E
             kept_at, text = other_version(memory.layout, path, other)
             results[kept_at] = file_of(text)
             conflicts.append(path)
+    forgotten = read_forgotten(results.get(memory.layout.forgotten_file))
+    arriving = [
+        path for path, file in results.items() if forgotten and not same_bytes(file, remote.get(path))
+    ]
+    results |= {
+        path: forgotten.out_of_file(path, results[path]) for path in {*differing, *arriving} & {*results}
+    }
     return Exchange(local, remote, results, tuple(held), tuple(conflicts))
 
 
@@ -112,6 +120,7 @@ def _merged(
         return local, []
     if local is None or remote is None:  # an edit wins over a removal
         return local or remote, []
+    base = base if base and base.is_readable else None  # `forget --purge` empties the mirror
     old, ours, theirs = (Note(path, file) for file in (base or file_of(b""), local, remote))
     result = merge(path, old.file.data, local.data, remote.data) if base or is_record(path) else None
     result = result or merge_copy(ours, theirs, [old])

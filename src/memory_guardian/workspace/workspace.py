@@ -10,6 +10,7 @@ from memory_guardian import shell
 from memory_guardian.errors import GitError
 from memory_guardian.git.repo import Repo
 from memory_guardian.memory.findings import Finding, Remedy, as_argument
+from memory_guardian.memory.forgotten import Forgotten, read_forgotten
 from memory_guardian.memory.known_secrets import KnownSecrets
 from memory_guardian.memory.layout import Layout
 from memory_guardian.memory.memory import Memory
@@ -183,8 +184,13 @@ class Workspace:
             self.today,
             has_semantic_index=lambda: self.semantic_index.exists(),
             known_secrets=self.known_secrets,
+            forgotten=self._forgotten,
             parsed=self._parsed,
         )
+
+    @cached_property
+    def _forgotten(self) -> Forgotten:
+        return read_forgotten(disk.lazy_file(self.root / self.layout.forgotten_file, self.config))
 
     @cached_property
     def known_secrets(self) -> KnownSecrets:

@@ -1,0 +1,189 @@
+"""`forget`: list what holds some words, propose to take it out, and say where copies remain."""
+
+import re
+import shutil
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from memory_guardian.api.places import memories_here_and_everywhere
+from memory_guardian.api.proposals import Proposal, propose
+from memory_guardian.audit import ledger
+from memory_guardian.changes.finish import Finished, finish
+from memory_guardian.edits.draft import Draft
+from memory_guardian.errors import GuardianError
+from memory_guardian.forgetting.mentions import Mention, mentions_in
+from memory_guardian.forgetting.past import Past, past_of
+from memory_guardian.forgetting.plan import forget_into
+from memory_guardian.forgetting.purge import Purge, purge_store, rename_in_records
+from memory_guardian.forgetting.query import Query, query_of
+from memory_guardian.guard.gate import gates_folder
+from memory_guardian.hosts import HOSTS
+from memory_guardian.memory.forgotten import Forgotten
+from memory_guardian.memory.memory import Memory
+from memory_guardian.merge.notes import is_record
+from memory_guardian.promotion import progress
+from memory_guardian.search import keyword
+from memory_guardian.store.preconditions import obstacle
+from memory_guardian.store.snapshots import stores_around
+from memory_guardian.sync.mirror import discard_mirrors, mirrors_folder
+from memory_guardian.sync.settings import read_sync_settings
+from memory_guardian.text import wording
+from memory_guardian.text.paths import is_binary, is_markdown
+from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.workspace import Workspace
+
+#: Unattended, a query may take so many statements, and beyond the first few no more than this share.
+_FEW, _MOST, _LARGEST_SHARE = 5, 500, 0.25
+
+
+@dataclass(frozen=True)
+class Searched:
+    """What one memory holds of a query, today and in its past."""
+
+    workspace: Workspace
+    memory: Memory
+    mentions: tuple[Mention, ...]
+    past: Past
+
+
+@dataclass(frozen=True)
+class Search:
+    query: Query
+    memories: tuple[Searched, ...]
+
+    @property
+    def listed(self) -> list[Mention]:
+        """Every mention, with its path as a report gives it. They are numbered from 1 in this order."""
+        return [replace(m, path=one.workspace.shown(m.path)) for one in self.memories for m in one.mentions]
+
+
+@dataclass(frozen=True)
+class Remains:
+    """Where forgotten text still is, beyond Guardian's reach."""
+
+    #: Files in memory that are no notes, or that could not be read or written.
+    files: tuple[str, ...]
+    #: By the top of each repository, the commits that wrote it.
+    commits: Mapping[str, tuple[str, ...]]
+    sync_remote: str
+    #: A sentence on each host's transcripts and index.
+    hosts: tuple[str, ...]
+    #: An expression for `git filter-repo --replace-text` that empties each line with the words.
+    replacement: str
+
+
+@dataclass(frozen=True)
+class Forgetting:
+    search: Search
+    proposal: Proposal
+    #: For each memory of the search, the record of what is forgotten.
+    records: tuple[Forgotten, ...]
+    remains: Remains
+
+
+def search(place: Place, typed: str) -> Search:
+    """Find the words in every memory at a place and, where the place is everywhere, in the user's too."""
+    query, found, seen = query_of(typed), [], set[Path]()
+    for workspace in memories_here_and_everywhere(place):
+        memory = workspace.on_disk()
+        # The memories at one root share its instruction files.
+        notes = [note for path, note in memory.documents.items() if workspace.root / path not in seen]
+        seen.update(workspace.root / note.path for note in notes)
+        mentions = [one for note in notes for one in mentions_in(note, memory.layout, query)]
+        past = past_of(workspace, memory, query)
+        found.append(Searched(workspace, memory, (*mentions, *past.mentions), past))
+    return Search(query, tuple(found))
+
+
+def require_narrow(found: Search, kept: Collection[int] = ()) -> None:
+    """Refuse a query that would take a large share of memory with nobody looking."""
+    going = sum(one.line is not None for number, one in enumerate(found.listed, 1) if number not in kept)
+    total = sum(len(n.structure.statements) for one in found.memories for n in one.memory.documents.values())
+    if going > _MOST or going > max(_FEW, total * _LARGEST_SHARE):
+        raise GuardianError(
+            f"That would forget {going:,} statements, of {max(total, going):,} in all, so nothing was done.",
+            "Add words to narrow it, or run `guardian forget` without --yes and confirm the list.",
+        )
+
+
+def propose_forgetting(found: Search, kept: Collection[int] = (), *, commit: bool = False) -> Forgetting:
+    """Forget all that is listed, apart from the mentions with the numbers in `kept`."""
+    numbers, parts, records, files = count(1), [], [], list[str]()
+    summary = f"Forget {wording.count(len(found.listed) - len(kept), 'statement')}"
+    for one in found.memories:
+        workspace, draft = one.workspace, Draft(one.memory)
+        chosen = [mention for mention in one.mentions if next(numbers) not in kept]
+        blocked = {m.path for m in chosen if not m.is_past and obstacle(workspace, m.path)}
+        records.append(forget_into(draft, found.query, [m for m in chosen if m.path not in blocked]))
+        parts.append(_with_staging(finish(workspace, draft, summary)))
+        files += map(workspace.shown, sorted({*blocked, *_other_files(one.memory, found.query)}))
+    remains = _remains(found, records, files)
+    return Forgetting(found, propose(parts, commit=commit), tuple(records), remains)
+
+
+def drop_from_reviews(forgetting: Forgetting) -> None:
+    """Drop the open verdicts and briefs of an audit that hold the words, so that none is written to a note."""
+    query = forgetting.search.query
+    for one in forgetting.search.memories:
+        saved = ledger.load(one.workspace)
+        verdicts = [
+            v for v in saved.verdicts if not query.matches(f"{v.path} {v.words} {v.quote} {v.source}")
+        ]
+        if saved.briefs or verdicts != saved.verdicts:
+            ledger.save(one.workspace, replace(saved, verdicts=verdicts, briefs={}))
+
+
+def purge(forgetting: Forgetting) -> None:
+    """Take the text out of every store of Guardian's. Call this once the proposal has been written."""
+    query = forgetting.search.query
+    for one, record in zip(forgetting.search.memories, forgetting.records, strict=True):
+        workspace = one.workspace.reopened()
+        job = Purge(query, record, workspace.on_disk().documents.keys())
+        for store in stores_around(workspace):
+            purge_store(store, job)
+        progress.drop_edits(workspace, query.matches)
+        rename_in_records(workspace.state_folder.glob("*.json"), job.paths)
+        rename_in_records(mirrors_folder().glob("*/bases.json"), job.paths)
+        keyword.discard_index(workspace)
+    shutil.rmtree(gates_folder(), ignore_errors=True)
+    discard_mirrors()
+
+
+def _with_staging(finished: Finished) -> Finished:
+    """Stage the record, so that the next commit takes it, and each note whose old text is staged."""
+    repo, plan, record = finished.workspace.repo, finished.plan, finished.workspace.layout.forgotten_file
+    if repo is None or finished.workspace.layout.is_hosts_own:
+        return finished
+    is_in_git = repo.listed(finished.workspace.layout.scope) and not repo.ignored_among([record])
+    wanted = {difference.path for difference in repo.staged_differences} | ({record} if is_in_git else set())
+    stage = {path: file for path, file in plan.results if path in wanted}
+    return replace(finished, plan=replace(plan, stage=stage))
+
+
+def _other_files(memory: Memory, query: Query) -> Iterator[str]:
+    """Yield the files that hold the words and are no notes, and the notes that could not be searched."""
+    for path, file in memory.tree.files.items():
+        if not is_record(path) and not file.is_link and not is_binary(path):
+            note = memory.note_of(path, file)
+            if note.why_unreadable if is_markdown(path) else query.matches(f"{note.name} {note.text}"):
+                yield path
+
+
+def _remains(found: Search, records: Sequence[Forgotten], files: Sequence[str]) -> Remains:
+    commits: dict[str, dict[str, None]] = {}
+    for one, record in zip(found.memories, records, strict=True):
+        for commit, lines in one.past.commits.items():
+            if any(record.holds("", line) for line in lines) and (repo := one.workspace.usable_repo):
+                commits.setdefault(str(repo.git.folder), {})[commit[:12]] = None
+    touched = [one.workspace for one, record in zip(found.memories, records, strict=True) if record]
+    is_synced = any(workspace.usable_repo is None for workspace in touched)
+    needed = "".join(rf"(?=.*{'.?'.join(map(re.escape, phrase.split()))})" for phrase in found.query.phrases)
+    return Remains(
+        tuple(files),
+        {top: tuple(own) for top, own in commits.items()},
+        read_sync_settings().remote if is_synced else "",
+        tuple(dict.fromkeys(HOSTS[workspace.layout.name].other_copies for workspace in touched)),
+        f"regex:(?im)^{needed}.*$==>",
+    )

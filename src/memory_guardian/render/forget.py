@@ -1,0 +1,53 @@
+"""What `forget` has found, and where copies remain, as text."""
+
+import warnings
+from collections.abc import Collection, Iterator, Sequence
+
+from memory_guardian.api.forget import Remains
+from memory_guardian.api.proposals import Proposal
+from memory_guardian.forgetting.mentions import Mention, Why
+from memory_guardian.render import terminal
+from memory_guardian.render.terminal import Line, Styled
+
+_REASONS = {Why.WORDS: "", Why.BELONGS: "(belongs to the above) ", Why.NAME: "(the file's name) "}
+
+
+def mention_lines(mentions: Sequence[Mention], kept: Collection[int] = ()) -> Iterator[Line]:
+    """Yield each mention whole and numbered, under its note. Those that will go are ticked."""
+    place = ""
+    for number, mention in enumerate(mentions, 1):
+        own = f"{mention.path} (only in commits and snapshots)" if mention.is_past else mention.path
+        if own != place:
+            yield Styled(place := own, "bold")
+        first, *rest = terminal.wrap(_REASONS[mention.why] + mention.text[:2_000], 9) or [""]
+        yield [f"{number:>4} ", Styled("[ ]", "dim") if number in kept else Styled("[x]", "red"), f" {first}"]
+        yield from (" " * 9 + line for line in rest)
+
+
+def summary_lines(proposal: Proposal) -> Iterator[Line]:
+    """Yield what the list of statements does not show: files that go or get a new name, and any remarks."""
+    plan = proposal.plan
+    moves = {change.moved_from: change.path for change in plan.changes if change.moved_from}
+    yield from (f"{old} is renamed to {new}." for old, new in moves.items())
+    if deleted := [c.path for c in plan.changes if c.after is None and c.path not in moves]:
+        yield f"Deleted with their index entries, since nothing is left in them: {wording.listed(deleted, 10)}"
+    yield from warnings(plan, proposal.brought)
+
+
+def remains_lines(remains: Remains, *, is_purged: bool) -> Iterator[Line]:
+    """Yield each place that still holds the text, and what to do about it there."""
+    yield Styled("The text may still be in:", "bold")
+    if not is_purged:
+        yield "  Guardian's snapshots, for `guardian undo`. To remove it there too, add --purge."
+    if remains.files:
+        yield f"  files that Guardian cannot edit: {wording.listed(remains.files, 10)}"
+    yield from (f"  {copies}" for copies in remains.hosts)
+    if remains.sync_remote:
+        yield f"  the history of the sync remote {remains.sync_remote}, and your other machines' snapshots."
+        yield "    Sync every machine, then empty that repository and sync again."
+    for top, commits in remains.commits.items():
+        yield f"  git's history in {top}, and in every clone. It came in with {wording.listed(commits, 10)}."
+    if remains.commits:
+        yield "    Guardian never rewrites history. To empty every line with these words, in all files,"
+        yield f"    put this line in a file: {remains.replacement}"
+        yield "    and run, in a fresh clone: git filter-repo --replace-text FILE"
