@@ -28,6 +28,7 @@ from memory_guardian.render import terminal
 from memory_guardian.render.as_json import show_json
 from memory_guardian.render.forget import mention_lines, remains_lines, summary_lines
 from memory_guardian.render.plan import change_document, diff
+from memory_guardian.text import wording
 
 
 def forget(

@@ -7,10 +7,9 @@ from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.merged import replace_with
 from memory_guardian.forgetting.mentions import Mention, Why
 from memory_guardian.forgetting.query import Query
-from memory_guardian.guard.objections import digest_of
 from memory_guardian.memory import reviewed
 from memory_guardian.memory.cutting import cut_out, has_statements
-from memory_guardian.memory.forgotten import HEADER, Forgotten, forgotten_in, sketch_line
+from memory_guardian.memory.forgotten import HEADER, Forgotten, digest_of, forgotten_in, sketch_line
 from memory_guardian.memory.layout import Layout
 from memory_guardian.memory.note import Note
 from memory_guardian.text import words

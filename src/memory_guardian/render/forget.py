@@ -1,13 +1,14 @@
 """What `forget` has found, and where copies remain, as text."""
 
-import warnings
 from collections.abc import Collection, Iterator, Sequence
 
 from memory_guardian.api.forget import Remains
 from memory_guardian.api.proposals import Proposal
 from memory_guardian.forgetting.mentions import Mention, Why
 from memory_guardian.render import terminal
+from memory_guardian.render.plan import warnings
 from memory_guardian.render.terminal import Line, Styled
+from memory_guardian.text import wording
 
 _REASONS = {Why.WORDS: "", Why.BELONGS: "(belongs to the above) ", Why.NAME: "(the file's name) "}
 

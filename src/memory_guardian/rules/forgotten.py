@@ -9,8 +9,8 @@ with `<!-- guardian-ignore: forgotten -->`.
 
 from collections.abc import Iterator
 
-from memory_guardian.guard.objections import digest_of
 from memory_guardian.memory.findings import Finding, Severity, guardian
+from memory_guardian.memory.forgotten import digest_of
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.text import words
