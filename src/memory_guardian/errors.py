@@ -19,6 +19,10 @@ class NoMemoryError(GuardianError):
     """No agent memory was found."""
 
 
+class BusyError(GuardianError):
+    """Someone else is writing just now, so the same command may work in a moment."""
+
+
 class GitError(GuardianError):
     """Git is missing, or refused a command."""
 

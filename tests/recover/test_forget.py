@@ -105,7 +105,7 @@ def test_promote_does_not_offer_it(told):
 
 
 def test_sections_children_rows_names_and_index_entries_go_and_the_rest_keeps_its_place(ws):
-    shop = "# Shop\n\n## Hours\n\n- Opens at nine.\n{}\n| Who | Owes |\n|---|---|\n{}| Mill | 12 |\n{}\n## Clay\n\n"
+    shop = "## Hours\n\n- Opens at nine.\n{}\n| Who | Owes |\n|---|---|\n{}| Mill | 12 |\n{}\n## Clay\n\n"
     private = (
         "- Quillon visits\n  - on Fridays\n",
         "| Quillon | 40 |\n",
@@ -117,14 +117,14 @@ def test_sections_children_rows_names_and_index_entries_go_and_the_rest_keeps_it
             "shop.md": shop.format(*private) + bullets("clay", 50),
             "sale.md": "---\nname: sale\n---\n\nQuillon wants the kiln too.\n",
             "quillon-notes.md": "# Notes\n\n- He drives a red van.\n",
-            "sessions/2026-03-02-quillon.md": "# Log\n\n- Swept the floor.\n",
+            "2026-03-02-quillon.md": "# Log\n\n- Swept the floor.\n",
         }
     )
     ws.guardian("hook", "install")
     ws.guardian("forget", "Quillon", "--yes", "--commit")
     assert ws.read("shop.md") == shop.format("", "", "") + bullets("clay", 50)
     assert ws.read("MEMORY.md") == "- [Shop](shop.md)\n"
-    assert sorted(ws.files()) == ["MEMORY.md", "permanent/.forgotten", "sessions/2026-03-02.md", "shop.md"]
+    assert sorted(ws.files()) == ["2026-03-02.md", "MEMORY.md", "permanent/.forgotten", "shop.md"]
     assert ws.git("status", "--short") == ""
     assert "Nothing is missing" in ws.guardian("recover").stdout
 

@@ -17,6 +17,11 @@ def loads(memory: Memory) -> list[Load]:
     return found
 
 
+def cut_paths(memory: Memory) -> set[str]:
+    """Return the paths of the files that the host does not load whole."""
+    return {load.path for load in loads(memory) if load.cut}
+
+
 def mistaken_for_frontmatter(note: Note) -> int:
     """The last of the lines that the host drops only because a rule stands above them, or 0."""
     return 0 if note.frontmatter_lines else second_rule(note)

@@ -1,21 +1,22 @@
 """`fix`: one proposal that mends every fixable finding, and what memory will be like afterwards."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from memory_guardian import rules
 from memory_guardian.api.check import Judged, Scope, Verdict, judge
+from memory_guardian.api.judgements import Judgement
 from memory_guardian.api.places import memories_at
 from memory_guardian.api.proposals import Proposal, propose
 from memory_guardian.api.report import Summary, summary_of
-from memory_guardian.api.upkeep import Judgement
 from memory_guardian.changes.finish import finish
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.plan import Change
 from memory_guardian.edits.staying import mark_to_keep
+from memory_guardian.guard import upkeep
 from memory_guardian.memory.config import CONFIG_FILE
 from memory_guardian.memory.findings import Finding, Severity
 from memory_guardian.memory.memory import Memory
@@ -56,6 +57,12 @@ class Repair:
     unloaded: tuple[tuple[str, str], ...] = ()
     #: A line on each step that a reviewer has judged.
     reviewed: tuple[str, ...] = ()
+
+    @property
+    def did(self) -> str:
+        """What it does, in a few words."""
+        fixes = ", ".join(f"{mend.findings:,} {mend.rule}" for mend in self.mends)
+        return "; ".join(filter(None, (*self.reviewed, fixes and f"Fix {fixes}"))) or "Nothing to change"
 
 
 @dataclass(frozen=True)
@@ -136,6 +143,14 @@ def propose_fix(verdict: Verdict, wishes: Wishes) -> Repair:
         tuple(dict.fromkeys(unloaded)),
         tuple(reviewed),
     )
+
+
+def close(repair: Repair, judgements: Iterable[Judgement]) -> None:
+    """Record that a repair has been carried out."""
+    for judgement in judgements:
+        judgement.close()
+    for workspace in (part.workspace for part in repair.proposal.parts):
+        upkeep.update(workspace, last_ran=str(workspace.today), did=repair.did, failure="")
 
 
 def _obstacle(workspace: Workspace, changes: Sequence[Change]) -> str:

@@ -124,7 +124,7 @@ def propose_forgetting(found: Search, kept: Collection[int] = (), *, commit: boo
 
 
 def drop_from_reviews(forgetting: Forgetting) -> None:
-    """Drop the open verdicts and briefs of an audit that hold the words, so that none is written to a note."""
+    """Drop an audit's briefs, and its open verdicts that hold the words, so that none is written later."""
     query = forgetting.search.query
     for one in forgetting.search.memories:
         saved = ledger.load(one.workspace)
@@ -141,9 +141,9 @@ def purge(forgetting: Forgetting) -> None:
     for one, record in zip(forgetting.search.memories, forgetting.records, strict=True):
         workspace = one.workspace.reopened()
         job = Purge(query, record, workspace.on_disk().documents.keys())
+        progress.drop_edits(workspace, query.matches)
         for store in stores_around(workspace):
             purge_store(store, job)
-        progress.drop_edits(workspace, query.matches)
         rename_in_records(workspace.state_folder.glob("*.json"), job.paths)
         rename_in_records(mirrors_folder().glob("*/bases.json"), job.paths)
         keyword.discard_index(workspace)

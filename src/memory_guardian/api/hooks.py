@@ -22,6 +22,7 @@ from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace import discovery, disk
 from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.nested import nested_below, nested_in
+from memory_guardian.workspace.set_up_places import remember_place
 from memory_guardian.workspace.workspace import Workspace
 
 
@@ -45,6 +46,7 @@ def install_hooks(workspace: Workspace, options: HookOptions) -> tuple[HookStatu
     if discovery.workspace_at(Place(workspace.root, workspace.today, workspace.root), workspace.root) is None:
         root = f"{workspace.layout.name}:{root}"  # it would not be recognised by itself
     status = install.hook_status(repo)
+    remember_place(repo.git.folder)
     for memory in (*workspace.with_siblings(), *nested_in(workspace, workspace.site.markdown_files)):
         merge_driver.install(memory.require_repo("A merge driver"), memory.layout)
     if status.manager:

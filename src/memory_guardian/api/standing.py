@@ -14,6 +14,7 @@ from memory_guardian.api.places import memories_at, memories_of_user
 from memory_guardian.api.report import CheckReport, report_of, summary_of
 from memory_guardian.guard.observe import Guard
 from memory_guardian.guard.refusals import standing_refusals
+from memory_guardian.guard.upkeep import Upkeep, upkeep_of
 from memory_guardian.recovery.events import Event, Search
 from memory_guardian.recovery.scan import scan
 from memory_guardian.store.records import Refusals
@@ -41,6 +42,10 @@ class Standing:
     refusals: Refusals | None
     #: None where nothing needs doing.
     next_step: NextStep | None
+    #: The upkeep that failed or, if none did, that of the first memory.
+    upkeep: Upkeep
+    #: True where a schedule was set up, and has not run for two weeks.
+    is_schedule_stalled: bool
 
 
 def standing_at(place: Place, *, may_fork: bool = False) -> Standing:
@@ -59,6 +64,9 @@ def standing_of(verdict: Verdict) -> Standing:
     missing = [event for judged in verdict.memories for event in _missing(judged)]
     refusals = (standing_refusals(judged.workspace) for judged in verdict.memories)
     summary = summary_of(verdict.memories)
+    upkeep = max(
+        (upkeep_of(judged.workspace) for judged in verdict.memories), key=lambda one: bool(one.failure)
+    )
     return Standing(
         report_of(verdict),
         summary.errors,
@@ -66,6 +74,8 @@ def standing_of(verdict: Verdict) -> Standing:
         tuple(missing),
         next(filter(None, refusals), None),
         next_step(verdict, missing),
+        upkeep,
+        bool(upkeep.scheduled) and not upkeep.is_scheduled(verdict.memories[0].workspace.today),
     )
 
 

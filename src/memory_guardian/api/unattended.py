@@ -1,8 +1,9 @@
 """A commit under `hook install --mend`: mend what can be, and let it through."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from memory_guardian.analysis.caps import cut_paths
 from memory_guardian.api.check import Verdict
 from memory_guardian.changes import commit_context
 from memory_guardian.changes.commits import staged_change
@@ -10,8 +11,11 @@ from memory_guardian.changes.finish import finish
 from memory_guardian.changes.uncommitted import keep_open
 from memory_guardian.edits.draft import Draft
 from memory_guardian.errors import GuardianError
+from memory_guardian.git.paths import holds
+from memory_guardian.git.staging import read_index
 from memory_guardian.guard import mend
 from memory_guardian.guard.observe import Guard
+from memory_guardian.guard.rollout import cut_files, record_rollout, roll_out
 from memory_guardian.memory.findings import Finding
 from memory_guardian.rules.lost_content import lost_since
 from memory_guardian.store.journal import Actor
@@ -28,32 +32,58 @@ class Mended:
     #: The secrets that could not be moved, which still refuse it, and why anything could not be written.
     refusing: tuple[Finding, ...] = ()
     troubles: tuple[str, ...] = ()
+    #: The files that had old records moved out, since the host would have cut them.
+    rolled: tuple[str, ...] = ()
 
 
 def mend_commit(verdict: Verdict) -> Mended:
-    """Merge overwritten logs back and move secrets out, both on the disk and in the commit."""
+    """Merge overwritten logs back, and move secrets and old records out, on the disk and in the commit."""
     failing, done, troubles = verdict.failing(), list[Finding](), list[str]()
     left: dict[Workspace, list[Finding]] = {}
+    rolled: list[str] = []
     for judged in verdict.memories:
-        own = [
-            finding for finding, shown in zip(judged.findings, judged.shown, strict=True) if shown in failing
-        ]
-        mended, meant = list[Finding](), list[Finding]()
+        workspace = judged.workspace
+        own = [f for f, shown in zip(judged.findings, judged.shown, strict=True) if shown in failing]
+        mended, meant, shortened = list[Finding](), list[Finding](), list[str]()
         try:
-            mended, meant = _mend(judged.workspace, own) if own else ([], [])
+            mended, meant = _mend(workspace, own) if own else ([], [])
+            damaged = {finding.path for finding in own if finding.rule != "not-loaded"} - {
+                f.path for f in mended
+            }
+            if cut := cut_files(judged.memory):
+                shortened = _roll_out(workspace.reopened(), cut, damaged)
         except (GuardianError, OSError) as error:
             troubles.append(str(error))
+        still_cut = cut_paths(workspace.reopened().on_disk()) if shortened else ()
+        meant += (
+            f for f in own if f.rule == "not-loaded" and f.path in shortened and f.path not in still_cut
+        )
         done += mended
-        left[judged.workspace] = [finding for finding in own if finding not in (*mended, *meant)]
+        rolled += map(workspace.shown, shortened)
+        left[workspace] = [finding for finding in own if finding not in (*mended, *meant)]
     refusing = tuple(finding for own in left.values() for finding in own if finding.rule == "secret")
-    if refusing:
-        return Mended(tuple(done), (), refusing, tuple(troubles))
     committed = []
-    for workspace, own in left.items():
+    for workspace, own in () if refusing else left.items():
         lasting = [_by_commit_id(workspace, finding) for finding in own]
         keep_open(workspace, workspace.on_disk(), lasting, [finding.path for finding in own])
         committed += lasting
-    return Mended(tuple(done), tuple(committed), (), tuple(troubles))
+    return Mended(tuple(done), tuple(committed), refusing, tuple(troubles), tuple(rolled))
+
+
+def _roll_out(workspace: Workspace, paths: Sequence[str], damaged: Collection[str]) -> list[str]:
+    """Roll out on the disk. The commit takes the result, unless that would sweep in unstaged writing."""
+    repo = workspace.require_repo("A commit")
+    if repo.unfinished_action or commit_context.merged_commits(repo):
+        return []
+    draft, index = Draft(workspace.on_disk(), damaged), read_index(repo, workspace.layout.scope)
+    rolled = roll_out(workspace, draft, paths)
+    changes = draft.plan("").changes
+    if all(holds(repo, c.path, index[c.path].blob if c.path in index else "", c.before) for c in changes):
+        draft.stage |= {change.path: change.after for change in changes}
+    if rolled:
+        finish(workspace, draft, "Move old records out").write(Actor.GUARD)
+        record_rollout(workspace, draft, rolled)
+    return rolled
 
 
 def _by_commit_id(workspace: Workspace, finding: Finding) -> Finding:

@@ -9,13 +9,16 @@ from dataclasses import dataclass, replace
 from datetime import date
 from threading import Event
 
+from memory_guardian.analysis.caps import cut_paths
 from memory_guardian.changes.finish import finish
 from memory_guardian.edits.draft import Draft
 from memory_guardian.errors import GuardianError
 from memory_guardian.guard import mend
 from memory_guardian.guard.observe import Guard, observe
+from memory_guardian.guard.rollout import cut_files, record_rollout, roll_out
 from memory_guardian.guard.watch import quiet_moments
 from memory_guardian.memory.findings import Finding
+from memory_guardian.memory.memory import Memory
 from memory_guardian.store.journal import Actor
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.text.paths import folders_above
@@ -33,6 +36,8 @@ class News:
     findings: tuple[Finding, ...] = ()
     mended: tuple[str, ...] = ()
     trouble: str = ""
+    #: The files that had old records moved out, since the host would have cut them.
+    rolled: tuple[str, ...] = ()
 
 
 def watch(
@@ -41,9 +46,9 @@ def watch(
     """The news of each quiet moment, until `stop` is set. Git's index and HEAD are never touched."""
     with _only_watcher(memories):
         last_trouble = ""
-        for _ in quiet_moments(lambda: _watched(memories), stop):
+        for turn, _ in enumerate(quiet_moments(lambda: _watched(memories), stop)):
             for memory in memories:
-                news = look(memory.reopened(today()), may_mend=may_mend)
+                news = look(memory.reopened(today()), may_mend=may_mend, is_first=not turn)
                 yield replace(news, trouble="") if news.trouble == last_trouble else news
                 last_trouble = news.trouble
             gc.collect()  # which also ends the git processes of this round
@@ -73,7 +78,7 @@ def _only_watcher(memories: Sequence[Workspace]) -> Iterator[None]:
         yield
 
 
-def look(workspace: Workspace, *, may_mend: bool) -> News:
+def look(workspace: Workspace, *, may_mend: bool, is_first: bool = False) -> News:
     """Judge what has changed since the watcher last looked."""
     found: list[Finding] = []
     try:
@@ -82,15 +87,32 @@ def look(workspace: Workspace, *, may_mend: bool) -> News:
         lost = [finding.path for finding in found if finding.rule == "lost-content" and may_mend]
         logs, draft = mend.log_losses(workspace, Guard.WATCH, change, lost), Draft(change.memory)
         mend.keep_both(draft, logs.accidents)
-        if logs.accidents:
-            finish(workspace, draft, "Merge an overwritten log back").write(Actor.GUARD)
+        draft.held = lost
+        rolled = roll_out(
+            workspace, draft, _overgrown(workspace, change.memory, is_first) if may_mend else ()
+        )
+        if logs.accidents or rolled:
+            summary = "Merge an overwritten log back" if logs.accidents else "Move old records out"
+            finish(workspace, draft, summary).write(Actor.GUARD)
+            record_rollout(workspace, draft, rolled)
     except (GuardianError, OSError) as error:
         return News(tuple(found), trouble=str(error))
-    settled = {loss.note.path for loss in (*logs.accidents, *logs.meant)}
+    settled = {("lost-content", loss.note.path) for loss in (*logs.accidents, *logs.meant)}
+    settled |= {("not-loaded", path) for path in rolled if path not in cut_paths(draft.memory)}
     return News(
-        tuple(f for f in found if f.rule != "lost-content" or f.path not in settled),
+        tuple(finding for finding in found if (finding.rule, finding.path) not in settled),
         tuple(dict.fromkeys(loss.note.path for loss in logs.accidents)),
+        rolled=tuple(rolled),
     )
+
+
+def _overgrown(workspace: Workspace, memory: Memory, is_first: bool) -> list[str]:
+    """Return the files that the host cuts. One that git has just checked out is left as git wrote it."""
+    paths, repo = cut_files(memory), workspace.usable_repo
+    if not paths or repo is None:
+        return paths
+    written = memory.differs_from(workspace.at_commit(repo.head))
+    return [] if repo.unfinished_action else [path for path in paths if is_first or path in written]
 
 
 def _wait_for_git(workspace: Workspace) -> None:

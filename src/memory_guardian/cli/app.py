@@ -14,7 +14,7 @@ from memory_guardian.errors import GuardianError
 #: The commands by job. Each has a module of its name here, which holds a function of its name or, for
 #: subcommands, an `app`.
 _JOBS = {
-    "Set up": ("init", "hook", "watch", "sync", "mcp"),
+    "Set up": ("init", "hook", "watch", "sync", "mcp", "uninstall"),
     "See how memory stands": ("check", "status", "sessions", "explain"),
     "Make it better": ("fix", "audit", "promote", "forget", "reindex"),
     "Get text back": ("log", "recover", "undo", "snapshot"),

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from memory_guardian import INSIDE_A_REVIEWER
+from memory_guardian.analysis.caps import cut_paths
 from memory_guardian.api import hooks
 from memory_guardian.api.check import Verdict
 from memory_guardian.cli.exits import FINDINGS, FINE
@@ -33,18 +34,21 @@ def run_git_hook(hook: str, roots: str, message_file: str = "") -> int:
 
 
 def _judge(verdict: Verdict, options: HookOptions) -> int:
-    failing, lines = verdict.failing(), list[Line]()
-    if failing and options.mend:
+    failing, lines, is_routine = verdict.failing(), list[Line](), False
+    if options.mend and (failing or any(cut_paths(judged.memory) for judged in verdict.memories)):
         from memory_guardian.api.unattended import mend_commit
         from memory_guardian.render.guards import mended_lines
 
         mended = mend_commit(verdict)
         failing, lines = list(mended.refusing), list(mended_lines(mended))
+        is_routine = not (mended.done or mended.committed or mended.refusing or mended.troubles) and bool(
+            mended.rolled
+        )
     refused = hooks.refusal_of(verdict, failing)
     if refused or not lines:
         lines += commit_lines(verdict, refused, verbose=False)
     terminal.show([*lines, *hooks.unseen_changes(verdict)])
-    if options.notify and verdict.failing():
+    if options.notify and verdict.failing() and not is_routine:
         where = f"Memory Guardian, in {verdict.memories[0].workspace.root}:"
         terminal.show(filter(None, [notify(options.notify, terminal.as_text([where, *lines]))]), err=True)
     return FINDINGS if refused else FINE

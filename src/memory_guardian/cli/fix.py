@@ -3,14 +3,16 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
-from memory_guardian.api.fix import Repair, Wishes, examine, propose_fix
-from memory_guardian.api.upkeep import judgements_at
+from memory_guardian.api.fix import Repair, Wishes, close, examine, propose_fix
+from memory_guardian.api.judgements import judgements_at
+from memory_guardian.asking.reviewer import Reviewer
 from memory_guardian.cli import prompts
 from memory_guardian.cli.applying import WriteFlags, confirm_and_write
+from memory_guardian.cli.exits import COULD_NOT_RUN, FINE
 from memory_guardian.cli.options import (
     Commit,
     DryRun,
@@ -33,6 +35,7 @@ from memory_guardian.render import terminal
 from memory_guardian.render.as_json import show_json
 from memory_guardian.render.fix import repair_lines
 from memory_guardian.render.plan import change_document, diff
+from memory_guardian.workspace.discovery import Place
 
 
 def fix(
@@ -52,12 +55,16 @@ def fix(
     yes: Yes = False,
     form: FormatOption = Format.TEXT,
     verbose: Verbose = False,
+    scheduled: Annotated[bool, typer.Option("--scheduled", hidden=True)] = False,
 ) -> None:
     """Fix what `check` finds by moving text. With --reviewer, promote and audit too."""
     flags = WriteFlags(dry_run, yes, verbose, form is Format.JSON)
     at_most_one(all=everywhere, **{"from": earlier})
     place = place_of(context, folder, everywhere=everywhere)
-    judgements = {} if reviewer is None else judgements_at(place, reviewer_of(reviewer, place, timeout))
+    judge = None if reviewer is None else reviewer_of(reviewer, place, timeout)
+    if scheduled and yes and not dry_run:
+        _run_as_scheduled(place, Wishes(select or (), ignore or (), commit=commit), judge)
+    judgements = judgements_at(place, judge) if judge else {}
     terminal.show((line for one in judgements.values() for line in one.rejected), err=True)
     wishes = Wishes(select or (), ignore or (), judgements=judgements, commit=commit)
     with terminal.working("Checking"):
@@ -73,8 +80,8 @@ def fix(
             break
         wishes = changed
     outcome = confirm_and_write(repair.proposal, flags)
-    for judgement in () if dry_run else judgements.values():
-        judgement.close()
+    if not dry_run:
+        close(repair, judgements.values())
     if flags.as_json:
         show_json(
             change_document(repair.proposal.plan, outcome),
@@ -82,6 +89,15 @@ def fix(
             after=repair.after,
             left=repair.left,
         )
+
+
+def _run_as_scheduled(place: Place, wishes: Wishes, reviewer: Reviewer | None) -> NoReturn:
+    from memory_guardian.api.schedule import run
+
+    done = run(place, wishes, reviewer)
+    terminal.show(filter(None, [done.did]))
+    terminal.show(done.failures, err=True)
+    raise typer.Exit(COULD_NOT_RUN if done.failures else FINE)
 
 
 def _ask_for_changes(repair: Repair, wishes: Wishes) -> Wishes | None:

@@ -61,7 +61,7 @@ def forget(
     elif listed and not dry_run:
         kept = _untick(listed, kept)
     plan = forgetting.propose_forgetting(found, kept, commit=commit)
-    outcome = _carry_out(plan, flags, purge=purge) if len(kept) < len(listed) else None
+    outcome = _carry_out(plan, flags, purge=purge) if purge or len(kept) < len(listed) else None
     if not listed and plan.remains.files:
         flags.say([f"These are not notes, or cannot be read: {wording.listed(plan.remains.files, 10)}"])
     if flags.as_json:

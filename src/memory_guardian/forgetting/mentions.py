@@ -68,7 +68,7 @@ def mentions_in(note: Note, layout: Layout, query: Query) -> Iterator[Mention]:
 def _statements(
     note: Note, query: Query, parent: Statement, counter: Iterator[int], belongs: bool
 ) -> Iterator[tuple[range, bool]]:
-    """Yield each statement's lines, and whether something above it holds the words. Code goes line by line."""
+    """Yield each statement's lines, and whether one above it holds the words. Code goes line by line."""
     for child in parent.children:
         own = list(islice(counter, len(child.gap), len(child.gap) + len(child.lines)))
         if own[0] in note.code_lines:

@@ -30,7 +30,7 @@ def past_of(workspace: Workspace, now: Memory, query: Query) -> Past:
     @cache
     def found(path: str, blob: str) -> list[Mention]:
         mentions = mentions_in(Note(path, files[path, blob], known=now.known_secrets), now.layout, query)
-        listed = [replace(one, line=None) for one in mentions if one.why is not Why.NAME]
+        listed = [replace(one, line=None, numbers=range(0)) for one in mentions if one.why is not Why.NAME]
         files[path, blob].forget()
         return listed
 

@@ -1,6 +1,6 @@
 """Take forgotten text out of a snapshot store: its snapshots, its journal and its trash.
 
-Each step leaves the store whole, so a purge that is killed loses nothing else, and can be run again.
+Each step leaves the store whole. The snapshots go last, so that after a kill the text is found again.
 """
 
 import json
@@ -19,7 +19,7 @@ from memory_guardian.memory.tree import File, file_of
 from memory_guardian.memory.waiver import Removal, Waiver
 from memory_guardian.store import journal
 from memory_guardian.store.journal import Operation
-from memory_guardian.store.rewrite import rewrite
+from memory_guardian.store.rewrite import replace_snapshots, rewritten
 from memory_guardian.store.snapshots import Store
 from memory_guardian.text.paths import is_markdown
 from memory_guardian.text.splice import Edit, splice
@@ -68,14 +68,14 @@ def purge_store(store: Store, purge: Purge) -> None:
                 purge.path_of(layout, path)
             if _has_forgotten_it(store, operation, purge):
                 journal.forget(store, operation)
-        rewrite(store, partial(purge.path_of, layout), purge.file_of, purge.summary_of)
+        commits = rewritten(store, partial(purge.path_of, layout), purge.file_of, purge.summary_of)
         for operation in journal.operations(store):
             journal.record(store, _purged(store, operation, purge))
         numbers = {str(operation.number) for operation in operations}
         for folder in (one for one in store.path.glob("trash/*") if one.name not in numbers):
             shutil.rmtree(folder)  # drafts that a rollback left
         rename_in_records(store.path.glob("**/*.json"), purge.paths)
-        store.remove(())
+        replace_snapshots(store, commits)
 
 
 def rename_in_records(files: Iterable[Path], paths: Mapping[str, str]) -> None:

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_guardian.errors import GuardianError
+from memory_guardian.errors import BusyError, GuardianError
 from memory_guardian.git.command import Git, nul_separated
 from memory_guardian.git.spelling import as_on_disk
 
@@ -210,7 +210,7 @@ class Repo:
             )
         # In a hook, the lock is that of the commit which runs it.
         if (lock := self.git_dir / "index.lock").exists() and not is_in_hook():
-            raise GuardianError(
+            raise BusyError(
                 f"Git's index is locked by {lock}.", "If no git command is running, remove that file."
             )
 

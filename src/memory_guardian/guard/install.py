@@ -93,6 +93,12 @@ def note_run(repo: Repo) -> None:
         (repo.git_dir / _RAN).touch()
 
 
+def has_scripts(repo: Repo) -> bool:
+    """Whether any of Guardian's hooks is there, executable or not."""
+    folder = repo.git_path("hooks")
+    return any(_ours(folder, name) for name in HOOKS)
+
+
 def install(repo: Repo, root: str, options: HookOptions) -> None:
     """Write the hooks so that they also guard the workspace at `root`."""
     status = hook_status(repo)
@@ -125,6 +131,8 @@ def uninstall(repo: Repo) -> bool:
         path.unlink()
         if os.path.lexists(kept := folder / f"{name}{_KEPT}"):
             os.rename(kept, path)
+    for trace in (repo.git_dir / _RAN, *repo.git_dir.glob("guardian-pending-*")):
+        trace.unlink(missing_ok=True)
     with suppress(OSError):
         (folder / _MADE_FOLDER).unlink()
         folder.rmdir()

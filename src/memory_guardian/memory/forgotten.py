@@ -29,7 +29,7 @@ _NEGATED = "not"
 
 
 class Sketch(NamedTuple):
-    """The hashes of a statement's terms. A rewording must have all the `needed` ones, and most of the rest."""
+    """The hashes of a statement's terms. A rewording has all the `needed` ones, and most of the rest."""
 
     needed: frozenset[str]
     terms: frozenset[str]

@@ -8,7 +8,7 @@ from memory_guardian.changes.finish import Finished, finish
 from memory_guardian.edits.archive import archive, delete, window_warning
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.vault import move_out, pointer_to
-from memory_guardian.errors import GuardianError
+from memory_guardian.errors import BusyError, GuardianError
 from memory_guardian.git import history
 from memory_guardian.memory import reviewed
 from memory_guardian.memory.layout import Role
@@ -89,7 +89,7 @@ def _size_afterwards(before: Memory, after: Memory) -> str:
 def _unchanged(memory: Memory, review: Review) -> Note:
     note = memory.notes.get(review.path)
     if note is None or digest(note) != review.sha256:
-        raise GuardianError(
+        raise BusyError(
             f"{review.path} changed while it was being reviewed, so nothing was done.",
             "Run the command again.",
         )

@@ -31,7 +31,7 @@ def summary_lines(proposal: Proposal) -> Iterator[Line]:
     moves = {change.moved_from: change.path for change in plan.changes if change.moved_from}
     yield from (f"{old} is renamed to {new}." for old, new in moves.items())
     if deleted := [c.path for c in plan.changes if c.after is None and c.path not in moves]:
-        yield f"Deleted with their index entries, since nothing is left in them: {wording.listed(deleted, 10)}"
+        yield f"These would be empty, so they go, with their index entries: {wording.listed(deleted, 10)}"
     yield from warnings(plan, proposal.brought)
 
 

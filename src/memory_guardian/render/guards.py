@@ -16,6 +16,7 @@ _DONE = {
     "secret": "had a credential, which was moved out",
 }
 
+_ROLLED = "was over the host's cap, so its oldest dated records moved to a note that it points to."
 _TO_REMOVE = "If those lines were meant to go, remove them again and add nothing. They will then stay out."
 
 
@@ -45,6 +46,7 @@ def mended_lines(mended: Mended) -> Iterator[Line]:
     yield from dict.fromkeys(f"guardian: {finding.path} {_DONE[finding.rule]}." for finding in mended.done)
     if any(finding.rule == "lost-content" for finding in mended.done):
         yield f"guardian: {_TO_REMOVE}"
+    yield from (f"guardian: {path} {_ROLLED}" for path in mended.rolled)
     yield from (f"guardian: not mended: {trouble}" for trouble in mended.troubles)
     if mended.committed and not mended.refusing:
         yield (
@@ -59,5 +61,6 @@ def news_lines(news: News) -> Iterator[Line]:
     if news.mended:
         yield f"{wording.listed(news.mended)} {_DONE['lost-content']}."
         yield _TO_REMOVE
+    yield from (f"{path} {_ROLLED}" for path in news.rolled)
     yield from grouped(news.findings, verbose=False) if news.findings else ()
     yield from news.trouble.splitlines()

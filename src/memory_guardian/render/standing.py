@@ -16,6 +16,7 @@ def standing_lines(standing: Standing) -> Iterator[Line]:
     """What a bare `guardian` prints."""
     yield from head_lines(standing.report)
     yield from attention_lines(standing.errors, standing.warnings, standing.missing, standing.refusals)
+    yield from _upkeep_lines(standing)
     yield from ("", next_line(standing.next_step, standing.errors + standing.warnings))
     yield Styled("All commands: guardian --help", "dim")
 
@@ -32,6 +33,7 @@ def overview_lines(standings: Sequence[Standing]) -> Iterator[Line]:
         ],
         "llrl",
     )
+    yield from _upkeep_lines(max(standings, key=lambda one: (bool(one.upkeep.failure), one.upkeep.last_ran)))
     steps = (one.next_step for one in sorted(standings, key=lambda one: (not one.missing, not one.errors)))
     yield from (
         "",
@@ -78,3 +80,15 @@ def next_line(step: NextStep | None, findings: int) -> Line:
     if step:
         return [f"Next, to {step.purpose}: ", Styled(step.command, "bold")]
     return "Nothing to do." + (" What `guardian check` still lists is for you to judge." if findings else "")
+
+
+def _upkeep_lines(standing: Standing) -> Iterator[Line]:
+    upkeep = standing.upkeep
+    if upkeep.last_ran:
+        yield from terminal.wrap(f"Upkeep last ran on {upkeep.last_ran}. {upkeep.did}{upkeep.did and '.'}", 0)
+    if upkeep.failure:
+        yield from (Styled(line, "red") for line in terminal.wrap(f"It failed: {upkeep.failure}", 0))
+    if standing.is_schedule_stalled:
+        yield Styled(
+            f"The weekly job has not run since {upkeep.scheduled}. See: guardian init --schedule", "yellow"
+        )

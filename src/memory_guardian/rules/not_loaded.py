@@ -112,13 +112,16 @@ def fix(draft: Draft, findings: Sequence[Finding]) -> None:
     for finding in findings:
         if entries := draft.start.layout.entries_of(finding.path):
             fit_entries(draft, finding.path, entries, int(cap_of(draft, finding.path) * TARGET_SHARE))
-            continue
-        for source in _sources(draft.memory, finding.path):
-            cap = next(cap for cap in draft.start.layout.caps if cap.path == source)
-            up_to = (
-                Rank.ESSENTIAL if finding.held_back and finding.severity is Severity.ERROR else Rank.NEEDED
-            )
-            shrink(draft, source, Size(cap.lines, cap.chars), partial(_excess, source, finding.path), up_to)
+        else:
+            is_selected = finding.held_back and finding.severity is Severity.ERROR
+            bring_under_cap(draft, finding.path, Rank.ESSENTIAL if is_selected else Rank.NEEDED)
+
+
+def bring_under_cap(draft: Draft, path: str, up_to: Rank) -> None:
+    """Move text up to this rank, until the host loads the file whole with room to spare."""
+    for source in _sources(draft.memory, path):
+        cap = next(cap for cap in draft.start.layout.caps if cap.path == source)
+        shrink(draft, source, Size(cap.lines, cap.chars), partial(_excess, source, path), up_to)
 
 
 def _sources(memory: Memory, path: str) -> list[str]:

@@ -18,7 +18,7 @@ from enum import StrEnum, auto
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
-from memory_guardian.errors import GuardianError, UnreadableError
+from memory_guardian.errors import BusyError, GuardianError, UnreadableError
 from memory_guardian.git.command import Git
 from memory_guardian.git.fast_import import data_command, quoted_path
 from memory_guardian.memory.tree import REGULAR, File, blob_id
@@ -163,7 +163,7 @@ class Store:
             with FileLock(self.path / name, timeout=seconds):
                 yield
         except Timeout:
-            raise GuardianError(
+            raise BusyError(
                 "Another Guardian command is writing to this memory.", "Wait for it to end."
             ) from None
 
@@ -183,7 +183,7 @@ class Store:
 
 
 def commit_stream(snapshot: Snapshot, files: Mapping[str, File], stored_as: Callable[[File], str]) -> bytes:
-    """Return a snapshot as input for `git fast-import`. `stored_as` gives a file's blob, if the store has it."""
+    """Return a snapshot as input for `git fast-import`. `stored_as` gives a file's blob, if it is stored."""
     trailer = f"\n{_FIRST_ID}: {snapshot.id}\n" if snapshot.id else ""
     message = f"{snapshot.kind} {' '.join(snapshot.summary.split())}\n\n{snapshot.number}\n{trailer}"
     stream = [

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from memory_guardian.errors import GuardianError
+from memory_guardian.errors import BusyError
 from memory_guardian.memory.tree import PRIVATE, REGULAR, File, file_of
 from memory_guardian.workspace.disk import BINARY
 
@@ -14,7 +14,7 @@ from memory_guardian.workspace.disk import BINARY
 _HERE, _SWAP = -100, 2
 
 
-class ChangedError(GuardianError):
+class ChangedError(BusyError):
     """Someone else wrote to a file between the plan and the write."""
 
     def __init__(self, path: object) -> None:
