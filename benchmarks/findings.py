@@ -46,10 +46,11 @@ def kind_of(finding, layout):
 
 def findings_in(folder, row):
     """The errors and warnings of one checkout, by their keys. The user's own settings play no part."""
+    inherited = {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
     with tempfile.TemporaryDirectory() as home:
         output = subprocess.run(
             [sys.executable, "-m", "memory_guardian", "-C", folder, "check", "--format", "json"],
-            env={"PATH": os.environ["PATH"], "HOME": home, "GUARDIAN_TODAY": TODAY},
+            env={**inherited, "HOME": home, "GUARDIAN_TODAY": TODAY},
             capture_output=True,
         ).stdout
     report = json.loads(output)
