@@ -1,11 +1,10 @@
 """Measure how many of `check`'s errors and warnings are worth acting on, in a seeded sample.
 
-    python benchmarks/findings.py CLONES [--sample 1|2]
+    python benchmarks/findings.py CLONES
 
 data/finding-labels.tsv is model-labelled, from each note in its context: `act` (true, and worth acting on),
-`trivial` (true, but its owner would leave it) or `false`. Sample 1 was used to change the rules, so today's
-rules draw other findings from it. Sample 2 comes from other repositories. A drawn finding that has no label
-is printed as a row for that file.
+`trivial` (true, but its owner would leave it) or `false`. A drawn finding that has no label is printed as a
+row for that file.
 """
 
 import argparse
@@ -21,7 +20,7 @@ from pathlib import Path
 
 from clones import checked_out, rows_of
 
-PER_KIND, PER_REPOSITORY = 12, 3
+SEED, PER_KIND, PER_REPOSITORY = 2, 12, 3
 TODAY = "2026-12-26"
 KEY = ("repo", "commit", "path", "line", "rule", "kind")
 LABELS = ("act", "trivial", "false", "unlabelled")
@@ -68,10 +67,10 @@ def findings_in(folder, row):
     }
 
 
-def draw(keys, seed):
+def draw(keys):
     """A seeded sample of one kind's findings. A finding's rank does not depend on the other findings."""
     taken, sample = Counter(), []
-    for key in sorted(keys, key=lambda key: random.Random(f"{seed} {key}").random()):
+    for key in sorted(keys, key=lambda key: random.Random(f"{SEED} {key}").random()):
         taken[key[0]] += 1
         if taken[key[0]] <= PER_REPOSITORY:
             sample.append(key)
@@ -81,18 +80,16 @@ def draw(keys, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path)
-    parser.add_argument("--sample", choices=("1", "2"), default="2", help="also the seed")
     options = parser.parse_args()
     labels = {tuple(row[name] for name in KEY): row["label"] for row in rows_of("finding-labels.tsv")}
     by_kind = defaultdict(list)
     for row in rows_of("finding-workspaces.tsv"):
-        if row["sample"] == options.sample:
-            with checked_out(options.clones, row) as folder:
-                for key in findings_in(folder, row):
-                    by_kind[key[-2:]].append(key)
+        with checked_out(options.clones, row) as folder:
+            for key in findings_in(folder, row):
+                by_kind[key[-2:]].append(key)
     print("| Rule | Kind | Found | Sampled | " + " | ".join(LABELS) + " |")
     for (rule, kind), keys in sorted(by_kind.items()):
-        sample = [] if rule in NOT_SAMPLED else draw(keys, options.sample)
+        sample = [] if rule in NOT_SAMPLED else draw(keys)
         counts = Counter(labels.get(key, "unlabelled") for key in sample)
         figures = (len(keys), len(sample), *(counts[label] for label in LABELS))
         print(f"| {rule} | {kind} | " + " | ".join(map(str, figures)) + " |")
