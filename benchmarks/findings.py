@@ -1,10 +1,11 @@
-"""Measure how many of `check`'s errors and warnings are worth acting on, in a seeded sample.
+"""Measure how many of `check`'s errors and warnings are worth acting on.
 
-    python benchmarks/findings.py CLONES
+    python benchmarks/findings.py CLONES [--draw]
 
-data/finding-labels.tsv is model-labelled, from each note in its context: `act` (true, and worth acting on),
-`trivial` (true, but its owner would leave it) or `false`. A drawn finding that has no label is printed as a
-row for that file.
+data/finding-labels.tsv is a seeded sample, model-labelled from each note in its context: `act` (true, and
+worth acting on), `trivial` (true, but its owner would leave it) or `false`. For each kind of finding, this
+prints how many were worth acting on, in the whole sample and among those that are still errors or warnings.
+`--draw` prints a new sample from today's rules instead, as rows to label.
 """
 
 import argparse
@@ -23,8 +24,7 @@ from clones import checked_out, rows_of
 SEED, PER_KIND, PER_REPOSITORY = 2, 12, 3
 TODAY = "2026-12-26"
 KEY = ("repo", "commit", "path", "line", "rule", "kind")
-LABELS = ("act", "trivial", "false", "unlabelled")
-#: These compare an age, a total or a name with a setting, so there is no text to judge. They are only counted.
+#: These compare an age, a total or a name with a setting, so there is no text to judge.
 NOT_SAMPLED = ("stale-session", "memory-size", "session-count", "session-disk", "session-name")
 #: A rule's kinds of finding. The first pattern found in "LAYOUT SEVERITY PATH: MESSAGE" names the kind.
 KINDS = {
@@ -77,25 +77,34 @@ def draw(keys):
     return sample[:PER_KIND]
 
 
+def score(rows):
+    return f"{sum(row['label'] == 'act' for row in rows)} of {len(rows)}"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path)
+    parser.add_argument("--draw", action="store_true")
     options = parser.parse_args()
-    labels = {tuple(row[name] for name in KEY): row["label"] for row in rows_of("finding-labels.tsv")}
-    by_kind = defaultdict(list)
+    found = defaultdict(list)
     for row in rows_of("finding-workspaces.tsv"):
         with checked_out(options.clones, row) as folder:
             for key in findings_in(folder, row):
-                by_kind[key[-2:]].append(key)
-    print("| Rule | Kind | Found | Sampled | " + " | ".join(LABELS) + " |")
-    for (rule, kind), keys in sorted(by_kind.items()):
-        sample = [] if rule in NOT_SAMPLED else draw(keys)
-        counts = Counter(labels.get(key, "unlabelled") for key in sample)
-        figures = (len(keys), len(sample), *(counts[label] for label in LABELS))
-        print(f"| {rule} | {kind} | " + " | ".join(map(str, figures)) + " |")
-        for key in sample:
-            if key not in labels:
-                print(*key, "", sep="\t", file=sys.stderr)
+                found[key[-2:]].append(key)
+    if options.draw:
+        for (rule, _), keys in sorted(found.items()):
+            for key in [] if rule in NOT_SAMPLED else draw(keys):
+                print(*key, "", sep="\t")
+        return
+    labelled = rows_of("finding-labels.tsv")
+    by_kind = defaultdict(list)
+    for row in labelled:
+        by_kind[f"{row['rule']}, {row['kind']}"].append(row)
+    reported = {key for keys in found.values() for key in keys}
+    print("| Kind | Worth acting on | Among today's errors and warnings |")
+    for kind, rows in (*sorted(by_kind.items()), ("All", labelled)):
+        still = [row for row in rows if tuple(row[name] for name in KEY) in reported]
+        print(f"| {kind} | {score(rows)} | {score(still)} |")
 
 
 if __name__ == "__main__":

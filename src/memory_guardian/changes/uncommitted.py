@@ -77,8 +77,9 @@ def _baselines(workspace: Workspace, memory: Memory) -> tuple[Baseline, ...]:
         if not head.documents.keys() <= memory.documents.keys():  # a sparse checkout has lost nothing
             head = head.with_files((path, None) for path in workspace.trees.out_of_sight.sparse)
         return (Baseline(head, "HEAD", journal.awaiting_commit(store)),)
-    if repo and not memory.notes and (commit := _last_with_notes(workspace)):
-        return (Baseline(workspace.at_commit(commit), commit[:12], journal.accepted(store)),)
+    if repo and not memory.notes and (commit := _deleting_commit(workspace)):
+        parent, day = commit.parents[0], commit.authored.date()
+        return (Baseline(workspace.at_commit(parent), parent[:12], journal.accepted(store), deleted_on=day),)
     if workspace.git_trouble or journal.unfinished(store):
         return ()
     past, accepted = History(versions=partial(journal.versions, store)), journal.accepted(store)
@@ -86,10 +87,8 @@ def _baselines(workspace: Workspace, memory: Memory) -> tuple[Baseline, ...]:
     return tuple(Baseline(state, "", accepted) for state in states)
 
 
-def _last_with_notes(workspace: Workspace) -> str:
-    """For memory that is empty now: the commit before the last one that touched it, unless that
-    was allowed.
-    """
+def _deleting_commit(workspace: Workspace) -> history.Commit | None:
+    """For memory that is empty now, return the last commit that touched it, unless the loss was allowed."""
     repo = workspace.require_repo("Reading history")
     latest = history.commits(repo, ["HEAD"], workspace.layout.places, "-1") if repo.head else []
-    return next((commit.parents[0] for commit in latest if commit.parents and not commit.allows), "")
+    return next((commit for commit in latest if commit.parents and not commit.allows), None)

@@ -34,6 +34,8 @@ class Baseline:
     waiver: Waiver = field(default_factory=Waiver)
     #: For one side of a merge: memory where the sides parted.
     parted: "Memory | None" = None
+    #: The day of the commit that deleted all of this memory, if one did.
+    deleted_on: date | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,9 @@
 """A reference leads to a note that is not there.
 
-A link or an entry in the index is an error, because the agent trusts the index to know what it has. Elsewhere
-it is a warning, or only a note where nobody depends on it and no new place is known: a wikilink, a note that
-is marked as planned, a line in a list of related notes, a link in a log, a bare path outside MEMORY.md.
+A link or an entry in the index is an error, because the agent trusts the index to know what it has. Another
+reference in MEMORY.md is a warning, and so is a reference anywhere to a note that seems to have moved. The
+rest are only notes, as they are often examples or plans. So are these in a MEMORY.md that is not an index: a
+wikilink, a line that is marked as planned, and a line in a list of related notes.
 
 Markdown links, wikilinks, `mem:NAME` and `@imports` count. A bare or backticked path counts where it is an
 index entry, or where a long-term note points into memory with it. Examples in fences, placeholders such as
@@ -88,12 +89,9 @@ def _severity(links: Links, note: Note, reference: Reference, *, has_new_place: 
         return Severity.WARNING if is_mention else Severity.ERROR
     if has_new_place:
         return Severity.WARNING
-    # In other notes a bare path is as often an example, or a file that a task is yet to write.
-    if reference.kind is Kind.PATH and note.family != links.memory.layout.main:
+    if note.family != links.memory.layout.main:
         return Severity.NOTE
-    is_aside = (
-        reference.kind is Kind.WIKILINK or not note.is_long_term or is_in_an_aside(note, reference.line)
-    )
+    is_aside = reference.kind is Kind.WIKILINK or is_in_an_aside(note, reference.line)
     return Severity.NOTE if is_aside else Severity.WARNING
 
 

@@ -2,9 +2,9 @@
 
 Copies waste context and drift apart. Within any note, a passage of `duplicates.min_words` (6) that is
 repeated in the same context is one finding, with the count. Between long-term notes there is one finding for
-each pair: a warning where a list of facts holds the copy or much of a note is repeated, and otherwise only a
-note. A statement that one note makes again under a heading on another subject is a note. So is a passage of
-`duplicates.passage_words` (40) between session logs.
+each pair. Between session logs, a passage must have `duplicates.passage_words` (40).
+
+Every finding is only a note, because most repeats are records of similar events and do no harm.
 
 These pass: a log beside its long-term copy, a note's summary of itself, a short line under headings on
 different subjects, text in `duplicates.template_copies` (5) notes, a host's transcript, frontmatter, links
@@ -19,7 +19,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from memory_guardian.analysis.copies import collapsible
-from memory_guardian.analysis.outline import is_dated_record
 from memory_guardian.analysis.repeats import Copy, copies_between_logs, find_repeats
 from memory_guardian.analysis.similarity import Relation, Statement
 from memory_guardian.edits.draft import Draft
@@ -39,7 +38,6 @@ _STANDS_ALONE = 8
 #: A note of at most this many blocks is a list of facts. Longer ones are documents, which rightly quote each
 #: other.
 _SHORT_NOTE = 20
-_MUCH_OF_A_LIST, _MUCH_OF_A_NOTE = 0.2, 0.4
 _SUMMARY = re.compile(r"(?i)summary|tl;?dr|overview|conclusion|takeaway|recap|总结|摘要|概述")
 
 _NO_SUBJECT = words.terms(
@@ -50,7 +48,7 @@ _NO_SUBJECT = words.terms(
 def find(memory: Memory) -> Iterator[Finding]:
     yield from find_fixable(memory)
     yield from _between_statements(memory)
-    yield from _between_logs(memory)
+    yield from map(_finding, memory.view(copies_between_logs))
 
 
 def find_fixable(memory: Memory) -> Iterator[Finding]:
@@ -61,7 +59,7 @@ def find_fixable(memory: Memory) -> Iterator[Finding]:
             where = wording.place(first.path, first.line, first.end_line)
             yield Finding(
                 "duplicate",
-                Severity.WARNING,
+                Severity.NOTE,
                 note.path,
                 f'repeats {where}{times}: "{note.excerpt(first.line or 1, first.end_line or 1)}"',
                 "Keep the first copy",
@@ -108,8 +106,7 @@ def _between_statements(memory: Memory) -> Iterator[Finding]:
                 else tuple(sorted((one.note.family, other.note.family)))
             )
             groups.setdefault((key[0], key[1]), []).append((one, other, relation))
-    for copies in groups.values():
-        yield _finding(copies, Severity.WARNING if _matters(memory, copies) else Severity.NOTE)
+    yield from map(_finding, groups.values())
 
 
 def _says_the_same(memory: Memory, one: Statement, other: Statement) -> bool:
@@ -142,42 +139,13 @@ def _is_listed_twice(memory: Memory, one: Statement, other: Statement) -> bool:
     return _is_list_of_facts(memory, one.note) and is_alike_in_form and not is_summary
 
 
-def _is_kept(memory: Memory, note: Note) -> bool:
-    return note.family == memory.layout.main or note.role is Role.PERMANENT
-
-
 def _is_list_of_facts(memory: Memory, note: Note) -> bool:
-    return _is_kept(memory, note) or (note.family == note.path and len(note.structure.blocks) <= _SHORT_NOTE)
-
-
-def _is_restated(one: Statement, other: Statement) -> bool:
-    """Whether two copies stand under headings on different subjects, where each may be needed."""
-    subjects = _subjects(one), _subjects(other)
-    return all(subjects) and subjects[0] != subjects[1]
-
-
-def _matters(memory: Memory, copies: Sequence[Copy]) -> bool:
-    """Whether the copies stand where facts are kept, or make up much of a note."""
-    notes = [copies[0][0].note, copies[0][1].note]
-    if any(map(is_dated_record, notes)):
-        return False
-    if notes[0].family == notes[1].family and all(_is_restated(one, other) for one, other, _ in copies):
-        return False
-    are_lists = all(_is_list_of_facts(memory, note) for note in notes)
-    if are_lists and (notes[0].family == notes[1].family or any(_is_kept(memory, note) for note in notes)):
+    if note.family == memory.layout.main or note.role is Role.PERMANENT:
         return True
-    repeated = sum(words.word_count(other.plain) for _, other, _ in copies)
-    smaller = min(sum(map(words.word_count, note.plain_lines)) for note in notes)
-    is_whole = all(note.family == note.path for note in notes)
-    return is_whole and repeated >= smaller * (_MUCH_OF_A_LIST if are_lists else _MUCH_OF_A_NOTE)
+    return note.family == note.path and len(note.structure.blocks) <= _SHORT_NOTE
 
 
-def _between_logs(memory: Memory) -> Iterator[Finding]:
-    for copies in memory.view(copies_between_logs):
-        yield _finding(copies, Severity.NOTE)
-
-
-def _finding(copies: Sequence[Copy], severity: Severity) -> Finding:
+def _finding(copies: Sequence[Copy]) -> Finding:
     one, other, relation = copies[0]
     same_notes = [copy for copy in copies if (copy[0].note, copy[1].note) == (one.note, other.note)]
     is_one_fact = len({copy[0].plain for copy in copies}) == 1
@@ -187,7 +155,7 @@ def _finding(copies: Sequence[Copy], severity: Severity) -> Finding:
     where = wording.place(original.path, original.line, original.end_line) + (more if copies[1:] else "")
     return Finding(
         "duplicate",
-        severity,
+        Severity.NOTE,
         later.path,
         f'{"repeats" if relation is Relation.SAME else "rewords"} {where}: "{other.excerpt}"',
         _CHOOSE,

@@ -21,6 +21,8 @@ size.
    a name such as `todo.md`, or that most of its commits have rewritten. The last two are guesses, and never
    excuse a note that is deleted, emptied or cut to a tenth.
 8. A commit cannot silence its own loss. The settings and comments that count are those from before it.
+9. If a commit deleted all of memory more than 30 days ago, the project has evidently stopped keeping it in
+   git, and each loss is only a note.
 
 Outside git, memory is compared with its last snapshot. A loss that the agent hook or `guardian watch` saw, or
 that a hook with `--mend` let through, is reported until it is recovered or accepted.
@@ -38,6 +40,8 @@ from memory_guardian.memory.findings import Finding, Severity, as_argument, guar
 from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.text import wording
 
+_ABANDONED_AFTER_DAYS = 30
+
 
 def find(memory: Memory) -> Iterator[Finding]:
     losses = [(loss, baseline) for baseline in memory.baselines for loss in find_losses(baseline, memory)]
@@ -49,12 +53,18 @@ def find(memory: Memory) -> Iterator[Finding]:
         topics = wording.listed((f'"{topic}"' for topic in loss.topics), 6)
         finding = Finding(
             "lost-content",
-            Severity.WARNING if loss.is_slight else Severity.ERROR,
+            _severity(memory, loss, baseline),
             path,
             f"{loss.how}, {len(loss.gone):,} of {wording.count(len(loss.text), 'line')} gone: {topics}",
             "",
         )
         yield lost_since(finding, baseline.rev)
+
+
+def _severity(memory: Memory, loss: Loss, baseline: Baseline) -> Severity:
+    if baseline.deleted_on and (memory.today - baseline.deleted_on).days > _ABANDONED_AFTER_DAYS:
+        return Severity.NOTE
+    return Severity.WARNING if loss.is_slight else Severity.ERROR
 
 
 def lost_since(finding: Finding, state: str) -> Finding:

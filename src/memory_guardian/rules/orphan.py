@@ -5,8 +5,8 @@ Markdown at the workspace root. Sessions, templates, the archive and generated f
 Serena, Cline and Maenifold find their notes without references, so the rule does not apply there.
 
 It is a warning where the agent depends on an index to find the note. It is only a note in a layout without an
-index, such as OpenClaw's, whose host searches memory. So it is in a subfolder of which the index lists
-nothing, such as a folder of saved pages. Where MEMORY.md itself is missing, there is one finding about that.
+index, such as OpenClaw's, whose host searches memory. It is also only a note in a subfolder from which the
+index lists nothing, such as a folder of saved pages. A missing MEMORY.md is one warning for all the notes.
 
 Fix: `guardian fix` lists the note in the index. Where MEMORY.md is content, or has no room, it lists it in
 one catalogue note that MEMORY.md names.

@@ -7,7 +7,8 @@ once, from a note or the credentials file, is known everywhere. Hashes, UUIDs, p
 environment variables pass. So does a password that nothing, anywhere, names as one.
 
 It reads the host's instruction files, every text file in memory, and the files' names. In a git-ignored note
-it is a warning. The value is never printed.
+it is a warning. A password made only of stock words and a few digits, such as `admin123`, is only a note: it
+is usually an example or a default, and anyone could guess it. The value is never printed.
 
 Fix: `guardian fix` moves the value from any note or transcript to the git-ignored credentials file, and
 leaves a pointer. Rotate it if it was ever committed. For a false alarm, end the line with `<!--
@@ -15,6 +16,7 @@ guardian-ignore: secret -->`.
 """
 
 import hashlib
+import re
 from collections.abc import Iterator, Sequence
 
 from memory_guardian.edits.draft import Draft
@@ -29,6 +31,7 @@ from memory_guardian.text.secrets import without_tokens
 FIX = "move the value to the git-ignored credentials file, and leave a pointer"
 #: A pointer does no harm in these. Any other file may be a program's settings, which need the value.
 _RECORDS = (".md", ".markdown", ".mdx", ".txt", ".log", ".jsonl", ".csv", ".bak", ".old", ".orig")
+_STOCK_WORDS = re.compile(r"password|pass|secret|secure|admin|root|user|test|demo|sample|default|super|my")
 
 
 def find(memory: Memory) -> Iterator[Finding]:
@@ -75,9 +78,10 @@ def _in_note(note: Note, memory: Memory) -> Iterator[Finding]:
     is_ignored = bool(secrets) and note.path in memory.tree.ignored()
     fixable = note.path.lower().endswith(_RECORDS) and not note.why_unreadable
     for line, secret in note.with_lines(secrets):
+        severity = Severity.WARNING if is_ignored else Severity.ERROR
         yield Finding(
             "secret",
-            Severity.WARNING if is_ignored else Severity.ERROR,
+            Severity.NOTE if _is_stock_password(secret.value) else severity,
             note.path,
             secret.kind + (" in a git-ignored note" if is_ignored else ""),
             "Rotate it if it was ever committed, and move it out"
@@ -88,6 +92,12 @@ def _in_note(note: Note, memory: Memory) -> Iterator[Finding]:
             identity=hashlib.sha256(utf8(secret.value)).hexdigest(),
             fixable=fixable,
         )
+
+
+def _is_stock_password(value: str) -> bool:
+    """Whether the value is only stock words, with at most four digits and a final symbol."""
+    rest, words = _STOCK_WORDS.subn("", value.lower())
+    return words > 0 and bool(re.fullmatch(r"[-_@]*\d{0,4}\W?", rest))
 
 
 def _repeats_a_known_value(note: Note, memory: Memory) -> bool:

@@ -29,6 +29,8 @@ _SAYS_IT_WENT = re.compile(
     r"(?i)\b(?:delet|remov|renam|moved|retired|replaced|obsolete|deprecat|formerly|no longer"
     r"|legacy|(?:promoted|migrated|extracted|ported|split) from)|~~|删除|移除"
 )
+#: A name in a drawing of a folder tree is relative to the line above it, so it is not a path.
+_TREE_BRANCH = re.compile("[├└]─")
 
 
 def find(memory: Memory) -> Iterator[Finding]:
@@ -63,6 +65,8 @@ def _renamed(old: str, new: str, written: re.Match[str]) -> str:
 def _was_current(memory: Memory, note: Note, number: int, path: str, gone: Departure) -> bool:
     """Whether this line speaks of the present, and stood while the file was still there."""
     line = note.lines[number - 1]
+    if _TREE_BRANCH.search(line):
+        return False
     block = next((block for block in note.structure.blocks if number in block.numbers), None)
     if _SAYS_IT_WENT.search(line) or (block and find_date(block.heading)) or number in note.managed_lines:
         return False

@@ -128,6 +128,8 @@ def _second_frontmatter(lines: Sequence[str]) -> Garble | None:
     second = frontmatter.parse(lines[start:]) if size and lines[start + 1].strip() else None
     if not second or second.error or not second.fields or any(" " in key for key in second.fields):
         return None
+    if not all(line.strip() for line in lines[start : start + size]):
+        return None  # paragraphs between two horizontal rules, as in a log of entries
     first = list(frontmatter.fields_of(lines[1 : end - 1]))
     taken = {field[0].partition(":")[0] for field in first}
     joining = [
