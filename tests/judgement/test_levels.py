@@ -49,7 +49,7 @@ def test_an_unindexed_note_is_a_warning_only_in_a_folder_that_the_index_covers()
     assert levels(files, "unindexed") == {"c.md": "warning", "pages/d.md": "note"}
 
 
-@pytest.mark.parametrize("line", ["Read [the plan](/memory/plan.md).\n", "Read `memory/plan.md` first.\n"])
+@pytest.mark.parametrize("line", ["Read [the plan](plan.md).\n", "Read `memory/plan.md` first.\n"])
 def test_a_dead_link_is_a_warning_only_in_the_main_file(line):
     assert levels({"MEMORY.md": line, "memory/kiln.md": line}, "dead-link", "openclaw") == {
         "MEMORY.md": "warning",

@@ -312,7 +312,7 @@ class Links:
 
 
 def indexed_folders(memory: Memory) -> set[str]:
-    """The folders that the index should cover: its own, those of permanent notes, and any that it leads into."""
+    """Return the index's own folder, the folders that it links into, and those of permanent notes."""
     if not memory.layout.index:
         return set()
     unreachable = memory.view(Links).unreachable
