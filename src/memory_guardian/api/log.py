@@ -1,13 +1,14 @@
 """`log`: what changed in memory, from commits and snapshots."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
-from memory_guardian.api.places import memories_holding
+from memory_guardian.api.places import memories_holding, that_know
 from memory_guardian.changes.past import steps_of
 from memory_guardian.git import history
 from memory_guardian.memory.findings import INTERNAL
+from memory_guardian.memory.memory import Memory
 from memory_guardian.recovery.events import Search
 from memory_guardian.recovery.log import NoteChange, changes_in
 from memory_guardian.store.snapshots import store_of
@@ -31,19 +32,29 @@ def log(place: Place, typed: Sequence[str] = (), since: str | None = None) -> Lo
 
     Without `since`, those of the last week that had any.
     """
-    chosen = memories_holding(place, typed)
-    since = since or max(_last_week(workspace, paths) for workspace, paths in chosen)
+    chosen = that_know(memories_holding(place, typed), since)
+    since = since or max(last_week(workspace, paths) for workspace, paths in chosen)
     changes: dict[tuple[str, str, int], NoteChange] = {}  # memories at one root share their instruction files
     for workspace, paths in chosen:
-        now = workspace.on_disk()
-        is_in_git = bool(workspace.repo and workspace.repo.head) and not store_of(workspace).find(since)
-        found = changes_in(steps_of(workspace, now, since), now, Search(paths), is_in_git=is_in_git)
-        changes |= {(change.rev, change.path, change.lost): change for change in found}
+        for change in changes_of(workspace, workspace.on_disk(), since, paths):
+            if (key := (change.rev, change.path, change.lost)) not in changes or change.loaded:
+                changes[key] = change
     newest_first = sorted(changes.values(), key=lambda change: change.date, reverse=True)
     return Log(tuple(newest_first), since, chosen[0][0].command(alone=len(chosen) == 1))
 
 
-def _last_week(workspace: Workspace, paths: Sequence[str]) -> str:
+def changes_of(workspace: Workspace, now: Memory, since: str, paths: Sequence[str] = ()) -> list[NoteChange]:
+    """Return one memory's changes, with their paths as a report gives them."""
+    is_in_git = bool(workspace.repo and workspace.repo.head) and not store_of(workspace).find(since)
+    shown = workspace.shown
+    return [
+        replace(change, path=shown(change.path), moved_from=change.moved_from and shown(change.moved_from))
+        for change in changes_in(steps_of(workspace, now, since), now, Search(paths), is_in_git=is_in_git)
+    ]
+
+
+def last_week(workspace: Workspace, paths: Sequence[str] = ()) -> str:
+    """Return the day a week ago or, if nothing changed since, a week before the last change."""
     repo = workspace.repo
     commits = (
         history.commits(repo, ["HEAD"], paths or workspace.layout.scope, "-1") if repo and repo.head else []

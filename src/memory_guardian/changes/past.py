@@ -52,6 +52,8 @@ class Step:
     allows_loss: bool = False
     #: What the notes as they were are judged as. For a merge, that takes the other side into account.
     baseline: Callable[[Memory], Baseline] = lambda before: Baseline(before, "")
+    #: Empty where nothing records who made it.
+    author: str = ""
 
 
 def steps_of(
@@ -181,6 +183,7 @@ def _committed(workspace: Workspace, revisions: list[str]) -> Iterator[Step]:
             files((d.path, d.new) for d in commit.differences),
             partial(_tree_of, workspace, commit.id),
             "lost-content" in commit.allows,
+            author=commit.author,
         )
         if step.kind is Kind.MERGE and before:
             path, file = next(iter(before.items()))
@@ -233,6 +236,7 @@ def _between_snapshots(workspace: Workspace, now: Memory, snapshots: list[Snapsh
             False,
             *_differing(old, new),
             partial(Tree, new),
+            author="Guardian" if is_operation else "",
         )
 
 

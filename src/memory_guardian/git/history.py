@@ -30,12 +30,13 @@ class Commit:
     allows: frozenset[str]
     #: Against the first parent.
     differences: tuple[Difference, ...]
+    author: str
 
 
 def commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], *options: str) -> list[Commit]:
     """Newest first. Only exact renames are detected, which costs no reading of blobs."""
     diff = ("--raw", "--root", "--no-abbrev", "-M100%", "--no-relative")
-    pretty = "--format=%x01%H%x01%P%x01%aI%x01%B"
+    pretty = "--format=%x01%H%x01%P%x01%aI%x01%aN%x01%B"
     fields = repo.git.fields(*_LOG, *diff, pretty, *options, *revisions, "--", *repo.specs(paths))
     return [_commit(repo, record) for record in _records(fields)]
 
@@ -101,7 +102,7 @@ def _records(fields: Sequence[str]) -> Iterator[list[str]]:
 
 
 def _commit(repo: Repo, record: list[str]) -> Commit:
-    _, name, parents, authored, message = record[0].split("\x01", 4)
+    _, name, parents, authored, author, message = record[0].split("\x01", 5)
     # A squash merge indents the messages that it gathers, so a trailer may stand anywhere.
     allows = allowed_rules(" ".join(re.findall(rf"(?im)^[ \t]{{0,8}}{TRAILER}:(.*)$", message)))
     allows |= {"lost-content"} if f"\n{REVERT}" in message else set()
@@ -110,7 +111,8 @@ def _commit(repo: Repo, record: list[str]) -> Commit:
     except ValueError:
         when = datetime.fromisoformat("1970-01-01T00:00:00+00:00")
     differences = tuple(repo.differences(field for field in record[1:] if field))
-    return Commit(name, tuple(parents.split()), when, message.strip().partition("\n")[0], allows, differences)
+    subject = message.strip().partition("\n")[0]
+    return Commit(name, tuple(parents.split()), when, subject, allows, differences, author)
 
 
 def departures(repo: Repo) -> dict[str, Departure]:

@@ -1,15 +1,28 @@
-"""What each change did to each note: what it added, corrected, moved and lost."""
+"""What each change did to each note: what it added, corrected, moved and lost, and who made it."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+from memory_guardian.analysis.line_changes import (
+    Action,
+    LineChange,
+    edits_between,
+    is_rule,
+    lines_only_in,
+    rules_regrouped,
+    words_at,
+)
 from memory_guardian.analysis.line_table import LineTable, permanence_of
+from memory_guardian.analysis.loaded import loaded_files
 from memory_guardian.analysis.loss import Loss, less_what_was_written, lines_that_left, versions_written
 from memory_guardian.changes.past import UNCOMMITTED, Kind, Step, each_with_its_notes, renames_in
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.recovery.events import Search
+from memory_guardian.text.hidden import visible
+from memory_guardian.text.secrets import mask
 
 _MOST_HEADINGS = 8
 
@@ -32,83 +45,140 @@ class NoteChange:
     headings: tuple[str, ...] = ()
     lost_headings: tuple[str, ...] = ()
     moved_from: str = ""
+    #: Taken out in a way that is no loss.
+    removed: int = 0
+    #: A commit's author, or "Guardian" for one of its commands. Empty where nothing records who it was.
+    author: str = ""
+    subject: str = ""
+    #: Whether the host loads this file at the start of every session.
+    loaded: bool = False
+    #: Empty for a note that was only renamed.
+    lines: tuple[LineChange, ...] = ()
+
+    def with_lines(self, lines: Sequence[LineChange]) -> "NoteChange":
+        """Return this change with these lines, and with figures that count them."""
+        counts = Counter(line.action for line in lines)
+        return replace(
+            self,
+            added=counts[Action.ADDED],
+            changed=counts[Action.CORRECTED],
+            moved=counts[Action.MOVED],
+            removed=counts[Action.REMOVED],
+            lost=counts[Action.LOST],
+            lines=tuple(lines),
+        )
 
 
 def changes_in(
     steps: Sequence[Step], now: Memory, search: Search, *, is_in_git: bool
 ) -> Iterator[NoteChange]:
-    """Newest first.
+    """Yield the changes, newest first.
 
     Beside git, snapshots tell only of ignored notes, and of lost text that no commit held.
     """
-    table, told = LineTable(), [step for step in steps if step.kind not in (Kind.MERGE, Kind.LEAP)]
+    # A merge has a step for each parent that it differs from. This keeps the last of them.
+    other_sides = {step.rev: step for step in steps if step.kind is Kind.MERGE}
+    table, told = LineTable(), list(_steps_to_tell(steps, other_sides))
     for step, before, after in each_with_its_notes(told, now):
-        for change in _changes(step, before, after, table):
+        loaded = {note.path for state in (now, before, after) for note in state.view(loaded_files)}
+        for change in _changes(step, before, after, loaded, table):
             if not search.covers(change.path, change.moved_from or change.path):
                 continue
             is_told_here = not is_in_git or (step.kind is Kind.WORK) != (change.path in now.tree.ignored())
-            if is_told_here or (step.kind is Kind.WORK and change.rev != UNCOMMITTED):
+            if step.kind is Kind.MERGE:
+                other = now.note_of(change.path, other_sides[step.rev].before[change.path])
+                yield from _made_by_the_merge(change, other)
+            elif is_told_here or (step.kind is Kind.WORK and change.rev != UNCOMMITTED):
                 yield change
             elif change.lost and step.kind is Kind.SEEN:
-                yield replace(change, added=0, changed=0, moved=0, headings=())
+                lost = [line for line in change.lines if line.action is Action.LOST]
+                yield replace(change, headings=()).with_lines(lost)
 
 
-def _changes(step: Step, before: Memory, after: Memory, table: LineTable) -> Iterator[NoteChange]:
-    renames = renames_in(step)
+def _steps_to_tell(steps: Sequence[Step], other_sides: Mapping[str, Step]) -> Iterator[Step]:
+    """Yield the steps without leaps. A merge comes once, with the notes that differ from both its parents."""
+    for step in steps:
+        if step.kind not in (Kind.MERGE, Kind.LEAP):
+            yield step
+        elif step.kind is Kind.MERGE and (other := other_sides[step.rev]) is not step:
+            paths = step.before.keys() & step.after.keys() & other.before.keys()
+            before, after = ({path: side[path] for path in paths} for side in (step.before, step.after))
+            yield replace(step, before=before, after=after)
+
+
+def _made_by_the_merge(change: NoteChange, other: Note) -> Iterator[NoteChange]:
+    """Yield the part of a merge's change that did not come from its other side, if there is any."""
+    theirs = {words_at(other, number) for number in range(1, len(other.lines) + 1)}
+    if own := [line for line in change.lines if (line.new not in theirs if line.new else line.old in theirs)]:
+        yield replace(change, headings=(), lost_headings=()).with_lines(own)
+
+
+def _changes(
+    step: Step, before: Memory, after: Memory, loaded: Collection[str], table: LineTable
+) -> Iterator[NoteChange]:
+    author, subject = (visible(mask(text, after.known_secrets.all)) for text in (step.author, step.subject))
+    blank, renames = NoteChange(step.rev, step.date, "", author=author, subject=subject), renames_in(step)
     for source, path in renames.items():
         if path in after.documents:
-            lines = sum(map(bool, map(str.strip, after.documents[path].lines)))
-            yield NoteChange(step.rev, step.date, path, moved=lines, moved_from=source)
+            size = sum(map(bool, map(str.strip, after.documents[path].lines)))
+            is_loaded = source in loaded or path in loaded
+            yield replace(blank, path=path, moved=size, moved_from=source, loaded=is_loaded)
     changed = sorted({*before.documents, *after.documents}.difference(renames, renames.values()))
     left = lines_that_left(step.baseline(before), after, changed)
     losses = less_what_was_written(left, versions_written(before, after, changed)) if left else []
-    by_path = {loss.note.path: loss for loss in losses}
     travelling = {loss.note.plain_lines[number - 1] for loss in losses for number in loss.moved}
     whole = after.at(step.whole()) if any(loss.gone for loss in losses) else after
+    fates = {loss.note.path: _fates(loss, whole, table) for loss in losses}
     for path in changed:
         old, new = before.documents.get(path), after.documents.get(path)
-        fresh = _fresh_lines(old, new) if new else []
-        arrived = (
-            sum(new.plain_lines[number - 1] in travelling for number in fresh) if new and travelling else 0
-        )
-        change = NoteChange(step.rev, step.date, path, len(fresh) - arrived, moved=arrived)
-        change = replace(change, headings=_headings(new, fresh) if new else ())
-        change = _with_loss(change, by_path[path], whole, table) if path in by_path else change
-        if old and new and (reformatted := min(change.added, _reformatted(old, new, fresh))):
-            change = replace(change, added=change.added - reformatted, changed=change.changed + reformatted)
-        if change.added or change.changed or change.moved or change.lost:
-            yield change
+        if lines := _lines(old, new, fates.get(path, {}), travelling, is_loaded=path in loaded):
+            lost = sorted(number for number, fate in fates.get(path, {}).items() if fate is Action.LOST)
+            yield replace(
+                blank,
+                path=path,
+                loaded=path in loaded,
+                headings=_headings(new, [line.line for line in lines if line.new]) if new else (),
+                lost_headings=_headings(old, lost) if old else (),
+            ).with_lines(lines)
 
 
-def _with_loss(change: NoteChange, loss: Loss, whole: Memory, table: LineTable) -> NoteChange:
-    old = loss.note
-    absent = table.absent(
-        whole, (old.plain_lines[n - 1] for n in loss.gone), permanence_of(old, whole.layout)
-    )
-    lost = [number for number in loss.gone if old.plain_lines[number - 1] in absent]
-    return replace(
-        change,
-        added=max(0, change.added - len(loss.corrected)),
-        changed=len(loss.corrected),
-        moved=change.moved + len(loss.moved) + len(loss.gone) - len(lost),
-        lost=len(lost),
-        lost_headings=_headings(old, lost),
+def _fates(loss: Loss, whole: Memory, table: LineTable) -> dict[int, Action]:
+    """Return what became of each line that left a note, by its number."""
+    plain = loss.note.plain_lines
+    absent = table.absent(whole, (plain[n - 1] for n in loss.gone), permanence_of(loss.note, whole.layout))
+    return (
+        dict.fromkeys(loss.corrected, Action.CORRECTED)
+        | dict.fromkeys(loss.moved, Action.MOVED)
+        | {number: Action.LOST if plain[number - 1] in absent else Action.MOVED for number in loss.gone}
     )
 
 
-def _fresh_lines(old: Note | None, new: Note) -> list[int]:
-    """Raw lines are compared, so that an append costs no reading of the words before it."""
-    is_append = old is None or new.text.startswith(old.text)
-    start, known = (old.line_count if old else 0, set()) if is_append else (0, set(old.lines if old else ()))
-    lines = enumerate(new.lines[start:], start + 1)
-    return [number for number, line in lines if line not in known and any(map(str.isalnum, line))]
+def _lines(
+    old: Note | None,
+    new: Note | None,
+    fates: Mapping[int, Action],
+    travelling: Collection[str],
+    *,
+    is_loaded: bool,
+) -> list[LineChange]:
+    """Return a note's changed lines in order. `travelling` has the plain lines that left for another note."""
+    gone, fresh = lines_only_in(old, new), lines_only_in(new, old)
+    pairs = edits_between(old, gone, new, fresh) if old and new else {}
 
+    def change(action: Action, was: int, number: int) -> LineChange:
+        sides = [(note, at) if note and at else None for note, at in ((old, was), (new, number))]
+        before, after = (words_at(*side) if side else "" for side in sides)
+        rule = any(is_rule(*side, is_loaded=is_loaded) for side in sides if side)
+        return LineChange(action, number or was, before, after, rule)
 
-def _reformatted(old: Note, new: Note, fresh: Sequence[int]) -> int:
-    """How many of the fresh lines have the words of an old one, as a ticked task has."""
-    if new.text.startswith(old.text):
-        return 0
-    return sum(new.plain_lines[number - 1] in old.plain_set for number in fresh)
+    found = list(rules_regrouped(old, new, is_loaded=is_loaded)) if old and new else []
+    for was in gone:
+        edit = Action.LOST if fates.get(was) is Action.LOST else Action.CORRECTED
+        found.append(change(edit if was in pairs else fates.get(was, Action.REMOVED), was, pairs.get(was, 0)))
+    for number in set(fresh).difference(pairs.values()):
+        has_arrived = new and travelling and new.plain_lines[number - 1] in travelling
+        found.append(change(Action.MOVED if has_arrived else Action.ADDED, 0, number))
+    return sorted(found, key=lambda line: (line.line, bool(line.new)))
 
 
 def _headings(note: Note, numbers: Sequence[int]) -> tuple[str, ...]:

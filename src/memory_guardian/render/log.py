@@ -1,17 +1,29 @@
-"""The log as text: day by day, a row for each note."""
+"""The log as text: the changed words that matter most, then day by day, a row for each note."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from memory_guardian import shell
+from memory_guardian.analysis.line_changes import Action, LineChange
 from memory_guardian.api.log import Log
 from memory_guardian.recovery.log import NoteChange
 from memory_guardian.render import terminal
+from memory_guardian.render.changes import (
+    by_change,
+    by_note,
+    by_weight,
+    figures,
+    remark,
+    short_rev,
+    shortened,
+    totals,
+)
 from memory_guardian.render.terminal import Line, Piece, Styled
 from memory_guardian.text import wording
 
-_ROWS = 21
-_WORDS = {"added": "added", "changed": "corrected", "moved": "moved", "lost": "lost"}
+_ROWS, _ROWS_OF_WORDS = 21, 12
+#: What stands before a line's words: an indent, the mark of a rule, and a sign.
+_MARGIN = len("  rule - ")
 
 
 def log_lines(log: Log, *, verbose: bool) -> Iterator[Line]:
@@ -19,17 +31,19 @@ def log_lines(log: Log, *, verbose: bool) -> Iterator[Line]:
     if not log.changes:
         yield f"Nothing has changed in memory since {log.since}."
         return
+    yield from () if verbose else _highlights(log.changes)
     days = [list(changes) for _, changes in groupby(log.changes, key=lambda change: change.date)]
     shown = days if verbose else days[: _ROWS // 2]
     is_cut = len(shown) < len(days)
-    notes = [_by_note(changes) for changes in shown]
+    notes = [by_note(changes) for changes in shown]
     room = max(
         n for n in range(1, _ROWS + 1) if n == 1 or sum(1 + min(n, len(day)) for day in notes) <= _ROWS
     )
     for changes, own in zip(shown, notes, strict=True):
         day, count = Styled(f"{changes[0].date:%a %Y-%m-%d}", "bold"), wording.count(len(own), "note")
         yield [day, f"  {count}: ", *_figures(changes)]
-        yield from (line for one in (own if verbose else own[:room]) for line in _rows(one, verbose))
+        for one in own if verbose else own[:room]:
+            yield from _in_full(one) if verbose else [_row(one)]
         is_cut = is_cut or (not verbose and len(own) > room)
     if is_cut:
         yield Styled("The figures count lines. --verbose shows every day and note.", "dim")
@@ -37,34 +51,75 @@ def log_lines(log: Log, *, verbose: bool) -> Iterator[Line]:
         yield f"To see which losses are damage: {log.command} recover --since {shell.quote(log.since)}"
 
 
-def _by_note(changes: Sequence[NoteChange]) -> list[list[NoteChange]]:
-    notes: dict[str, list[NoteChange]] = {}
-    for change in reversed(changes):
-        notes.setdefault(change.path, []).append(change)
-    return sorted(
-        notes.values(), key=lambda own: (-sum(c.lost for c in own), -sum(c.added + c.changed for c in own))
-    )
+def _highlights(changes: Sequence[NoteChange]) -> Iterator[Line]:
+    """Yield as many changes to rules, changes to loaded files and corrections as fit."""
+    entries = [e for e in by_weight(changes) if e.line.rule or e.change.loaded or (e.line.old and e.line.new)]
+    rows: list[Line] = []
+    shown = 0
+    while shown < len(entries):
+        more: list[Line] = []
+        for change, lines in by_change(entries[: shown + 1]):
+            more.append([Styled(change.path, "cyan"), *_loaded(change), Styled(f"  {_who(change)}", "dim")])
+            more += (row for line in lines for row in _words(line, terminal.columns() - _MARGIN - 1))
+        if len(more) > _ROWS_OF_WORDS:
+            break
+        rows, shown = more, shown + 1
+    yield from rows
+    if rest := entries[shown:]:
+        rules = sum(entry.line.rule for entry in rest)
+        among = f", {rules:,} of them in rules" if rules else ""
+        yield Styled(f"--verbose shows {wording.count(len(rest), 'more such line')}{among}.", "dim")
+    yield from [""] if rows else ()
+
+
+def _words(line: LineChange, width: int | None = None) -> Iterator[Line]:
+    """Yield a line's old words above its new ones. Without a `width` they are whole."""
+    old, new = map(wording.without_list_mark, shortened(line, width) if width else (line.old, line.new))
+    mark = Styled("  rule ", "yellow") if line.rule else Styled("       ", "dim")
+    sides = (("-", old if old != new else "", "red"), ("+", new, "green"), (" ", remark(line), "dim"))
+    for sign, text, colour in (side for side in sides if side[1]):
+        yield [mark, Styled(f"{sign} {terminal.fit(text, width) if width else text}", colour)]
+        mark = Styled("       ", "dim")
+
+
+def _who(change: NoteChange) -> str:
+    return "  ".join(filter(None, (short_rev(change.rev), change.author)))
+
+
+def _loaded(*changes: NoteChange) -> list[Piece]:
+    return [Styled(" (loaded)", "yellow")] if any(change.loaded for change in changes) else []
 
 
 def _figures(changes: Sequence[NoteChange]) -> list[Piece]:
-    totals = {word: sum(getattr(change, name) for change in changes) for name, word in _WORDS.items()}
-    lost = totals.pop("lost")
-    rest = ", ".join(f"{number:,} {word}" for word, number in totals.items() if number)
+    counts = totals(changes)
+    lost, rest = counts.pop(Action.LOST, 0), figures(counts)
     return [rest, ", " if rest else "", Styled(f"{lost:,} lost", "red")] if lost else [rest]
 
 
-def _rows(changes: Sequence[NoteChange], verbose: bool) -> Iterator[Line]:
-    path, figures = changes[0].path, _figures(changes)
+def _in_full(changes: Sequence[NoteChange]) -> Iterator[Line]:
+    """Yield one note's changes of a day, with all their words but for plain additions and moves."""
+    yield [f"  {changes[0].path}", *_loaded(*changes), "  ", *_figures(changes)]
+    for change in changes:
+        yield Styled(f"    {_who(change)}{f': {change.subject}' if change.author else ''}", "dim")
+        about = {
+            "from ": [change.moved_from] if change.moved_from else [],
+            "lost: ": change.lost_headings,
+            "written: ": change.headings,
+        }
+        for label, names in about.items():
+            wrapped = terminal.wrap(label + "; ".join(names), 4) if names else []
+            yield from (Styled(f"    {line}", "dim") for line in wrapped)
+        for line in change.lines:
+            if line.rule or change.loaded or line.action not in (Action.ADDED, Action.MOVED):
+                yield from _words(line)
+
+
+def _row(changes: Sequence[NoteChange]) -> Line:
     written = dict.fromkeys(heading for change in changes for heading in change.headings)
     lost = dict.fromkeys(heading for change in changes for heading in change.lost_headings)
     sources = [f"from {change.moved_from}" for change in changes if change.moved_from]
-    if verbose:
-        yield [f"  {path}  ", *figures]
-        for label, headings in (("", sources), ("lost: ", lost), ("written: ", written)):
-            wrapped = terminal.wrap(label + "; ".join(headings), 4) if headings else []
-            yield from (Styled(f"    {line}", "dim") for line in wrapped)
-        return
-    start: list[Piece] = [f"  {terminal.fit(path, terminal.columns() // 2)}  ", *figures, "  "]
+    path = terminal.fit(changes[0].path, terminal.columns() // 2)
+    start: list[Piece] = [f"  {path}", *_loaded(*changes), "  ", *_figures(changes), "  "]
     room = terminal.columns() - terminal.width_of(start) - 1
     about = "; ".join(lost or written or sources)
-    yield [*start, Styled(terminal.fit(about, room), "dim")] if room > len("...") * 3 else start
+    return [*start, Styled(terminal.fit(about, room), "dim")] if room > len("...") * 3 else start
