@@ -54,7 +54,7 @@ def answered(workspace, embed, row):
                 for hit in hits
             )
 
-    return keyword.with_index(workspace, lambda database: list(ranks(database)))
+    return keyword.with_index(workspace, workspace.on_disk(), lambda database: list(ranks(database)))
 
 
 def print_row(name, results):

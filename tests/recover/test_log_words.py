@@ -83,8 +83,9 @@ def test_a_rule_that_goes_under_another_heading_shows_and_a_renamed_heading_show
     ws.commit({"MEMORY.md": "## Never\n- Push to main\n- Skip tests\n\n## Always\n- Lint\n"})
     ws.write({"MEMORY.md": "## Never\n- Skip tests\n\n## Always\n- Lint\n- Push to main\n"})
     assert "+ Push to main\n# now under: Always" in markdown(ws)
-    ws.write({"MEMORY.md": "## Never ever\n- Push to main\n- Skip tests\n\n## Always\n- Lint\n"})
-    assert lines(ws) == [("corrected", "## Never", "## Never ever", True)]
+    ws.commit({"MEMORY.md": "## Deploy rules\n- Push to main\n- Skip tests\n"})
+    ws.write({"MEMORY.md": "## Old deploy rules\n- Push to main\n- Skip tests\n"})
+    assert lines(ws) == [("corrected", "## Deploy rules", "## Old deploy rules", True)]
 
 
 def test_a_merge_shows_only_what_neither_side_had(branch):

@@ -139,6 +139,11 @@ def sentences(statement: Statement) -> list[Statement]:
     return [Statement(note, block, words.plain(part), part) for part in parts if parts[1:]]
 
 
+def say_the_same(one: Statement, other: Statement, similarity: float) -> bool:
+    """Whether two statements have the same words, or one rewords the other."""
+    return _relate(one, other, _terms(one), _terms(other), similarity) in (Relation.SAME, Relation.REWORDED)
+
+
 class SimilarityIndex:
     """Statements filed under pairs of their rarest terms, so that a look-up compares only a few."""
 

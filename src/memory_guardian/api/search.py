@@ -1,27 +1,29 @@
-"""`search`: the passages that best answer a query."""
+"""`search`: the passages that best answer a query, from every memory at a place."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory_guardian.api.places import memories_at
 from memory_guardian.changes.past import Progress, each_with_its_notes, renames_in, steps_of
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.findings import as_argument
-from memory_guardian.search import embedding, lost, ranking, semantic
-from memory_guardian.workspace.discovery import Place, discover
+from memory_guardian.search import embedding, lost, origins, ranking, semantic
+from memory_guardian.search.ranking import Result
+from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.workspace import Workspace
 
 _LOST_RESULTS = 5
 
 
 @dataclass(frozen=True)
 class Found:
-    results: tuple[ranking.Result, ...]
+    results: tuple[Result, ...]
     #: Whether meaning was searched, as well as words.
     semantic: bool
 
 
 @dataclass(frozen=True)
-class LostResult(ranking.Result):
+class LostResult(Result):
     """Its date is the day on which the text went."""
 
     rev: str
@@ -34,6 +36,7 @@ def search(
     limit: int | None = None,
     *,
     by_meaning: bool = False,
+    with_origins: bool = False,
     progress: semantic.Progress = iter,
     notify: Callable[[str], None] = lambda _: None,
 ) -> Found:
@@ -41,12 +44,30 @@ def search(
 
     An existing semantic index is always used.
     """
-    query, workspace = _checked(query), discover(place)
+    query, memories = _checked(query), {workspace: workspace.on_disk() for workspace in memories_at(place)}
     if by_meaning:
         embedding.require_extra()
-    by_meaning = by_meaning or (workspace.semantic_index.exists() and embedding.is_available())
-    results = ranking.search(workspace, query, limit, by_meaning=by_meaning, progress=progress, notify=notify)
-    return Found(tuple(results), by_meaning)
+    by_vector = {
+        w for w in memories if by_meaning or (w.semantic_index.exists() and embedding.is_available())
+    }
+    rankings = {
+        workspace: ranking.search(
+            workspace,
+            memory,
+            query,
+            limit,
+            by_meaning=workspace in by_vector,
+            progress=progress,
+            notify=notify,
+        )
+        for workspace, memory in memories.items()
+    }
+    best = ranking.best_of(rankings, query, limit)
+    results = [
+        _shown(*pair, place) for pair in (origins.traced(best, memories, query) if with_origins else best)
+    ]
+    budget = next(iter(memories)).config.budget.search
+    return Found(tuple(results if limit else ranking.within(results, budget)), bool(by_vector))
 
 
 def search_lost(place: Place, query: str, limit: int | None = None, progress: Progress = iter) -> Found:
@@ -65,8 +86,18 @@ def search_lost(place: Place, query: str, limit: int | None = None, progress: Pr
         for one, score in lost.best(removed, query, limit or _LOST_RESULTS):
             line, end_line, heading, text, day = one.passage
             way_back = workspace.command("recover", "--lost", "--only", one.rev[:12], as_argument(one.path))
-            results.append(LostResult(one.path, line, end_line, score, text, heading, day, one.rev, way_back))
+            result = LostResult(one.path, line, end_line, score, text, heading, day, one.rev, way_back)
+            results.append(_shown(workspace, result, place))
     return Found(tuple(sorted(results, key=lambda result: -result.score)[: limit or _LOST_RESULTS]), False)
+
+
+def _shown(workspace: Workspace, result: Result, place: Place) -> Result:
+    """Return the result with its path as a report gives it and, under --all, its project's name."""
+    return replace(
+        result,
+        path=workspace.shown(result.path),
+        project=workspace.name if place.is_everywhere else "",
+    )
 
 
 def _checked(query: str) -> str:

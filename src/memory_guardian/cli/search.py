@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from memory_guardian.api import search as searching
-from memory_guardian.cli.options import Everywhere, Format, FormatOption, Verbose, at_most_one, place_of
+from memory_guardian.cli.options import Everywhere, Format, FormatOption, at_most_one, place_of
 from memory_guardian.render import terminal
 from memory_guardian.render.as_json import show_json
 from memory_guardian.render.search import result_lines
@@ -30,7 +30,10 @@ def search(
     ] = None,
     everywhere: Everywhere = False,
     form: FormatOption = Format.TEXT,
-    verbose: Verbose = False,
+    verbose: Annotated[
+        bool,
+        typer.Option("--verbose", "-v", help="More results, each with its author, source and every copy."),
+    ] = False,
 ) -> None:
     """Search all three layers, and a ChatGPT export."""
     at_most_one(lost=lost, semantic=semantic)
@@ -44,6 +47,7 @@ def search(
             query,
             limit,
             by_meaning=semantic,
+            with_origins=verbose,
             progress=lambda batches: terminal.progress(
                 batches, "Embedding batches of new blocks", at_least=4
             ),

@@ -60,7 +60,7 @@ class NoteChange:
         counts = Counter(line.action for line in lines)
         return replace(
             self,
-            added=counts[Action.ADDED],
+            added=counts[Action.ADDED] + sum(line.action is Action.LOST and bool(line.new) for line in lines),
             changed=counts[Action.CORRECTED],
             moved=counts[Action.MOVED],
             removed=counts[Action.REMOVED],
@@ -91,7 +91,7 @@ def changes_in(
             elif is_told_here or (step.kind is Kind.WORK and change.rev != UNCOMMITTED):
                 yield change
             elif change.lost and step.kind is Kind.SEEN:
-                lost = [line for line in change.lines if line.action is Action.LOST]
+                lost = [replace(line, new="") for line in change.lines if line.action is Action.LOST]
                 yield replace(change, headings=()).with_lines(lost)
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from os.path import commonprefix
 from typing import NamedTuple
 
+from rapidfuzz.distance import Prefix
+
 from memory_guardian.analysis.line_changes import Action, LineChange
+from memory_guardian.analysis.outline import is_directive
 from memory_guardian.changes.past import UNCOMMITTED
 from memory_guardian.recovery.log import NoteChange
 from memory_guardian.text import wording
@@ -18,6 +20,7 @@ _FIGURES = {
     "lost": Action.LOST,
 }
 _SHORT_REV = 7
+_COSMETIC = str.maketrans("", "", "*.# ")
 
 
 class Entry(NamedTuple):
@@ -34,8 +37,10 @@ def by_weight(changes: Iterable[NoteChange]) -> list[Entry]:
 
 
 def weight(line: LineChange, *, is_loaded: bool) -> tuple[bool, ...]:
-    """Sort rules before other lines, loaded files before others, and what replaces text before what adds."""
-    return not line.rule, not is_loaded, not (line.old and line.new), not line.old
+    """Return a sort key that puts first: rules, new wording, loaded files, commands, and replaced text."""
+    is_cosmetic = not line.now_under and line.old.translate(_COSMETIC) == line.new.translate(_COSMETIC)
+    commands = line.rule and (is_directive(line.old) or is_directive(line.new))
+    return not line.rule, is_cosmetic, not is_loaded, not commands, not (line.old and line.new), not line.old
 
 
 def by_change(entries: Sequence[Entry]) -> list[tuple[NoteChange, list[LineChange]]]:
@@ -86,9 +91,10 @@ def remark(line: LineChange) -> str:
 def shortened(line: LineChange, width: int) -> tuple[str, str]:
     """Return the old and the new words within a width, cut so that their first difference shows."""
     old, new = (" ".join(text.split()) for text in (line.old, line.new))
-    shared = len(commonprefix([old, new])) if old != new else 0
-    if max(len(old), len(new)) > width and shared > width // 2:
-        start = shared - width // 4
+    shared = Prefix.similarity(old, new) if old != new else 0
+    excess = max(len(old), len(new)) - width
+    if excess > 0 and shared > width // 2:
+        start = min(shared - width // 4, excess + len("..."))
         start = old.find(" ", start, shared) + 1 or start
         old, new = f"...{old[start:]}", f"...{new[start:]}"
     return wording.shorten(old, width), wording.shorten(new, width)

@@ -27,7 +27,7 @@ _WIDTH = 200
 
 
 def log_markdown(log: Log, *, verbose: bool) -> str:
-    """Return a summary with the changes to rules first. Unless `verbose`, each part has only its first few."""
+    """Return a summary with the changes to rules first. Unless `verbose`, each part has only a few."""
     if not log.changes:
         return f"Nothing has changed in memory since {_code(log.since)}.\n"
     entries, notes = by_weight(log.changes), by_note(log.changes)

@@ -57,9 +57,9 @@ def opened(path: Path, schema: str) -> Iterator[sqlite3.Connection]:
         yield database
 
 
-def with_index(workspace: Workspace, use: Callable[[sqlite3.Connection], _Result]) -> _Result:
+def with_index(workspace: Workspace, memory: Memory, use: Callable[[sqlite3.Connection], _Result]) -> _Result:
     """Bring the index up to date and use it. A corrupt one is built again."""
-    path, memory = workspace.cache_folder / _FILE, workspace.on_disk()
+    path = workspace.cache_folder / _FILE
     path.with_name(_EARLIER_FILE).unlink(missing_ok=True)
     for is_last_try in (False, True):
         try:

@@ -1,17 +1,18 @@
 """Fuse the keyword and vector rankings, let decay lower a rank gently, and fit the results to the budget."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from memory_guardian.analysis import decay
-from memory_guardian.memory.known_secrets import KnownSecrets
-from memory_guardian.memory.layout import Layout, Role
+from memory_guardian.memory.findings import Location
+from memory_guardian.memory.layout import Role
+from memory_guardian.memory.memory import Memory
 from memory_guardian.search import embedding, keyword, semantic
 from memory_guardian.text import words
 from memory_guardian.text.markers import OUTDATED
 from memory_guardian.text.secrets import mask
-from memory_guardian.text.wording import shorten
+from memory_guardian.text.wording import listed, place, shorten
 from memory_guardian.text.words import estimate_tokens
 from memory_guardian.workspace import usage
 from memory_guardian.workspace.workspace import Workspace
@@ -38,10 +39,20 @@ class Result:
     text: str
     heading: str
     date: str | None
+    #: Other places with the same text, with their paths as a report gives them.
+    copies: tuple[Location, ...] = field(default=(), kw_only=True)
+    #: Where all of a user's memories are searched: the project or the host that this one belongs to.
+    project: str = field(default="", kw_only=True)
+
+    @property
+    def also_in(self) -> str:
+        """A short line that names its copies, or the empty string."""
+        return f"Also in {listed((place(c.path, c.line) for c in self.copies), 2)}" if self.copies else ""
 
 
 def search(
     workspace: Workspace,
+    memory: Memory,
     query: str,
     limit: int | None,
     *,
@@ -49,7 +60,7 @@ def search(
     progress: semantic.Progress,
     notify: Callable[[str], None],
 ) -> list[Result]:
-    """Without a `limit`, as many results as fit the token budget."""
+    """Return one memory's best results, the best first."""
     embed = embedding.load(workspace.config.search.model, workspace.root, notify) if by_meaning else None
     pool, scores = max(POOL, 3 * (limit or 0)), {}
 
@@ -58,7 +69,7 @@ def search(
         scores.update(fused(keyword.ranked(database, query, pool), by_vector))
         return list(keyword.hits(database, scores))
 
-    found = keyword.with_index(workspace, find)
+    found = keyword.with_index(workspace, memory, find)
     reads, results = usage.all_reads(workspace), []
     for number, path, passage, used in found:
         uses = [when.date() for when in (used, *(times.get(path) for times in reads.values())) if when]
@@ -69,15 +80,30 @@ def search(
         results.append(
             Result(path, passage.line, passage.end_line, score, passage.text, passage.heading, passage.date)
         )
-    results = _each_fact_once(sorted(results, key=lambda result: -result.score), workspace.layout)
-    results = _masked(results[: limit or _MOST_RESULTS], workspace.known_secrets)
-    return results if limit else list(_within(results, workspace.config.budget.search))
+    results.sort(key=lambda result: -result.score)
+    return _each_fact_once(results, memory, workspace)[: limit or _MOST_RESULTS]
 
 
-def _masked(results: Sequence[Result], secrets: KnownSecrets) -> list[Result]:
-    """A value may have become known as a credential since its note was indexed."""
-    known = secrets.among("\n".join(f"{result.heading}\n{result.text}" for result in results))
-    return [replace(r, text=mask(r.text, known), heading=mask(r.heading, known)) for r in results]
+def best_of(
+    rankings: Mapping[Workspace, Sequence[Result]], query: str, limit: int | None
+) -> list[tuple[Workspace, Result]]:
+    """Merge the results of several memories, and mask the credentials that any of them knows.
+
+    Each memory's scores are relative to its own best, so they are scaled by how much of the query that has.
+    """
+    wanted = words.terms(words.plain(query))
+    merged: dict[tuple[str, int, str], tuple[Workspace, Result]] = {}
+    for workspace, results in rankings.items():
+        covered = (len(wanted & words.terms(words.plain(f"{r.heading} {r.text}"))) for r in results)
+        scale = (1 + max(covered, default=0)) / (1 + len(wanted)) if len(rankings) > 1 else 1
+        for result in results:
+            key = (workspace.shown(result.path), result.line, result.text)
+            merged.setdefault(key, (workspace, replace(result, score=round(result.score * scale, 4))))
+    best = sorted(merged.values(), key=lambda pair: -pair[1].score)[: limit or _MOST_RESULTS]
+    # A value may have become known as a credential since its note was indexed.
+    text = "\n".join(f"{result.heading}\n{result.text}" for _, result in best)
+    known = [secret for workspace in rankings for secret in workspace.known_secrets.among(text)]
+    return [(own, replace(r, text=mask(r.text, known), heading=mask(r.heading, known))) for own, r in best]
 
 
 def fused(by_keyword: Ranking, by_vector: Ranking) -> dict[int, float]:
@@ -91,15 +117,14 @@ def fused(by_keyword: Ranking, by_vector: Ranking) -> dict[int, float]:
     return scores
 
 
-def _within(results: Sequence[Result], budget: int) -> Iterator[Result]:
+def within(results: Sequence[Result], budget: int) -> Iterator[Result]:
+    """Yield as many results as fit this many tokens, with long ones shortened."""
     left = budget
     for result in results:
-        left -= (
-            estimate_tokens(
-                f"{result.path}:{result.line}-{result.end_line}  {result.date}  {result.heading}\n"
-            )
-            + 2
+        head = (
+            f"{result.project}{result.path}:{result.line}-{result.end_line}  {result.date}  {result.heading}"
         )
+        left -= estimate_tokens(f"{head}\n{result.also_in}") + 2
         room, text = min(left, budget // 3), result.text
         if room < 15 and result is not results[0]:
             return
@@ -109,25 +134,34 @@ def _within(results: Sequence[Result], budget: int) -> Iterator[Result]:
         yield replace(result, text=text)
 
 
-def _each_fact_once(results: Sequence[Result], layout: Layout) -> list[Result]:
-    """A fact that was promoted also stands in its log, on the same date.
+def _each_fact_once(results: Sequence[Result], memory: Memory, workspace: Workspace) -> list[Result]:
+    """Fold the copies of a fact that have the same date into one result, which lists them.
 
-    Its long-term copy takes the better rank.
+    A promoted fact also stands in its log. The long-term copy is shown, at the better of their ranks.
     """
-    kept: list[tuple[Result, str]] = []
+    kept: list[Result] = []
     by_date: dict[str | None, list[int]] = {}
+    plain = {result.text: words.plain(result.text) for result in results}
+
+    def stands_for(shown: Result, hidden: Result) -> bool:
+        """A promoted fact may have its subject before it, or other facts beside it under one lead-in."""
+        whole, part, note = plain[shown.text], plain[hidden.text], memory.notes.get(shown.path)
+        if shown.path == hidden.path or f" {part} " not in f" {whole} ":
+            return False
+        is_promoted = note is not None and shown.line in note.promoted_lines
+        is_from_a_log = memory.layout.role_of(hidden.path) in (Role.SESSION, Role.ARCHIVE)
+        return whole == part or (is_promoted and is_from_a_log and words.word_count(part) >= _FACT_WORDS)
+
     for result in results:
-        plain, same_day = words.plain(result.text), by_date.setdefault(result.date, [])
-        twins = (i for i in same_day if kept[i][0].path != result.path and _is_same_fact(plain, kept[i][1]))
-        if (twin := next(twins, None)) is None:
-            same_day.append(len(kept))
-            kept.append((result, plain))
-        elif layout.role_of(result.path) is Role.PERMANENT:
-            kept[twin] = (replace(result, score=kept[twin][0].score), plain)
-    return [result for result, _ in kept]
-
-
-def _is_same_fact(one: str, other: str) -> bool:
-    """A promoted fact may have its subject before it, or other facts beside it under one lead-in."""
-    shorter, longer = sorted((one, other), key=len)
-    return shorter == longer or (words.word_count(shorter) >= _FACT_WORDS and shorter in longer)
+        is_permanent = memory.layout.role_of(result.path) is Role.PERMANENT
+        for position in by_date.setdefault(result.date, []):
+            pairs = [(kept[position], result), (result, kept[position])]
+            if pair := next((p for p in (pairs[::-1] if is_permanent else pairs) if stands_for(*p)), None):
+                shown, hidden = pair
+                copies = (*shown.copies, Location(workspace.shown(hidden.path), hidden.line), *hidden.copies)
+                kept[position] = replace(shown, score=kept[position].score, copies=copies)
+                break
+        else:
+            by_date[result.date].append(len(kept))
+            kept.append(result)
+    return kept
