@@ -1,0 +1,119 @@
+"""All that the status page shows: the report, the loaded files, the recent changes and what to do."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from memory_guardian.analysis.loaded import loaded_files
+from memory_guardian.api.check import Judged, Scope, judge
+from memory_guardian.api.log import changes_of
+from memory_guardian.api.places import memories_at
+from memory_guardian.api.standing import NextStep
+from memory_guardian.api.status import StatusReport, status_of
+from memory_guardian.git import history
+from memory_guardian.memory.caps import Load
+from memory_guardian.memory.findings import Finding
+from memory_guardian.memory.note import Note
+from memory_guardian.recovery.log import NoteChange
+from memory_guardian.store.snapshots import store_of
+from memory_guardian.text.secrets import Secret
+from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.workspace import Workspace
+
+_MONTH = timedelta(days=30)
+#: The timeline of a busy memory covers fewer days, since every version in it is read.
+_MOST_COMMITS = 200
+
+
+@dataclass(frozen=True)
+class LoadedFile:
+    note: Note
+    #: How full each of its caps is. Empty where the host loads it whole.
+    loads: tuple[Load, ...]
+
+    @property
+    def cut(self) -> set[int]:
+        """The numbers of the lines that the agent does not see whole."""
+        spans = (load.cut for load in self.loads if load.cut)
+        return {n for first, last in spans for n in range(first, min(last, self.note.line_count) + 1)}
+
+
+@dataclass(frozen=True)
+class Concern:
+    """The findings of one rule at one level, and the command that fixes or lists them."""
+
+    findings: tuple[Finding, ...]
+    command: str
+
+
+@dataclass(frozen=True)
+class MemoryOverview:
+    report: StatusReport
+    loaded: tuple[LoadedFile, ...]
+    #: The worst first.
+    concerns: tuple[Concern, ...]
+    #: Newest first, back to the day `since`.
+    changes: tuple[NoteChange, ...]
+    since: date
+    #: How a Guardian command for this memory starts.
+    command: str
+
+
+@dataclass(frozen=True)
+class Overview:
+    today: date
+    memories: tuple[MemoryOverview, ...]
+    next_step: NextStep | None
+    #: The credentials that any of the memories knows. They are to be masked in all of them.
+    secrets: tuple[Secret, ...]
+
+
+def overview_at(place: Place, *, may_fork: bool = False) -> Overview:
+    """Return the overview of the memories at a place."""
+    verdict = judge(memories_at(place), Scope(may_fork=may_fork))
+    whole = status_of(verdict)
+    return Overview(
+        place.today,
+        tuple(map(_overview_of, verdict.memories, whole.memories or [whole])),
+        whole.next_step,
+        tuple(secret for judged in verdict.memories for secret in judged.memory.known_secrets.all),
+    )
+
+
+def _overview_of(judged: Judged, report: StatusReport) -> MemoryOverview:
+    workspace, memory, since = judged.workspace, judged.memory, _start_of_timeline(judged.workspace)
+    loaded = [
+        LoadedFile(note, tuple(load for load in report.caps if load.path == note.path))
+        for note in memory.view(loaded_files)
+        if note.text.strip()
+    ]
+    changes = [] if workspace.git_trouble else changes_of(workspace, memory, str(since))
+    return MemoryOverview(
+        report,
+        tuple(sorted(loaded, key=lambda file: (not file.cut, file.note.path != memory.layout.main))),
+        tuple(_concerns(judged)),
+        tuple(sorted(changes, key=lambda change: change.date, reverse=True)),
+        since,
+        workspace.command(),
+    )
+
+
+def _concerns(judged: Judged) -> Iterator[Concern]:
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in sorted(judged.findings, key=lambda finding: -finding.severity.rank):
+        groups.setdefault((finding.severity, finding.rule), []).append(finding)
+    for (_, rule), findings in groups.items():
+        is_fixable = any(finding.fixable for finding in findings)
+        arguments = ("fix", "--select", rule) if is_fixable else ("check", "--select", rule, "--verbose")
+        remedy = findings[0].remedy if len({finding.remedy for finding in findings}) == 1 else None
+        command = judged.workspace.spelled(remedy) if remedy else judged.workspace.command(*arguments)
+        yield Concern(tuple(findings), command)
+
+
+def _start_of_timeline(workspace: Workspace) -> date:
+    """Return the day a month before the last change, or a later one if that month had very many commits."""
+    repo, scope = workspace.usable_repo, workspace.layout.scope
+    commits = history.commits(repo, ["HEAD"], scope, f"-{_MOST_COMMITS}") if repo and repo.head else []
+    days = [c.authored.date() for c in commits] or [s.taken.date() for s in store_of(workspace).snapshots()]
+    start = min(max(days, default=workspace.today), workspace.today) - _MONTH
+    return max(start, min(days)) if len(commits) == _MOST_COMMITS else start

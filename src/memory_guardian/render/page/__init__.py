@@ -1,0 +1,1 @@
+"""`status --format html`. Nothing else imports this folder, so no other command loads Jinja2."""
