@@ -40,6 +40,10 @@ docs: .venv/has-base
 	$(BIN)/python docs/generate.py
 	$(BIN)/python docs/picture.py
 
+# Needs Chromium on the PATH, or Playwright's own.
+docs/status.png: .venv/has-test $(wildcard templates/status/*)
+	$(BIN)/python docs/status_picture.py
+
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv

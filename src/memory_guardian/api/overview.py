@@ -104,7 +104,7 @@ def _concerns(judged: Judged) -> Iterator[Concern]:
         groups.setdefault((finding.severity, finding.rule), []).append(finding)
     for (_, rule), findings in groups.items():
         is_fixable = any(finding.fixable for finding in findings)
-        arguments = ("fix", "--select", rule) if is_fixable else ("check", "--select", rule, "--verbose")
+        arguments = ("fix",) if is_fixable else ("check", "--select", rule, "--verbose")
         remedy = findings[0].remedy if len({finding.remedy for finding in findings}) == 1 else None
         command = judged.workspace.spelled(remedy) if remedy else judged.workspace.command(*arguments)
         yield Concern(tuple(findings), command)

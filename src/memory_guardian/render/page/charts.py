@@ -7,7 +7,9 @@ from typing import NamedTuple
 from memory_guardian.analysis.health.decay import Decay, FileDecay
 from memory_guardian.api.status import StatusReport
 
-_HEADROOM = 1.15
+_HEADROOM = 1.2
+#: A zone that starts at more than so many times memory's size would flatten the line.
+_FARTHEST_ZONE = 5
 #: A band that is lower than this has no room for its label.
 _LABEL_HEIGHT = 8
 _MOST_DOTS = 240
@@ -32,9 +34,10 @@ class GrowthChart(NamedTuple):
 
 
 def growth(report: StatusReport) -> GrowthChart:
-    """Lay out memory's size over time, against the zones up to the next one."""
+    """Lay out memory's size over time, against the zones. The next zone is in view unless it is far."""
     points, next_zone = report.growth.points, report.zones.get(report.growth.next_zone or "", 0)
-    top = _HEADROOM * max(1, next_zone, *(point.lines for point in points))
+    peak = max(1, *(point.lines for point in points))
+    top = _HEADROOM * max(peak, next_zone if next_zone <= _FARTHEST_ZONE * peak else 0)
     days = (points[-1].date - points[0].date).days
 
     def height_of(lines: float) -> float:

@@ -16,7 +16,7 @@ from memory_guardian.text.secrets import mask
 from memory_guardian.workspace import folders
 
 _MOST_BYTES = 1_900_000
-#: The lines of notes that each memory may quote in each section. Each is tried until the page is small enough.
+#: How many lines each section of each memory may quote. They are tried in turn until the page is small.
 _ROOMS = (2_000, 800, 300, 100, 30, 0)
 
 

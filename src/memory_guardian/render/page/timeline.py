@@ -1,6 +1,5 @@
 """The page's timeline: each day's figures, and as many of its changed words as there is room for."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -26,7 +25,7 @@ class Day(NamedTuple):
     counts: dict[Action, int]
     notes: int
     rules: int
-    #: Its bar as a percentage of the busiest day's, on a square-root scale so that quiet days still show.
+    #: Its bar as a percentage of the busiest day's.
     size: float
     quoted: list[tuple[NoteChange, list[LineChange]]]
     renames: list[NoteChange]
@@ -98,7 +97,7 @@ def _day(changes: Sequence[NoteChange], busiest: int, room: int) -> Day:
         counts,
         len({change.path for change in changes}),
         sum(entry.line.rule for entry in entries),
-        100 * math.sqrt(sum(counts.values()) / max(1, busiest)),
+        100 * sum(counts.values()) / max(1, busiest),
         by_change(quoted),
         [change for change in changes if change.moved_from][: min(room, _MOST_RENAMES)],
         len(entries) - len(quoted),
