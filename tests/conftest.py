@@ -24,7 +24,7 @@ _INHERITED = (
     "XDG_",
     "CLAUDE_",
     "OPENCLAW_",
-    "MAENIFOLD_",
+    *("MAENIFOLD_", "CODEX_", "GEMINI_", "HERMES_", "SERENA_"),
     "PYTHONDONTWRITEBYTECODE",
     "COLUMNS",
 )

@@ -206,3 +206,54 @@ def test_hermess_standing_rules_stay_loaded_however_old(plain):
     rule = "Never push without asking first"
     plain.write({MEMORY: "\n§\n".join([rule, *entries("a", 45)]), USER: "x"}).guardian("fix", "--yes")
     assert (plain.read(MEMORY).startswith(rule), plain.places("not-loaded")) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"), [("latin-1", r"caf\xe9"), ("utf-16", "café")], ids=["stray bytes", "utf-16"]
+)
+def test_hermess_file_that_is_not_utf8_is_an_error_that_fix_mends(plain, encoding, word):
+    text = "\n§\n".join([*entries("a", 3), "The café next door takes parcels."])
+    plain.write({MEMORY: text.encode(encoding), USER: "x"})
+    assert "starts without its memory" in plain.guardian("check", code=1).stdout
+    plain.guardian("fix", "--yes")
+    assert plain.read(MEMORY) == text.replace("café", word)
+    assert plain.findings() == []
+
+
+def test_geminis_saved_memories_are_read_beside_those_of_its_projects(home):
+    fact, folder = f"- {sentence(1)}\n", Workspace(home / ".gemini")
+    saved = f"## Gemini Added Memories\n{fact}{bullets('g', 3)}{fact}"
+    folder.write({"settings.json": "{}", "GEMINI.md": saved, "extensions/x/notes.md": "[a](gone.md)\n"})
+    assert folder.places() == [("GEMINI.md", 6)]
+    folder.write({"GEMINI.md": f"{saved}- Key: {token()}\n", **HOMES["gemini"][1]})
+    assert len(Workspace(home).json("check", "--all")["memories"]) == 2
+    folder.guardian("fix", "--yes")
+    assert token() not in folder.read("GEMINI.md")
+    assert token() in folder.read("permanent/credentials.env")
+
+
+def test_a_projects_gemini_md_is_not_memory(ws):
+    ws.write({"GEMINI.md": bullets("g", 3), "settings.json": "{}", "src/a.py": ""}).guardian("check", code=2)
+
+
+def test_serenas_global_memories_are_found_and_hide_no_other_memory_in_the_home(home):
+    user = Workspace(home).write({".serena/memories/global/style.md": f"{token()}\n", f".hermes/{USER}": "x"})
+    assert {one["layout"] for one in user.json("check", "--all")["memories"]} == {"serena", "hermes"}
+    assert Workspace(home / ".serena/memories/global").places() == [("style.md", 1)]
+    assert "hermes" in user.guardian(code=None).stdout
+
+
+def test_a_note_that_codex_never_hears_of_is_named_as_not_loaded(plain):
+    notes = dict.fromkeys(("branches.md", "glazes.md", "extensions/ad_hoc/notes/a.md"), bullets("n", 2))
+    plain.write({"memory_summary.md": "v1\n", "MEMORY.md": "- See glazes.md\n", "raw_memories.md": "x\n"})
+    assert plain.write(notes).places("not-loaded") == [("branches.md", None)]
+
+
+def test_a_windows_slug_is_matched_with_its_project(home, tmp_path):
+    assert claude_code.HOST.project_memory(type(tmp_path)("C:/Users/x")).parent.name == "C--Users-x"
+    project = Workspace(tmp_path / "kiln").write({"src/fire.py": ""})
+    Workspace(home / ".claude/projects/C--Users-x-kiln/memory").write({"MEMORY.md": bullets("w", 2)})
+    project.guardian("fix", "--yes")
+    memory = memory_of_project(home, project.root)
+    assert bullets("w", 2) in memory.read("MEMORY.md")
+    assert claude_code.HOST.project_of(memory.root) == project.root

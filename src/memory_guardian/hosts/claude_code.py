@@ -40,6 +40,8 @@ from memory_guardian.memory.layout import Layout
 
 _INDEX_LINES, _INDEX_CHARS = 200, 25_000
 _LONGEST_SLUG = 200
+#: A slug starts with the root folder, or with a Windows drive as in `C--Users-x`.
+_START_OF_A_PATH = re.compile(r"-|(?P<drive>[A-Za-z])--")
 
 
 def _layout(ls: Listing, folder: str) -> Layout:
@@ -141,12 +143,12 @@ def _strays(top: Path | None) -> list[tuple[Path, bool]]:
 
 def _is_stray(memory: Path) -> bool:
     slug = memory.parent.name
-    is_a_path = slug.startswith("-") and len(slug) <= _LONGEST_SLUG
-    return is_a_path and any(memory.glob("*.md")) and not _folder_with(slug.replace("_", "-"), "")
+    is_a_path = bool(_START_OF_A_PATH.match(slug)) and len(slug) <= _LONGEST_SLUG
+    return is_a_path and any(memory.glob("*.md")) and not _folder_named(slug)
 
 
 def _project_of(memory: Path) -> Path | None:
-    found = _folder_with(memory.parent.name.replace("_", "-"), "") if memory.name == "memory" else ""
+    found = _folder_named(memory.parent.name) if memory.name == "memory" else ""
     return Path(found) if found and _project_memory(Path(found)).resolve() == memory else None
 
 
@@ -160,13 +162,19 @@ def _subagent_named(name: str) -> Path | None:
     return _claude_home() / name if is_subagent else None
 
 
+def _folder_named(slug: str) -> str:
+    """Return the folder on this machine that has this slug, or the empty string."""
+    start = _START_OF_A_PATH.match(slug)
+    return _folder_with(slug.replace("_", "-"), f"{start['drive']}:" if start and start["drive"] else "")
+
+
 def _folder_with(slug: str, start: str) -> str:
     """Return the folder below `start` that has this slug, or a closed folder that may hide it, or "".
 
     A slug cannot be turned back into a path, so the folders that could lead to it are tried.
     """
     try:
-        paths = [f"{start}/{name}" for name in os.listdir(start or "/")]
+        paths = [f"{start}/{name}" for name in os.listdir(f"{start}/")]
     except OSError as error:
         return start if isinstance(error, PermissionError) else ""
     own = [(path, _slug(path)) for path in paths]

@@ -1,10 +1,14 @@
-"""Gemini CLI: for each project, a MEMORY.md that is loaded whole and is an index of the notes beside it."""
+"""Gemini CLI: for each project, a MEMORY.md that is loaded whole and is an index of the notes beside it.
+
+What it saves for every project stands in ~/.gemini/GEMINI.md.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
 from posixpath import join
 
 from memory_guardian.hosts.host import (
+    CODE_PROJECT_FILES,
     Evidence,
     Footprint,
     Host,
@@ -18,14 +22,37 @@ from memory_guardian.hosts.host import (
 from memory_guardian.hosts.settings_text import SettingsFile, Syntax
 from memory_guardian.memory.layout import Layout
 
+_SAVED = "GEMINI.md"
+_HOME_NAMES = {"settings.json", "projects.json", "installation_id", "trustedFolders.json"}
+
+
+def _is_users_folder(ls: Listing) -> bool:
+    """Whether the names are those of ~/.gemini, and not of a project that has a GEMINI.md."""
+    return not _HOME_NAMES.isdisjoint(ls("")) and {*CODE_PROJECT_FILES, "MEMORY.md"}.isdisjoint(ls(""))
+
 
 def _layout(ls: Listing, folder: str) -> Layout:
+    if not folder and _is_users_folder(ls):
+        return layout_in(
+            "gemini",
+            folder,
+            places=("permanent",),
+            main=_SAVED,
+            finds_orphans=False,
+            reads_fixed_files=True,
+            instructions=(),
+            takes_layers=False,
+            fact_notes=(("", _SAVED),),
+        )
     excluded = (f"/{join(folder, 'skills')}", ".inbox", ".extraction*")
-    return layout_in("gemini", folder, main=join(folder, "MEMORY.md"), needs_index=True, excluded=excluded)
+    main = join(folder, "MEMORY.md")
+    return layout_in("gemini", folder, main=main, needs_index=True, instructions=(), excluded=excluded)
 
 
 def _folders(ls: Listing) -> Iterator[str]:
     """Its own folder has one memory for each project."""
+    if _SAVED in ls("") and _is_users_folder(ls):
+        yield ""
     if ".project_root" in ls("") and "memory/" in ls(""):
         yield "memory"
     for project in sorted(ls("tmp")) if "tmp/" in ls("") else ():
@@ -35,6 +62,10 @@ def _folders(ls: Listing) -> Iterator[str]:
 
 def _home() -> Path:
     return home_folder("GEMINI_CLI_HOME", "") / ".gemini"
+
+
+def _homes() -> list[Path]:
+    return [*sorted(_home().glob("tmp/*/memory")), *(file.parent for file in _home().glob(_SAVED))]
 
 
 def _project_memory(top: Path) -> Path | None:
@@ -53,7 +84,7 @@ HOST = Host(
     "",
     _layout,
     (Marker(Evidence.OWN, _folders),),
-    homes=lambda: sorted(_home().glob("tmp/*/memory")),
+    homes=_homes,
     is_home=lambda folder: folder.name == "memory" and folder.parent.parent == _home().resolve() / "tmp",
     below=(".gemini",),
     project_memory=_project_memory,

@@ -27,7 +27,7 @@ from memory_guardian.text.paths import is_markdown
 #: Each file, with its setting in config.yaml and its cap.
 _FILES = {"MEMORY.md": ("memory_char_limit", 2_200), "USER.md": ("user_char_limit", 1_375)}
 
-_ENTRIES = EntryFormat("§")
+_ENTRIES = EntryFormat("§", needs_utf8=True)
 
 
 def _load(note: Note, cap: Cap, _left: int | None) -> tuple[list[Load], int]:

@@ -1,6 +1,8 @@
 """Serena: the agent is given every note's name, so there is no index. Notes refer to others by `mem:NAME`."""
 
-from memory_guardian.hosts.host import Evidence, Host, Listing, has_notes, layout_in, marks
+from pathlib import Path
+
+from memory_guardian.hosts.host import Evidence, Host, Listing, has_notes, home_folder, layout_in, marks
 from memory_guardian.memory.layout import Layout
 
 _FOLDER = ".serena/memories"
@@ -17,4 +19,22 @@ def _layout(ls: Listing, folder: str) -> Layout:
     )
 
 
-HOST = Host("serena", _FOLDER, _layout, (marks(Evidence.OWN, _FOLDER, lambda ls: has_notes(ls, _FOLDER)),))
+def _has_project_notes(ls: Listing) -> bool:
+    """In the user's home the folder holds only global/, which is a memory of its own."""
+    return has_notes(ls, _FOLDER) and {*ls(_FOLDER)} != {"global/"}
+
+
+def _global_folder() -> Path:
+    """Return the folder of the notes that every project sees under `global/`."""
+    return home_folder("SERENA_HOME", ".serena") / "memories/global"
+
+
+HOST = Host(
+    "serena",
+    _FOLDER,
+    _layout,
+    (marks(Evidence.OWN, _FOLDER, _has_project_notes),),
+    homes=lambda: [_global_folder()],
+    is_home=lambda folder: folder.name == "global" and folder == _global_folder().resolve(),
+    shared_memories=lambda: filter(Path.is_dir, [_global_folder()]),
+)

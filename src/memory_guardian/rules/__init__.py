@@ -86,7 +86,7 @@ RULES = {
 DAMAGE = tuple(rule for rule in RULES.values() if rule.is_damage)
 #: Text is made sound before it moves, and a file is brought to its size once nothing more is added to it.
 _FIX_ORDER = (
-    *("stranded", "garbled", "hidden-text", "conflict-marker", "conflicted-copy", "secret"),
+    *("stranded", "unreadable", "garbled", "hidden-text", "conflict-marker", "conflicted-copy", "secret"),
     *("frontmatter", "bulky-entry", "duplicate", "stale-path", "dead-link"),
     *("stale-session", "memory-size", "session-count", "session-disk", "session-folder"),
     *("orphan", "unindexed", "not-loaded", "file-too-long"),

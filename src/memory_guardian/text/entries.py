@@ -8,6 +8,8 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class EntryFormat:
     separator: str
+    #: True where one byte that is not UTF-8 makes the host load none of the entries.
+    needs_utf8: bool = False
 
     def split(self, text: str) -> list[str]:
         """The entries of a text, without empty ones and without the space around each."""
