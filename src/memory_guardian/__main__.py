@@ -6,10 +6,10 @@ import sys
 def main() -> None:
     """Run the command that the arguments name, and exit with its code."""
     arguments = sys.argv[1:]
-    if arguments == ["hook", "agent"]:
+    if arguments[:2] == ["hook", "agent"] and len(arguments) < 4 and arguments[-1].isalpha():
         from memory_guardian.cli.agent_gate import run_agent_hook
 
-        return run_agent_hook()
+        return run_agent_hook(*arguments[2:])
     from memory_guardian.cli.exits import run
 
     if arguments[:2] == ["hook", "run"] and len(arguments) > 3:

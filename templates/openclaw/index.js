@@ -14,6 +14,7 @@ const toTell = (globalThis[Symbol.for("memory-guardian.toTell")] ??= new Map());
 function toolOf({ toolName, params }) {
   const file_path = params.path ?? params.file_path;
   if (toolName === "write") return { tool_name: "Write", tool_input: { file_path, content: params.content } };
+  if (toolName === "apply_patch") return { tool_name: "apply_patch", tool_input: { command: params.input } };
   if (toolName !== "edit") return { tool_name: "Bash", tool_input: {} };
   const edits = (params.edits ?? [params]).map((edit) => ({ old_string: edit.oldText, new_string: edit.newText }));
   return { tool_name: "MultiEdit", tool_input: { file_path, edits } };

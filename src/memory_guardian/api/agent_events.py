@@ -3,7 +3,7 @@
 import hashlib
 import os
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +21,7 @@ from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import file_of
 from memory_guardian.store import records
 from memory_guardian.store.records import LastLook
+from memory_guardian.store.retention import take_snapshot
 from memory_guardian.store.snapshots import SnapshotKind, current_files, store_of
 from memory_guardian.workspace import discovery, disk, usage
 from memory_guardian.workspace.discovery import Place
@@ -30,9 +31,10 @@ from memory_guardian.workspace.workspace import Workspace, spelled_out
 _ECHO_SECONDS = 10
 
 
-def memories_of_session(place: Place, others: Sequence[str] = ()) -> list[Workspace]:
-    """The project's own memories, those that hosts keep for it or for every project, and those
-    in `others`.
+def memories_of_session(place: Place, others: Sequence[str] = (), host: str = "") -> list[Workspace]:
+    """Return the project's memories, those that hosts keep for it or for all projects, and `others`.
+
+    With a `host`, add the memory in its home, and leave out what other hosts with a hook keep for themselves.
     """
     found: list[Workspace] = []
     for folder in (place.folder, *map(Path, others)):
@@ -42,6 +44,10 @@ def memories_of_session(place: Place, others: Sequence[str] = ()) -> list[Worksp
             )
     kept = {folder: name for folder, name in _kept_by_hosts(place).items() if folder.is_dir()}
     found += [discovery.as_layout(place, folder, name, "") for folder, name in kept.items()]
+    if home := _home_of(host, place):
+        own = discovery.as_layout(place, home, host, hosts.HOSTS[host].usual_folder)
+        found = [one for one in found if one.layout.name == host or not _is_private(one)]
+        found += [own] if own.folder.is_dir() or store_of(own).path.exists() else []
     return list({memory.folder: memory for memory in reversed(found)}.values())[::-1]
 
 
@@ -64,15 +70,24 @@ def holder_of(place: Place, file: str, known: Sequence[Workspace] = ()) -> tuple
 class Session:
     """The memories that an agent reaches from its working folder."""
 
-    def __init__(self, place: Place, gate: Gate, file: str = "") -> None:
-        """`file` is the one that the event is about, if any."""
+    def __init__(self, place: Place, gate: Gate, files: Sequence[str] = (), host: str = "") -> None:
+        """`files` are those that the event is about."""
         self._place, self._gate = place, gate
-        self._stamps = {str(path): stamp_of(str(path)) for path in _discovery_reads(place)}
-        self._memories = memories_of_session(place, gate.others)
-        self._holder = holder_of(place, file, self._memories) if file else None
-        if self._holder and not any(_is_same(self._holder[0], one) for one in self._memories):
-            self._memories.append(self._holder[0])
-            gate.others.append(str(self._holder[0].folder))
+        self._stamps = {str(path): stamp_of(str(path)) for path in _discovery_reads(place, host)}
+        self._memories = memories_of_session(place, gate.others, host)
+        self._holders: dict[str, tuple[Workspace, str]] = {}
+        for file in files:
+            if holder := holder_of(place, file, self._memories):
+                self._holders[file] = holder
+                if not any(_is_same(holder[0], one) for one in self._memories):
+                    self._memories.append(holder[0])
+                    gate.others.append(str(holder[0].folder))
+
+    def snapshot(self, summary: str) -> None:
+        """Snapshot whatever has changed, and leave its damage for `news` to report."""
+        for memory in self._memories:
+            if not self._gate.has(_stamps_of(memory)):
+                take_snapshot(store_of(memory), summary)
 
     def news(self, summary: str) -> list[Finding]:
         """Snapshot whatever has changed, and return the damage that the agent has not been told of."""
@@ -107,23 +122,30 @@ class Session:
             if finding.severity is Severity.ERROR
         ]
 
-    def judge(self, write_to: Callable[[str, str], Write | None]) -> WriteVerdict:
-        """The verdict on a write to the file. `write_to` makes that from the path and the old text."""
-        if self._holder is None:
-            return WriteVerdict()
-        memory, path = self._holder
+    def text_of(self, file: str) -> str | None:
+        """Return a file's text, which is empty if it does not exist yet, or None if it is not memory."""
+        if file not in self._holders:
+            return None
+        memory, path = self._holders[file]
         old = disk.lazy_file(memory.root / path, memory.config)
-        write = write_to(path, Note(path, old).text if old else "")
-        return judge_write(memory, write) if write else WriteVerdict()
+        return Note(path, old).text if old else ""
+
+    def judge(self, write: Write) -> WriteVerdict:
+        """Return the first objection of any memory to a write whose files are given by their full paths."""
+        texts: dict[Workspace, dict[str, str | None]] = {}
+        for file, (memory, path) in self._holders.items():
+            if file in write.texts:
+                texts.setdefault(memory, {})[path] = write.texts[file]
+        verdicts = [judge_write(memory, replace(write, texts=own)) for memory, own in texts.items()]
+        return next((verdict for verdict in verdicts if verdict.findings), WriteVerdict())
 
     def remember_original(self, text: str) -> None:
         """Where nothing was ever saved, the host's copy of what it has just overwritten is the only one."""
-        if self._holder and not (store := store_of(self._holder[0])).snapshots():
-            files = current_files(self._holder[0])[0] | {
-                self._holder[1]: file_of(text.encode(errors="replace"))
-            }
-            with store.locked():
-                store.save(SnapshotKind.AUTOMATIC, f"before a write to {self._holder[1]}", files, {})
+        for memory, path in self._holders.values():
+            if not (store := store_of(memory)).snapshots():
+                files = current_files(memory)[0] | {path: file_of(text.encode(errors="replace"))}
+                with store.locked():
+                    store.save(SnapshotKind.AUTOMATIC, f"before a write to {path}", files, {})
 
     def is_echo(self, event: str) -> bool:
         """Whether this very event and message were handled a moment ago."""
@@ -154,6 +176,18 @@ def _is_same(one: Workspace, other: Workspace) -> bool:
     return one.folder == other.folder
 
 
+def _home_of(host: str, place: Place) -> Path | None:
+    """Return the folder from which this host takes its hooks, if that is in the user's home."""
+    adapter = hosts.HOSTS[host].adapter if host else None
+    return adapter.home(place.folder.resolve()).resolve() if adapter and adapter.home else None
+
+
+def _is_private(memory: Workspace) -> bool:
+    """Whether a host that has a hook of its own keeps this memory in the user's home."""
+    host = hosts.HOSTS[memory.layout.name]
+    return bool(host.adapter) and host.is_home(memory.root)
+
+
 def _kept_by_hosts(place: Place) -> dict[Path, str]:
     shared = {
         folder.resolve(): name for name, host in hosts.HOSTS.items() for folder in host.shared_memories()
@@ -161,10 +195,12 @@ def _kept_by_hosts(place: Place) -> dict[Path, str]:
     return discovery.project_memories(place.folder.resolve()) | shared
 
 
-def _discovery_reads(place: Place) -> set[Path]:
+def _discovery_reads(place: Place, host: str) -> set[Path]:
     """The folders in which a new name could make memory appear for this place."""
     top = find_top(place.folder.resolve()) or place.folder.resolve()
     read = {top / CONFIG_FILE, *_kept_by_hosts(place)}
+    if home := _home_of(host, place):
+        read.add(home / hosts.HOSTS[host].usual_folder)
     listing = disk.listing(top)
 
     def recording(folder: str) -> Collection[str]:

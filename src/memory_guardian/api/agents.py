@@ -2,11 +2,13 @@
 
 import hashlib
 import os
+import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 from memory_guardian.api import init
@@ -15,9 +17,9 @@ from memory_guardian.errors import GitError, GuardianError, NoMemoryError
 from memory_guardian.git import staging
 from memory_guardian.git.repo import find_top, open_repo
 from memory_guardian.hosts import HOSTS
-from memory_guardian.hosts.entries import SAFE_COMMANDS, with_entries, without_entries
+from memory_guardian.hosts.entries import SAFE_COMMANDS, has_server, with_entries, without_entries
 from memory_guardian.hosts.host import Adapter, Kit
-from memory_guardian.hosts.settings_text import SettingsFile, edited
+from memory_guardian.hosts.settings_text import SettingsFile, edited, settings_in
 from memory_guardian.store import settings_undo
 from memory_guardian.store.retention import take_snapshot
 from memory_guardian.store.snapshots import store_of
@@ -26,6 +28,7 @@ from memory_guardian.workspace import atomic, discovery, disk, folders
 from memory_guardian.workspace.discovery import Place
 
 ADAPTERS: dict[str, Adapter] = {name: host.adapter for name, host in HOSTS.items() if host.adapter}
+_GUARDIAN = (sys.executable, "-P", "-m", "memory_guardian")
 _SKILL = "templates/claude-code/skills/memory-guardian/SKILL.md"
 #: The SHA-256 of each earlier release's skill. A copy that nobody has edited is replaced.
 _RELEASED_SKILLS = (
@@ -51,6 +54,9 @@ class AgentSetup:
     """What `init --agent` would write, waiting for someone to confirm it."""
 
     place: Place
+    host: str
+    #: The top of the project, the workspace or the host's folder that is set up.
+    top: Path
     changes: tuple[FileChange, ...]
     #: The settings files that get Guardian's entries, and the files that git should ignore.
     settings: tuple[SettingsFile, ...]
@@ -77,7 +83,9 @@ def propose_setup(place: Place, host: str) -> AgentSetup:
         files = {
             top / path: (data, "memory's layers") for path, data in init.missing_files(workspace).items()
         }
-    hook = (sys.executable, "-P", "-m", "memory_guardian", "hook", "agent")
+    elif adapter.home:
+        top = adapter.home(place.folder.resolve()).resolve()
+    hook = (*_GUARDIAN, "hook", "agent", *([host] if adapter.home else []))
     setup = adapter.setup(top, Kit(hook, _safe_commands(place), folders.bundled(f"templates/{host}")))
     skill = _read(setup.skill)
     if skill is None or _is_unedited_skill(skill):
@@ -87,7 +95,21 @@ def propose_setup(place: Place, host: str) -> AgentSetup:
     files.update(setup.files)
     changes = (FileChange(path.resolve(), _read(path), *new) for path, new in files.items())
     needed = tuple(change for change in changes if change.before != change.after)
-    return AgentSetup(place, needed, tuple(setup.entries), tuple(setup.private), setup.next_step)
+    return AgentSetup(place, host, top, needed, tuple(setup.entries), tuple(setup.private), setup.next_step)
+
+
+def mcp_advice(host: str, root: Path) -> str:
+    """Return how to serve the memory at this root to the host over MCP. It is empty if that is set up."""
+    step, footprints = (
+        HOSTS[host].mcp_step,
+        (HOSTS[host].user_footprint(), HOSTS[host].project_footprint(root)),
+    )
+    if step is None or any(has_server(settings_in(file)) for one in footprints for file in one.settings):
+        return ""
+    # A host may not have the user's PATH, so the program is given in full.
+    command = (program,) if (program := shutil.which("guardian")) else _GUARDIAN
+    extra = "" if find_spec("mcp") else "install Guardian's `mcp` extra and "
+    return f"To give the agent Guardian's tools, {extra}{step((*command, 'mcp'), root)}"
 
 
 def apply_setup(setup: AgentSetup) -> int:
@@ -99,7 +121,7 @@ def apply_setup(setup: AgentSetup) -> int:
     for path in setup.private:
         if repo := open_repo(path.parent):
             staging.exclude(repo, path.name)
-    memories = memories_of_session(setup.place)
+    memories = memories_of_session(setup.place, host=setup.host)
     for memory in memories:
         take_snapshot(store_of(memory), "the agent hook was set up")
     return len(memories)

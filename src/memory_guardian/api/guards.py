@@ -87,10 +87,12 @@ def _commit_guard(hooks: HookStatus) -> GuardStatus:
 
 
 def _agent_guard(top: Path, memories: Sequence[Workspace]) -> GuardStatus:
-    """A host that has a workspace guards only its own."""
+    """A host that has a workspace, or a folder in the user's home, guards only its own memory."""
     layouts = {memory.layout.name for memory in memories}
     hosts = {
-        name: adapter for name, adapter in ADAPTERS.items() if name in layouts or not adapter.has_workspace
+        name: adapter
+        for name, adapter in ADAPTERS.items()
+        if name in layouts or not (adapter.has_workspace or adapter.home)
     }
     files = [str(file) for adapter in hosts.values() for file in adapter.installed_in(top)]
     likeliest = next((name for name in hosts if name in layouts), next(iter(hosts)))

@@ -55,18 +55,23 @@ def lacks_hooks(workspace: Workspace) -> bool:
 
 def _offers(memory: Workspace) -> Iterator[Offer]:
     host = HOSTS[memory.layout.name]
-    if adapter := ADAPTERS.get(host.name):
-        # Memory that a host keeps in the user's home is guarded from there, for every project.
-        folder = (
-            Path.home()
-            if host.is_home(memory.root)
-            else memory.root
-            if adapter.has_workspace
-            else find_top(memory.root) or memory.root
-        )
-        if not adapter.installed_in(folder):
-            yield Offer(Guard.AGENT, memory, folder, host.name)
+    folder = _folder_for_agent_hook(memory)
+    if folder and not ADAPTERS[host.name].installed_in(folder):
+        yield Offer(Guard.AGENT, memory, folder, host.name)
     if lacks_hooks(memory):
         yield Offer(Guard.COMMIT, memory, memory.root)
-    elif not adapter and (host.replaces_hooks or not memory.usable_repo):
+    elif host.replaces_hooks or not (folder or memory.usable_repo):
         yield Offer(Guard.WATCH, memory, memory.root)
+
+
+def _folder_for_agent_hook(memory: Workspace) -> Path | None:
+    """Return where to set the agent hook up, or None if the host has none or this is only a backup."""
+    host = HOSTS[memory.layout.name]
+    if host.adapter is None:
+        return None
+    if host.adapter.home:
+        home = host.adapter.home(memory.root).resolve()
+        return home if memory.root.is_relative_to(home) else None
+    if host.is_home(memory.root):  # it is guarded from there for every project
+        return Path.home()
+    return memory.root if host.adapter.has_workspace else find_top(memory.root) or memory.root

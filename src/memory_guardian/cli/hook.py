@@ -77,10 +77,12 @@ def status(context: typer.Context, form: FormatOption = Format.TEXT, verbose: Ve
 
 
 @app.command()
-def agent() -> None:
+def agent(
+    host: Annotated[str, typer.Argument(help="codex, gemini or hermes, if one of those sends it.")] = "",
+) -> None:
     """Handle one event of an agent's host from stdin. `init --agent` sets it up."""
 
-    run_agent_hook()
+    run_agent_hook(host)
 
 
 @app.command(hidden=True)

@@ -31,6 +31,9 @@ _MOST_SHOWN = 8
 
 class Agent(StrEnum):
     CLAUDE_CODE = "claude-code"
+    CODEX = "codex"
+    GEMINI = "gemini"
+    HERMES = "hermes"
     OPENCLAW = "openclaw"
 
 
@@ -85,6 +88,7 @@ def _lay_out(place: Place, *, dry_run: bool) -> None:
     )
     if not dry_run and offers.lacks_hooks(workspace) and not prompts.is_interactive():
         terminal.show([f"To stop damage at the commit: {workspace.command('hook', 'install')}"])
+    _offer_mcp_where_no_hook_fits([workspace])
 
 
 def _set_up_agent(place: Place, host: str, *, dry_run: bool, yes: bool) -> None:
@@ -102,6 +106,17 @@ def _set_up_agent(place: Place, host: str, *, dry_run: bool, yes: bool) -> None:
     saved = agents.apply_setup(setup)
     terminal.show([f"Took a snapshot of {wording.count(saved, 'memory', 'memories')}."] if saved else [])
     terminal.show([f"{'Done' if setup.changes else 'Nothing is missing'}. {setup.next_step}"])
+    _offer_mcp(host, setup.top)
+
+
+def _offer_mcp(host: str, root: Path) -> None:
+    terminal.show(filter(None, [agents.mcp_advice(host, root)]))
+
+
+def _offer_mcp_where_no_hook_fits(memories: Sequence[Workspace]) -> None:
+    for memory in memories:
+        if memory.layout.name not in agents.ADAPTERS:
+            _offer_mcp(memory.layout.name, memory.root)
 
 
 def _show_memories(memories: Sequence[Workspace]) -> None:
@@ -125,6 +140,7 @@ def _guard_all(place: Place, *, writes: bool) -> None:
             terminal.show([f"Would install the commit hooks in {offer.folder}."])
         else:
             _make_offer(offer, place)
+    _offer_mcp_where_no_hook_fits(memories)
     terminal.show(["To see how memory stands: guardian" if writes else "To go ahead: guardian init --yes"])
 
 
@@ -139,6 +155,7 @@ def _guide(place: Place) -> None:
     _show_memories(memories)
     for offer in offers.offers_for(memories):
         _make_offer(offer, place)
+    _offer_mcp_where_no_hook_fits(memories)
     is_here = place.folder.resolve().is_relative_to(memories[0].root)
     terminal.show(["", f"To see how memory stands: guardian{'' if is_here else ' status --all'}"])
 
@@ -149,7 +166,7 @@ def _make_offer(offer: Offer, place: Place) -> None:
     if offer.guard is Guard.WATCH:
         terminal.show(
             [
-                f"{workspace.layout.name} has no hook for this. Keep this running: "
+                f"No hook sees every write to {workspace.layout.name}'s memory. Keep this running: "
                 f"{workspace.command('watch', '--mend')}"
             ]
         )

@@ -14,9 +14,10 @@ _FORMAT = 1
 class Gate:
     """What was found from one working folder, and how each of those files and folders looked then."""
 
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, host: str = "") -> None:
+        """Each host that the hook's command names has its own record, since it reaches other memories."""
         self._folder = folder
-        self._file = os.path.join(gates_folder(), f"{zlib.crc32(os.fsencode(folder)):08x}.json")
+        self._file = os.path.join(gates_folder(), f"{host}{zlib.crc32(os.fsencode(folder)):08x}.json")
         self._stamps: dict[str, list[int] | None] = {}
         self._traces: list[str] = []
         #: Folders of memory that a write has led to, which are not found from the working folder.

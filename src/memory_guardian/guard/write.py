@@ -1,15 +1,16 @@
 """The verdict on a write that an agent is about to make. It knows no host."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from memory_guardian.changes.judge import between, losses_in, new_findings
+from memory_guardian.changes.judge import Transition, between, losses_in, new_findings
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.plan import require_declared
 from memory_guardian.guard import objections
 from memory_guardian.guard.mend import is_repairable, keep_both
 from memory_guardian.guard.objections import Objection, objection_to, removed_before
 from memory_guardian.guard.observe import Guard, is_worth_telling, last_look
-from memory_guardian.memory.findings import Finding, Severity
+from memory_guardian.memory.findings import Finding, Severity, by_path
 from memory_guardian.memory.tree import file_of
 from memory_guardian.rules import RULES
 from memory_guardian.store import records
@@ -24,10 +25,10 @@ MOST_WRITTEN_CHARS = 4_000_000
 
 @dataclass(frozen=True)
 class Write:
-    """The whole text that a tool call would leave in a file."""
+    """What one tool call would leave in a memory."""
 
-    path: str
-    text: str
+    #: The whole text of each file by its path, or None for a file that is deleted.
+    texts: Mapping[str, str | None]
     #: Whether the host lets the hook put another text in its place.
     can_be_altered: bool
     #: The host's ids for the session and for this tool call, where it gives them.
@@ -46,15 +47,32 @@ class WriteVerdict:
 
 def judge_write(workspace: Workspace, write: Write) -> WriteVerdict:
     """Refuse a damaging write, or keep both texts of a log. If the agent insists, the write goes through."""
-    path, store = write.path, store_of(workspace)
-    if len(write.text) > MOST_WRITTEN_CHARS:
-        size = f"{len(write.text):,} characters, and a write may have {MOST_WRITTEN_CHARS:,}"
-        return WriteVerdict((Finding("unreadable", Severity.ERROR, path, size, ""),))
+    for path, text in write.texts.items():
+        if text and len(text) > MOST_WRITTEN_CHARS:
+            size = f"{len(text):,} characters, and a write may have {MOST_WRITTEN_CHARS:,}"
+            return WriteVerdict((Finding("unreadable", Severity.ERROR, path, size, ""),))
     now = workspace.on_disk()
-    change = between(now, now.with_files([(path, file_of(write.text.encode(errors="replace")))]))
-    found = [f for f in new_findings(change, _RULES, quick=True) if f.path == path and is_worth_telling(f)]
-    if not found:
-        return WriteVerdict()
+    after = now.with_files(
+        (path, None if text is None else file_of(text.encode(errors="replace")))
+        for path, text in write.texts.items()
+    )
+    change = between(now, after)
+    found = [finding for finding in new_findings(change, _RULES, quick=True) if is_worth_telling(finding)]
+    verdicts = [
+        _judge_file(workspace, write, change, own)
+        for path, own in by_path(found).items()
+        if path in write.texts
+    ]
+    if len(verdicts) == 1:
+        return verdicts[0]
+    return WriteVerdict(tuple(finding for verdict in verdicts for finding in verdict.findings))
+
+
+def _judge_file(
+    workspace: Workspace, write: Write, change: Transition, found: Sequence[Finding]
+) -> WriteVerdict:
+    """Return the verdict on the one file that these findings are about."""
+    path, store, now = found[0].path, store_of(workspace), change.baselines[0].memory
     lost = tuple(finding for finding in found if finding.rule == "lost-content")
     loss = next((loss for loss in losses_in(change) if loss.note.path == path), None) if lost else None
     old, new = (memory.documents.get(path) for memory in (now, change.memory))

@@ -18,6 +18,7 @@ from memory_guardian.hosts import (
     picoclaw,
     serena,
 )
+from memory_guardian.hosts.dialect import Dialect
 from memory_guardian.hosts.host import Evidence, Host, Listing
 from memory_guardian.memory.layout import Layout
 
@@ -55,3 +56,9 @@ def named(name: str, ls: Listing, folder: str | None = None) -> Layout:
     if folder is None:
         folder = next((found.folder for found in detect(ls) if found.name == name), host.usual_folder)
     return host.layout(ls, folder)
+
+
+def dialect_of(name: str) -> Dialect:
+    """Return the form of this host's hook events. With no name, that is Claude Code's."""
+    adapter = HOSTS[name].adapter if name else None
+    return adapter.dialect if adapter else Dialect()

@@ -7,11 +7,12 @@ import string
 import sys
 import unicodedata
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from pathlib import Path
 from posixpath import join
 
+from memory_guardian import shell
 from memory_guardian.hosts.entries import has_hook
 from memory_guardian.hosts.host import (
     CODE_PROJECT_FILES,
@@ -265,6 +266,11 @@ def _footprint(folder: Path, scopes: dict[str, Path], servers: Path) -> Footprin
     return Footprint([*map(SettingsFile, (*scopes.values(), servers))], [folder / SKILL], steps=steps)
 
 
+def _mcp_step(command: Sequence[str], _: Path) -> str:
+    """The host starts the server in the project, from where its memory of that project is found."""
+    return "run: " + shell.join("claude", "mcp", "add", "--scope", "user", "guardian", "--", *command)
+
+
 HOST = Host(
     "claude-code",
     "",
@@ -283,6 +289,7 @@ HOST = Host(
     strays=_strays,
     shared_memories=_subagents_of_user,
     adapter=Adapter(_setup, _installed_in),
+    mcp_step=_mcp_step,
     project_footprint=_project_footprint,
     user_footprint=_user_footprint,
 )

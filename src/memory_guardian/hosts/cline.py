@@ -2,7 +2,7 @@
 
 from posixpath import join
 
-from memory_guardian.hosts.host import Evidence, Host, Listing, Marker, has_notes, layout_in
+from memory_guardian.hosts.host import Evidence, Host, Listing, Marker, any_client_step, has_notes, layout_in
 from memory_guardian.memory.layout import Layout
 
 _FOLDERS = ("memory-bank", ".kilocode/rules/memory-bank", ".kilo/rules/memory-bank", ".roo/rules/memory-bank")
@@ -36,4 +36,5 @@ HOST = Host(
     _FOLDERS[0],
     _layout,
     (Marker(Evidence.OWN, lambda ls: [one for one in _FOLDERS if has_notes(ls, one)]),),
+    mcp_step=any_client_step,
 )

@@ -1,12 +1,27 @@
 """Codex: it generates all of memories/ and loads the summary. Each time, it deletes that folder's .git."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from posixpath import basename, join
 
-from memory_guardian.hosts.host import Evidence, Footprint, Host, Listing, Marker, home_folder, layout_in
+from memory_guardian import shell
+from memory_guardian.hosts.entries import with_hook
+from memory_guardian.hosts.host import (
+    SKILL,
+    Adapter,
+    Evidence,
+    Footprint,
+    Host,
+    Kit,
+    Listing,
+    Marker,
+    Setup,
+    home_folder,
+    hook_group,
+    layout_in,
+)
 from memory_guardian.hosts.loading import CutInTheMiddle
 from memory_guardian.hosts.settings_text import SettingsFile, Syntax
 from memory_guardian.memory.caps import Cap
@@ -14,6 +29,7 @@ from memory_guardian.memory.layout import Layout
 
 _OWN_NAMES = {"memory_summary.md", "raw_memories.md", "rollout_summaries/"}
 _GUIDES = ("memory_summary.md", "MEMORY.md")
+_TIMEOUT_SECONDS = 30
 #: 2,500 tokens, of 4 bytes each.
 _SUMMARY_BYTES = 10_000
 
@@ -60,16 +76,48 @@ def _folders(ls: Listing) -> Iterator[str]:
     return (folder for folder in ("memories", "") if not _OWN_NAMES.isdisjoint(ls(folder)))
 
 
+def _home() -> Path:
+    return home_folder("CODEX_HOME", ".codex")
+
+
+def _settings() -> tuple[SettingsFile, SettingsFile]:
+    return SettingsFile(_home() / "config.toml", Syntax.TOML), SettingsFile(_home() / "hooks.json")
+
+
+def _setup(_: Path, kit: Kit) -> Setup:
+    """Codex warns at each start if both of its files have hooks, so the one that has them gets Guardian's."""
+    config, hooks_file = _settings()
+    around_a_call = hook_group(kit.native_hook, _TIMEOUT_SECONDS, "^(apply_patch|Bash)$")
+    hooks = {
+        "SessionStart": hook_group(kit.native_hook, _TIMEOUT_SECONDS),
+        "PreToolUse": around_a_call,
+        "PostToolUse": around_a_call,
+    }
+    file = hooks_file if hooks_file.path.exists() and not with_hook(config) else config
+    entries = {file: ({"hooks": hooks}, f"`guardian hook agent` on {', '.join(hooks)}")}
+    step = "Codex skips a new hook until you trust it: start codex, enter /hooks, and trust these three."
+    return Setup(_home() / SKILL, step, entries)
+
+
+def _footprint() -> Footprint:
+    return Footprint(_settings(), [_home() / SKILL])
+
+
+def _mcp_step(command: Sequence[str], root: Path) -> str:
+    return "run: " + shell.join("codex", "mcp", "add", "guardian", "--", *command, str(root))
+
+
 HOST = Host(
     "codex",
     "memories",
     _layout,
     (Marker(Evidence.OWN, _folders),),
-    homes=lambda: [home for home in [home_folder("CODEX_HOME", ".codex")] if (home / "memories").is_dir()],
+    homes=lambda: [_home()] if (_home() / "memories").is_dir() else [],
     below=(".codex", "codex"),
     replaces_hooks=True,
     with_settings=_with_unread_notes,
-    user_footprint=lambda: Footprint(
-        [SettingsFile(home_folder("CODEX_HOME", ".codex") / "config.toml", Syntax.TOML)]
-    ),
+    adapter=Adapter(_setup, lambda _: with_hook(*_settings()), home=lambda _: _home()),
+    mcp_step=_mcp_step,
+    project_footprint=lambda top: _footprint() if top == _home().resolve() else Footprint(),
+    user_footprint=_footprint,
 )

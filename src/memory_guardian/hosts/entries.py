@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from memory_guardian.hosts.settings_text import Settings
+from memory_guardian.hosts.settings_text import Settings, SettingsFile, settings_in
 
 #: The commands that an agent may run without asking. They only read, or put lost text back.
 SAFE_COMMANDS = (
@@ -23,12 +25,17 @@ _Path = tuple[Any, ...]
 
 def has_hook(settings: Settings) -> bool:
     """Whether these settings run Guardian's agent hook."""
-    return _without(settings, _is_hook) != settings
+    return bool(_without(settings, _is_hook) != settings)
+
+
+def with_hook(*files: SettingsFile) -> list[Path]:
+    """Return the paths of those of these files that run Guardian's agent hook."""
+    return [file.path for file in files if has_hook(settings_in(file))]
 
 
 def has_server(settings: Settings) -> bool:
     """Whether these settings start Guardian's MCP server."""
-    return _without(settings, _is_server) != settings
+    return bool(_without(settings, _is_server) != settings)
 
 
 def with_entries(settings: Settings, entries: Settings) -> Settings:
@@ -41,7 +48,8 @@ def with_entries(settings: Settings, entries: Settings) -> Settings:
 
 def without_entries(settings: Settings) -> Settings:
     """Return the settings without Guardian's entries, and without the tables that held nothing else."""
-    return dict(_without(settings, lambda *at: _is_hook(*at) or _is_permission(*at) or _is_server(*at)))
+    kinds = (_is_hook, _is_permission, _is_server, _is_approval, partial(_is_trust, settings))
+    return dict(_without(settings, lambda *at: any(is_kind(*at) for is_kind in kinds)))
 
 
 def _is_hook(path: _Path, value: Any) -> bool:
@@ -51,6 +59,20 @@ def _is_hook(path: _Path, value: Any) -> bool:
     if isinstance(handlers := value.get("hooks"), list):
         return bool(handlers) and all(_is_hook(path, handler) for handler in handlers)
     return bool(_HOOK.search(str(value.get("command"))))
+
+
+def _is_approval(path: _Path, value: Any) -> bool:
+    """Whether this records the owner's consent to Guardian's hook, by its command."""
+    return path[:-1] == ("approvals",) and _is_hook(("hooks", 0), value)
+
+
+def _is_trust(settings: Settings, path: _Path, _: Any) -> bool:
+    """Whether this records the owner's consent to Guardian's hook, as `config.toml:event:group:handler`."""
+    place = path[:-1] == ("hooks", "state") and re.search(r"config\.toml:(\w+):(\d+):\d+$", str(path[-1]))
+    if not place:
+        return False
+    groups = settings["hooks"].get(place[1].title().replace("_", ""), [])[int(place[2]) :]
+    return bool(groups) and _is_hook(("hooks", 0), groups[0])
 
 
 def _is_permission(path: _Path, value: Any) -> bool:

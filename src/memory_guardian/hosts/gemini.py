@@ -3,18 +3,26 @@
 What it saves for every project stands in ~/.gemini/GEMINI.md.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from posixpath import join
 
+from memory_guardian import shell
+from memory_guardian.hosts.dialect import Dialect, Json, usual_reply
+from memory_guardian.hosts.entries import with_hook
 from memory_guardian.hosts.host import (
     CODE_PROJECT_FILES,
+    SKILL,
+    Adapter,
     Evidence,
     Footprint,
     Host,
+    Kit,
     Listing,
     Marker,
+    Setup,
     home_folder,
+    hook_group,
     layout_in,
     read_settings,
     table,
@@ -22,6 +30,9 @@ from memory_guardian.hosts.host import (
 from memory_guardian.hosts.settings_text import SettingsFile, Syntax
 from memory_guardian.memory.layout import Layout
 
+_EVENTS = {"BeforeTool": "PreToolUse", "AfterTool": "PostToolUse"}
+_TOOLS = {"write_file": "Write", "replace": "Edit", "read_file": "Read"}
+_TIMEOUT_MS = 30_000
 _SAVED = "GEMINI.md"
 _HOME_NAMES = {"settings.json", "projects.json", "installation_id", "trustedFolders.json"}
 
@@ -79,6 +90,46 @@ def _project_of(memory: Path) -> Path | None:
     return next(filter(Path.is_dir, named), None)
 
 
+def _settings() -> SettingsFile:
+    return SettingsFile(_home() / "settings.json", Syntax.JSON5)
+
+
+def _setup(_: Path, kit: Kit) -> Setup:
+    """The hooks go into the user's settings, since a project's are shared and its memory is not."""
+    changing = "write_file|replace|run_shell_command"
+    hooks = {
+        "SessionStart": hook_group(kit.native_hook, _TIMEOUT_MS),
+        "BeforeTool": hook_group(kit.native_hook, _TIMEOUT_MS, f"^({changing})$"),
+        "AfterTool": hook_group(kit.native_hook, _TIMEOUT_MS, f"^({changing}|read_file)$"),
+    }
+    entries = {_settings(): ({"hooks": hooks}, f"`guardian hook agent` on {', '.join(hooks)}")}
+    return Setup(_home() / SKILL, "It takes effect in Gemini CLI's next session, in every project.", entries)
+
+
+def _event(sent: Json) -> Json:
+    call, name = table(sent.get("tool_input")), sent["hook_event_name"]
+    return {
+        **sent,
+        "hook_event_name": _EVENTS.get(name, name),
+        "tool_name": _TOOLS.get(sent.get("tool_name", "")),
+        "tool_input": call | {"replace_all": call.get("allow_multiple")},
+    }
+
+
+def _reply(event: str, said: Json) -> Json:
+    refusal = said.get("permissionDecisionReason")
+    return {"decision": "deny", "reason": refusal} if refusal else usual_reply(event, said)
+
+
+def _footprint() -> Footprint:
+    return Footprint([_settings()], [_home() / SKILL])
+
+
+def _mcp_step(command: Sequence[str], _: Path) -> str:
+    """The host starts the server in the project, from where its memory of that project is found."""
+    return "run: " + shell.join("gemini", "mcp", "add", "-s", "user", "guardian", *command)
+
+
 HOST = Host(
     "gemini",
     "",
@@ -90,5 +141,13 @@ HOST = Host(
     project_memory=_project_memory,
     project_of=_project_of,
     projects=lambda: map(Path, table(read_settings(_home() / "projects.json").get("projects"))),
-    user_footprint=lambda: Footprint([SettingsFile(_home() / "settings.json", Syntax.JSON5)]),
+    adapter=Adapter(
+        _setup,
+        lambda _: with_hook(_settings()),
+        home=lambda _: _home(),
+        dialect=Dialect(_event, _reply, can_only_refuse=True),
+    ),
+    mcp_step=_mcp_step,
+    project_footprint=lambda top: _footprint() if top == _home().resolve() else Footprint(),
+    user_footprint=_footprint,
 )

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import sys
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,6 +13,8 @@ from pathlib import Path
 from posixpath import join
 from typing import Any
 
+from memory_guardian import shell
+from memory_guardian.hosts.dialect import Dialect
 from memory_guardian.hosts.settings_text import Settings, SettingsFile
 from memory_guardian.memory.layout import Layout
 from memory_guardian.text.paths import is_markdown
@@ -56,6 +59,11 @@ class Kit:
         """The hook for a POSIX shell. It exits 0 and prints nothing once Guardian has been removed."""
         return f"{shlex.join(self.hook)} 2>/dev/null || true"
 
+    @property
+    def native_hook(self) -> str:
+        """The hook for a host that runs it in the system's own shell, which on Windows is not POSIX."""
+        return shell.join(*self.hook) if sys.platform == "win32" else self.shell_hook
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -94,6 +102,10 @@ class Adapter:
     has_workspace: bool = False
     #: Given a session's id: whether the host's write tool appends to a file there, instead of replacing it.
     appends_in: Callable[[str], bool] = lambda _: False
+    #: For a host that has one set of hooks for all projects: its folder in the user's home, given any folder.
+    #: Its hook's command ends with the host's name.
+    home: Callable[[Path], Path] | None = None
+    dialect: Dialect = field(default_factory=Dialect)
 
 
 @dataclass(frozen=True)
@@ -124,6 +136,8 @@ class Host:
     #: The memories that a session in any project may write to.
     shared_memories: Callable[[], Iterable[Path]] = tuple
     adapter: Adapter | None = None
+    #: What adds an MCP server to the host, given the command that serves a memory, and that memory's root.
+    mcp_step: Callable[[Sequence[str], Path], str] | None = None
     #: Guardian's footprint in the project or workspace with this top folder, and in the user's own settings.
     project_footprint: Callable[[Path], Footprint] = lambda _: Footprint()
     user_footprint: Callable[[], Footprint] = Footprint
@@ -170,6 +184,22 @@ def read_settings(path: Path, parse: Callable[[bytes], Any] = json.loads) -> dic
         return table(parse(path.read_bytes()))
     except (OSError, ValueError, RecursionError):
         return {}
+
+
+def server_entry(command: Sequence[str], root: Path) -> str:
+    """Return an MCP server for this memory as a member of a JSON object, in the form that most hosts take."""
+    return '"guardian": ' + json.dumps({"command": command[0], "args": [*command[1:], str(root)]})
+
+
+def any_client_step(command: Sequence[str], root: Path) -> str:
+    """Return the MCP step for a memory whose agent may run in any host."""
+    return f"add this to the agent's MCP servers: {server_entry(command, root)}"
+
+
+def hook_group(command: str, timeout: int, matcher: str = "") -> list[Settings]:
+    """Return one event's hooks in the form of Claude Code's settings, which other hosts share."""
+    handlers = {"hooks": [{"type": "command", "command": command, "timeout": timeout}]}
+    return [{"matcher": matcher, **handlers} if matcher else handlers]
 
 
 def table(value: object) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """nanobot: memory/MEMORY.md is loaded whole, with no cap, beside a history that the host keeps."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from posixpath import join
 
@@ -11,6 +12,7 @@ from memory_guardian.hosts.host import (
     configured_workspaces,
     layout_in,
     marks,
+    server_entry,
     template_lines,
 )
 from memory_guardian.hosts.settings_text import SettingsFile
@@ -49,6 +51,10 @@ def _workspaces() -> list[Path]:
     return [workspace for config in _configs() for workspace in configured_workspaces(config.parent, config)]
 
 
+def _mcp_step(command: Sequence[str], root: Path) -> str:
+    return f"add this under tools.mcpServers in nanobot's config.json: {server_entry(command, root)}"
+
+
 HOST = Host(
     "nanobot",
     "memory",
@@ -56,5 +62,6 @@ HOST = Host(
     (marks(Evidence.OWN, "memory", _is_there),),
     homes=_workspaces,
     below=("workspace", ".nanobot/workspace"),
+    mcp_step=_mcp_step,
     user_footprint=lambda: Footprint([*map(SettingsFile, _configs())]),
 )

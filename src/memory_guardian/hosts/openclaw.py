@@ -4,12 +4,13 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from memory_guardian import shell
 from memory_guardian.hosts.host import (
     SKILL,
     Adapter,
@@ -212,6 +213,11 @@ def _is_flush(session: str) -> bool:
     return session.startswith("internal-session-effects-")
 
 
+def _mcp_step(command: Sequence[str], root: Path) -> str:
+    arguments = (f"--arg={word}" for word in (*command[1:], str(root)))
+    return "run: " + shell.join("openclaw", "mcp", "add", "guardian", "--command", command[0], *arguments)
+
+
 HOST = Host(
     "openclaw",
     "memory",
@@ -221,6 +227,7 @@ HOST = Host(
     below=("workspace", ".openclaw/workspace"),
     with_settings=_with_settings,
     adapter=Adapter(_setup, _installed_in, has_workspace=True, appends_in=_is_flush),
+    mcp_step=_mcp_step,
     project_footprint=lambda top: Footprint(skills=[top / SKILL]),
     user_footprint=_user_footprint,
 )

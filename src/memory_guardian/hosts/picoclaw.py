@@ -8,6 +8,7 @@ from memory_guardian.hosts.host import (
     Evidence,
     Host,
     Listing,
+    any_client_step,
     configured_workspaces,
     home_folder,
     layout_in,
@@ -53,4 +54,5 @@ HOST = Host(
     (marks(Evidence.OWN, "memory", _is_there),),
     homes=_workspaces,
     below=("workspace", ".picoclaw/workspace"),
+    mcp_step=any_client_step,
 )

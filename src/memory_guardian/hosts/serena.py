@@ -2,7 +2,16 @@
 
 from pathlib import Path
 
-from memory_guardian.hosts.host import Evidence, Host, Listing, has_notes, home_folder, layout_in, marks
+from memory_guardian.hosts.host import (
+    Evidence,
+    Host,
+    Listing,
+    any_client_step,
+    has_notes,
+    home_folder,
+    layout_in,
+    marks,
+)
 from memory_guardian.memory.layout import Layout
 
 _FOLDER = ".serena/memories"
@@ -37,4 +46,5 @@ HOST = Host(
     homes=lambda: [_global_folder()],
     is_home=lambda folder: folder.name == "global" and folder == _global_folder().resolve(),
     shared_memories=lambda: filter(Path.is_dir, [_global_folder()]),
+    mcp_step=any_client_step,
 )

@@ -32,6 +32,15 @@ class SettingsFile:
     syntax: Syntax = Syntax.JSON
 
 
+def settings_in(file: SettingsFile) -> Settings:
+    """Return the file's settings, or none if it is missing or does not parse."""
+    try:
+        settings = _parse(file.syntax, file.path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, RecursionError):
+        return {}
+    return settings if isinstance(settings, dict) else {}
+
+
 def edited(file: SettingsFile, data: bytes | None, change: Callable[[Settings], Settings]) -> bytes | None:
     """Return the file's bytes with `change` applied to its settings. None stands for no file.
 
@@ -64,7 +73,8 @@ def _parse(syntax: Syntax, text: str) -> Any:
 
         return tomllib.loads(text)
     if syntax is Syntax.YAML:
-        from ruamel.yaml import YAML, YAMLError
+        from ruamel.yaml import YAML
+        from ruamel.yaml.error import YAMLError
 
         try:
             return YAML(typ="safe", pure=True).load(text) or {}
