@@ -1,78 +1,52 @@
 """The real Claude Code, driven by a scripted model."""
 
-import json
 import re
 
 import pytest
-from model import ScriptedModel
-from support import LESSON, PROJECT, Workspace, log
+from support import PROJECT, log
 
-QUIET = (
-    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
-    "DISABLE_TELEMETRY",
-    "DISABLE_ERROR_REPORTING",
-    "DISABLE_AUTOUPDATER",
-)
-OFFLINE = dict.fromkeys(QUIET, "1") | {"ANTHROPIC_API_KEY": "dummy"}
+HOST = "claude-code"
 
 
 @pytest.fixture
-def memory(ws, home):
-    ws.commit({"src/a.py": ""})
-    folder = home / ".claude/projects" / re.sub(r"[^a-zA-Z0-9]", "-", str(ws.root)) / "memory"
-    return Workspace(folder).write(
-        {"MEMORY.md": "- [A](a.md)\n", "a.md": log("A", "B"), "2026-03-19.md": log("L")}
-    )
-
-
-def session(ws, *calls, cwd="", tools="Read,Write,Edit,Bash", options=()):
-    with ScriptedModel(calls) as model:
-        command = ["claude", "-p", "hello", "--permission-mode", "default", "--allowedTools", tools, *options]
-        ws.run(command, cwd=cwd, env=OFFLINE | {"ANTHROPIC_BASE_URL": model.url})
-        model.shutdown()
-    return model
-
-
-def overwrite(path, text):
-    return ("Read", {"file_path": str(path)}), ("Write", {"file_path": str(path), "content": text})
+def memory(host):
+    return host.memory.write({"MEMORY.md": "- [A](a.md)\n", "a.md": log("A", "B"), "2026-03-19.md": log("L")})
 
 
 def entries(text):
     return re.findall(r"(?m)^(?:> )?- (entry\d+x)", text)
 
 
-def install_plugin(ws):
-    ws.run(["claude", "plugin", "install", "memory-guardian", "--marketplace", PROJECT], env=OFFLINE)
-
-
 @pytest.mark.parametrize("how", ["settings", "plugin", "both"])
-def test_from_a_subfolder_an_overwritten_log_keeps_both_texts_and_the_model_is_told_once(ws, memory, how):
+def test_from_a_subfolder_an_overwritten_log_keeps_both_texts_and_the_model_is_told_once(host, memory, how):
     if how != "plugin":
-        ws.guardian("init", "--agent", "claude-code")
+        host.guard()
     if how != "settings":
-        install_plugin(ws)
-    model = session(ws, *overwrite(memory / "2026-03-19.md", log("M")), cwd="src")
+        host.project.run(["claude", "plugin", "install", "memory-guardian", "--marketplace", PROJECT])
+    host.folder = "src"
+    model = host.session(*host.overwrite(log("M"), "2026-03-19.md"))
     assert memory.read("2026-03-19.md") == log("L", "M")
-    assert (model.heard(2).count("altered that write"), "memory-guardian" in model.heard(0)) == (1, True)
+    assert model.heard(2).count("altered that write") == 1
+    assert "memory-guardian" in model.heard(0)
 
 
-def test_an_overwritten_note_is_refused_once(ws, memory):
-    ws.guardian("init", "--agent", "claude-code")
-    read, write = overwrite(memory / "a.md", log("C"))
-    model = session(ws, read, write, write)
-    assert ("stopped this write" in model.heard(2), "Guardian" in model.heard(3)) == (True, False)
+def test_an_overwritten_note_is_refused_once(host, memory):
+    host.guard()
+    read, write = host.overwrite(log("C"), "a.md")
+    model = host.session(read, write, write)
+    assert "stopped this write" in model.heard(2)
+    assert "Guardian" not in model.heard(3)
     assert memory.read("a.md") == log("C")
 
 
-def test_damage_by_a_failing_shell_command_is_told_and_its_repair_needs_no_leave(ws, memory):
-    ws.guardian("init", "--agent", "claude-code")
-    told = session(ws, ("Bash", {"command": f"rm {memory / 'a.md'}; false"})).heard(1)
+def test_damage_by_a_failing_shell_command_is_told_and_its_repair_needs_no_permission(host, memory):
+    host.guard()
+    told = host.session(("Bash", {"command": f"rm {memory / 'a.md'}; false"})).heard(1)
     repair = re.search(r"Bring it back: (.*)", told)[1]
-    session(
-        ws, ("Bash", {"command": f"{repair} --yes"}), ("Bash", {"command": "guardian snapshot"}), tools="Read"
-    )
+    host.tools = "Read"
+    host.session(("Bash", {"command": f"{repair} --yes"}), ("Bash", {"command": "guardian snapshot"}))
     assert memory.read("a.md") == log("A", "B")
-    assert "manual" not in ws.guardian("snapshot", "list").stdout
+    assert "manual" not in host.project.guardian("snapshot", "list").stdout
 
 
 @pytest.mark.parametrize(
@@ -85,16 +59,8 @@ def test_damage_by_a_failing_shell_command_is_told_and_its_repair_needs_no_leave
     ],
     ids=["lines", "crlf", "comments", "inline"],
 )
-def test_not_loaded_names_the_line_at_which_the_host_cuts(ws, memory, index):
+def test_not_loaded_names_the_line_at_which_the_host_cuts(host, memory, index):
     memory.write({"MEMORY.md": index})
     (finding,) = memory.findings("not-loaded")
     before_the_cut = "\n".join(index.splitlines()[: finding.line - 1]).replace("<!-- c -->", "")
-    assert entries(session(ws).heard(0)) == entries(before_the_cut)
-
-
-def test_the_mcp_server_remembers_and_finds(ws, memory):
-    servers = json.dumps({"mcpServers": {"guardian": {"command": "guardian", "args": ["mcp"]}}})
-    calls = ("mcp__guardian__remember", {"text": LESSON}), ("mcp__guardian__search", {"query": "backup"})
-    model = session(ws, *calls, tools="mcp__guardian", options=["--mcp-config", servers])
-    assert ("Remembered in" in model.heard(1), LESSON in model.heard(2)) == (True, True)
-    assert "lessons.md" in memory.read("MEMORY.md")
+    assert entries(host.prompt()) == entries(before_the_cut)

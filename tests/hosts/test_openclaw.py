@@ -1,126 +1,83 @@
-"""The real OpenClaw, driven by a scripted model. A turn takes a minute or more, so one holds every step."""
+"""The real OpenClaw, through its gateway. That is slow to start, so each test holds many steps."""
 
 import json
-import os
 import re
-import shlex
-import signal
-import subprocess
-import time
 import uuid
-from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from urllib.request import urlopen
 
-from model import ScriptedModel
-from support import LOG, Workspace, bullets, log
+from drivers import wait_until
+from support import LOG, bullets, log
 
-OFFLINE = dict.fromkeys(("OPENCLAW_NO_AUTO_UPDATE", "DO_NOT_TRACK", "OPENCLAW_DISABLE_BONJOUR"), "1")
-
-
-def settings(url):
-    provider = {"baseUrl": url, "apiKey": "dummy", "api": "anthropic-messages"}
-    provider["models"] = [{"id": "m", "name": "m", "contextWindow": 200_000, "maxTokens": 8_000}]
-    return {
-        "update": {"checkOnStart": False},
-        "agents": {"defaults": {"model": {"primary": "scripted/m"}}},
-        "memory": {"search": {"provider": "none"}},
-        "tools": {"toolSearch": False},
-        "models": {"providers": {"scripted": provider}},
-    }
+HOST = "openclaw"
 
 
-def test_the_plugin_guards_writes_edits_and_commands_and_not_loaded_equals_the_hosts_cut(home):
+def patch(body):
+    return "apply_patch", {"input": f"*** Begin Patch\n{body}*** End Patch"}
+
+
+def test_the_plugin_guards_writes_patches_and_commands_and_not_loaded_equals_the_hosts_cut(host):
     long = "".join(f"- entry{n}x {'y' * 90}\n" for n in range(300))
-    ws = Workspace(home / ".openclaw/workspace").write(
-        {"SOUL.md": "Be kind.\n", "MEMORY.md": long, LOG: log("A"), "memory/kiln.md": log("K")}
-    )
-    calls = [
-        ("write", {"path": LOG, "content": log("B")}),
-        ("write", {"path": "memory/kiln.md", "content": "- x\n"}),
-        ("edit", {"path": "memory/kiln.md", "edits": [{"oldText": log("K")[6:], "newText": "- x\n"}]}),
-        ("exec", {"command": "rm memory/kiln.md"}),
-        ("exec", {"command": "true"}),
+    ws = host.memory.write({"MEMORY.md": long, LOG: log("A"), "memory/kiln.md": log("K", each=7)})
+    host.guard()
+    six_lines = "".join(f"-{line}\n" for line in bullets("K", 6).splitlines())
+    edit = {"oldText": bullets("K", 7), "newText": "- x\n"}
+    steps = [
+        (("write", {"path": LOG, "content": log("B")}), "altered that write"),
+        (("write", {"path": "memory/kiln.md", "content": "- x\n"}), "stopped this write"),
+        (("edit", {"path": "memory/kiln.md", "edits": [edit]}), "stopped this write"),
+        (patch(f"*** Update File: memory/kiln.md\n@@\n{six_lines}"), "stopped this write"),
+        (patch("*** Delete File: memory/kiln.md\n"), "stopped this write"),
+        (patch("*** Update File: memory/kiln.md\n@@\n+- One more line.\n"), ""),
+        (("exec", {"command": "rm memory/kiln.md"}), "kiln.md: deleted"),
+        (("exec", {"command": "true"}), ""),
     ]
-    with ScriptedModel(calls) as model:
-        user = Workspace(home).write({".openclaw/openclaw.json": json.dumps(settings(model.url))})
-        install_plugin(user)
-        turn = [
-            "--local",
-            "--agent",
-            "main",
-            "--session-id",
-            str(uuid.uuid4()),
-            "--message",
-            "hello",
-            "--json",
-        ]
-        user.run(["openclaw", "agent", *turn], env=OFFLINE)
-        model.shutdown()
+    model = host.session(*(call for call, _ in steps))
+    for turn, (_, words) in enumerate(steps, 1):
+        assert words in model.heard(turn) if words else "Guardian" not in model.heard(turn), turn
     assert ws.read(LOG) == log("A", "B")
-    expected = ("altered that write", "stopped this write", "stopped this write", "kiln.md: deleted")
-    assert [text in model.heard(turn) for turn, text in enumerate(expected, 1)] == [True] * 4
-    assert "Guardian" not in model.heard(5)
     assert "Agent hook: on" in ws.guardian("hook", "status").stdout
     (finding,) = ws.findings("not-loaded")
     cut = set(range(300)) - {int(number) for number in re.findall(r"entry(\d+)x y{90}", model.heard(0))}
     assert (min(cut) + 1, max(cut) + 1) == (finding.line, finding.end_line)
 
 
-def install_plugin(user):
-    said = user.guardian("init", "--agent", "openclaw").stdout
-    user.run(shlex.split(re.search(r"openclaw plugins install.*", said)[0]), env=OFFLINE)
-
-
-def wait_until(is_done, seconds=400):
-    for _ in range(seconds):
-        with suppress(OSError):
-            if is_done():
-                return
-        time.sleep(1)
-    raise TimeoutError
-
-
-@contextmanager
-def gateway(user, model):
-    config = settings(model.url)
-    config["models"]["catalogRefresh"] = {"enabled": False}
-    config["gateway"] = {"mode": "local", "bind": "loopback", "auth": {"mode": "token", "token": "made-up"}}
-    config["agents"]["defaults"]["compaction"] = {"memoryFlush": {"forceFlushTranscriptBytes": "1kb"}}
-    install_plugin(user.write({".openclaw/openclaw.json": json.dumps(config)}))
-    with subprocess.Popen(
-        ["openclaw", "gateway", "run"],
-        env=os.environ | OFFLINE,
-        stdin=subprocess.DEVNULL,
-        start_new_session=True,
-    ) as process:
-        try:
-            wait_until(lambda: urlopen("http://127.0.0.1:18789/readyz", timeout=5))
-            yield
-        finally:
-            os.killpg(process.pid, signal.SIGKILL)
-
-
-def send(user, message):
+def send(host, message):
     params = {"sessionKey": "agent:main:main", "message": message, "idempotencyKey": str(uuid.uuid4())}
     call = ["gateway", "call", "chat.send", "--timeout", "200000", "--params", json.dumps(params)]
-    user.run(["openclaw", *call], env=OFFLINE)
+    host.user.run(["openclaw", *call])
 
 
 def is_flush(request):
     return [tool["name"] for tool in request["tools"]] == ["read", "write"]
 
 
-def test_the_gateways_memory_flush_appends_to_the_log_once_and_in_silence(home):
-    today, user = f"memory/{datetime.now(UTC):%Y-%m-%d}.md", Workspace(home)
-    ws = Workspace(home / ".openclaw/workspace").write({"SOUL.md": "Be kind.\n", today: log("A", "B")})
-    calls = [("write", {"path": today, "content": bullets("flushed", 3)})]
-    with ScriptedModel(calls, when=is_flush) as model, gateway(user, model):
-        send(user, bullets("A long first message", 40))
-        wait_until(lambda: model.requests)
-        send(user, "hello")
-        wait_until(lambda: sum(map(is_flush, model.requests)) > 1)
-        model.shutdown()
+def test_the_memory_flush_appends_to_the_log_once_and_in_silence(host, model):
+    today = f"memory/{datetime.now(UTC):%Y-%m-%d}.md"
+    ws = host.memory.write({today: log("A", "B")})
+    host.set_defaults(compaction={"memoryFlush": {"forceFlushTranscriptBytes": "1kb"}})
+    host.guard()
+    host.start()
+    model.follow([("write", {"path": today, "content": bullets("flushed", 3)})], when=is_flush)
+    send(host, bullets("A long first message", 40))
+    wait_until(lambda: model.every_request)
+    send(host, "hello")
+    wait_until(lambda: model.requests[1:])
     assert ws.read(today) == log("A", "B") + bullets("flushed", 3)
-    answered = [turn for turn, request in enumerate(model.requests) if is_flush(request)][1]
-    assert model.heard(answered).strip() == f"Appended content to {today}."
+    assert model.heard(1).strip() == f"Appended content to {today}."
+
+
+def test_a_heartbeat_tells_of_damage_and_a_plugin_that_outlives_the_package_is_quiet(host, model):
+    ws = host.memory.write({"memory/kiln.md": log("K")})
+    host.set_defaults(heartbeat={"every": "1m", "target": "none"})
+    host.guard()
+    ws.write({"memory/kiln.md": None})
+    model.follow((), last_words="NO_REPLY")
+    host.start()
+    wait_until(lambda: model.requests)
+    assert "kiln.md: deleted" in model.heard(0)
+
+    host.stop()
+    host.set_defaults(heartbeat={"every": "0m"})
+    host.user.write({".openclaw/guardian-plugin/command.json": '["/gone/python"]'})
+    assert "guardian" not in host.session(*host.overwrite(log("N"), "memory/new.md")).heard(1).lower()
+    assert ws.read("memory/new.md") == log("N")

@@ -1,0 +1,88 @@
+"""What holds in each of the seven real hosts, driven by a scripted model."""
+
+import json
+import re
+import shlex
+
+import pytest
+from drivers import DRIVERS
+from support import LESSON, sentence
+
+from memory_guardian.api.agents import apply_removal, propose_removal
+
+pytestmark = pytest.mark.parametrize("host", DRIVERS, indirect=True)
+FACTS = [sentence(number) for number in range(8)]
+OLD, NEW = "Parcels go out with Dovepost", "Parcels now go with Swiftline"
+#: The hosts that cut or refuse past a cap, with a number of facts that passes it.
+OVER_THE_CAP = {"claude-code": 220, "openclaw": 380, "hermes": 45}
+
+
+def heard_after_calls(model):
+    return "\n".join(model.heard(turn) for turn in range(1, len(model.requests)))
+
+
+def test_memory_is_found_a_days_writing_passes_in_silence_and_an_overwrite_does_not(host):
+    host.know(FACTS)
+    assert host.owner.json("check")["layout"] == host.layout
+    host.guard()
+    assert FACTS[0] in host.prompt()
+    assert ("memory-guardian" in host.model.heard(0)) == bool(host.agent), "the skill is offered"
+    assert "Guardian" not in heard_after_calls(host.session(*host.add(LESSON)))
+    assert LESSON in host.memory.read(host.written)
+    assert host.memory.findings("lost-content") == []
+
+    before = host.memory.read(host.written)
+    heard = heard_after_calls(host.session(*host.overwrite(sentence("other"))))
+    if host.layout == "serena":
+        assert "found damage" in heard
+    elif host.layout == "nanobot":
+        assert "lost-content" in host.owner.guardian("check", code=1).stdout
+    else:
+        assert "stopped this write" in heard
+        assert host.memory.read(host.written) == before
+
+
+def test_after_recover_audit_and_fix_the_prompt_holds_what_guardian_says(host):
+    host.know([f"{OLD}, and the labels are in the top drawer.", *FACTS])
+    host.owner.guardian("snapshot")
+    host.know([f"{NEW} instead of Dovepost."])
+    host.owner.guardian("recover", "--lost", "--yes")
+    prompt = host.prompt()
+    assert [fact for fact in (OLD, NEW, *FACTS) if fact not in prompt] == []
+
+    brief = host.owner.guardian("audit", "--format", "brief").stdout
+    old, new = (int(re.search(rf"(?m)^\[(\d+)\] .*{words}", brief)[1]) for words in (OLD, NEW))
+    verdict = {"id": old, "verdict": "outdated", "words": OLD, "evidence": new, "quote": NEW}
+    answer = {"review": re.search(r'"review": "(\w+)"', brief)[1], "wrong": [verdict]}
+    host.owner.guardian("audit", "--apply", "-", "--yes", stdin=json.dumps(answer))
+    assert f"~~{OLD}~~, and the labels" in host.prompt()
+
+    many = [
+        f"2026-01-{1 + n // 20:02}: {sentence(('many', n))}"
+        for n in range(OVER_THE_CAP.get(host.layout, 400))
+    ]
+    host.know(many)
+    host.owner.guardian("snapshot")
+    host.owner.guardian("fix", "--yes")
+    prompt, kept = host.prompt(), host.memory.read(host.loaded)
+    assert [line for line in kept.splitlines() if line not in prompt] == []
+    assert many[-1] in kept
+    assert (many[0] in kept) == (host.layout not in OVER_THE_CAP)
+
+
+def test_the_printed_mcp_line_serves_the_hosts_memory_and_removal_leaves_the_host_as_it_was(host):
+    host.know(FACTS)
+    before = {path: host.user.read(path) for path in host.settings}
+    host.add_server(host.guard())
+    search, remember = (host.mcp_prefix + tool for tool in ("search", "remember"))
+    model = host.session((search, {"query": FACTS[3]}), (remember, {"text": LESSON}))
+    assert FACTS[3] in model.heard(1)
+    assert LESSON in host.memory.read(re.search(r"Remembered in (\S+\.md)", model.heard(2))[1])
+
+    host.stop()
+    for step in propose_removal(host.owner.root, of_user=True).steps:
+        host.user.run(shlex.split(step.rpartition(": ")[2]))
+    apply_removal(propose_removal(host.owner.root, of_user=True))
+    assert {path: host.user.read(path) for path in host.settings} == before
+    assert "memory-guardian" not in host.prompt()
+    assert host.mcp_prefix.rstrip("._") not in json.dumps(host.model.requests[0]["tools"])
