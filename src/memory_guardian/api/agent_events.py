@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from memory_guardian import hosts, rules
+from memory_guardian.api.reminders import is_reminder_due, without_repeats
 from memory_guardian.changes.uncommitted import with_baselines
 from memory_guardian.errors import NoMemoryError
 from memory_guardian.git.repo import find_top
@@ -91,11 +92,15 @@ class Session:
 
     def news(self, summary: str) -> list[Finding]:
         """Snapshot whatever has changed, and return the damage that the agent has not been told of."""
-        found, stamps = [], dict(self._stamps)
+        changes = self._observe(summary).items()
+        return [f for memory, own in changes if own for f in without_repeats(memory, own, are_all=False)]
+
+    def _observe(self, summary: str) -> dict[Workspace, list[Finding]]:
+        found, stamps = {}, dict(self._stamps)
         for memory in self._memories:
             own = _stamps_of(memory)
             if not self._gate.has(own):
-                found += observe(memory, Guard.AGENT, summary)[1]
+                found[memory] = observe(memory, Guard.AGENT, summary)[1]
             stamps |= own
         places = [
             str(one.root / place)
@@ -112,15 +117,20 @@ class Session:
 
     def standing_damage(self) -> list[Finding]:
         """Return all current damage, even if it was reported before."""
-        self.news("at the start of a session")
-        return [
-            finding
-            for memory in self._memories
-            for finding in spelled_out(
-                memory, rules.run(with_baselines(memory, memory.on_disk()), rules.DAMAGE)
+        self._observe("at the start of a session")
+        found = []
+        for memory in self._memories:
+            findings = rules.run(with_baselines(memory, memory.on_disk()), rules.DAMAGE)
+            errors = spelled_out(
+                memory, (finding for finding in findings if finding.severity is Severity.ERROR)
             )
-            if finding.severity is Severity.ERROR
-        ]
+            found += without_repeats(memory, errors, are_all=True)
+        return found
+
+    def overdue_upkeep(self) -> str:
+        """Return the `fix` command for a memory whose upkeep is overdue, at most once a week."""
+        overdue = [memory for memory in self._memories if is_reminder_due(memory)]
+        return overdue[0].command("fix", "--yes", alone=False) if overdue else ""
 
     def text_of(self, file: str) -> str | None:
         """Return a file's text, which is empty if it does not exist yet, or None if it is not memory."""

@@ -26,6 +26,7 @@ from memory_guardian.store.snapshots import store_of
 from memory_guardian.text.paths import ignore_rule
 from memory_guardian.workspace import atomic, discovery, disk, folders
 from memory_guardian.workspace.discovery import Place
+from memory_guardian.workspace.set_up_places import remember_place
 
 ADAPTERS: dict[str, Adapter] = {name: host.adapter for name, host in HOSTS.items() if host.adapter}
 _GUARDIAN = (sys.executable, "-P", "-m", "memory_guardian")
@@ -116,6 +117,7 @@ def apply_setup(setup: AgentSetup) -> int:
     """Write the changes, snapshot each memory that the hook guards, and return the number of those."""
     originals = {file: _stripped(file) for file in setup.settings}
     _write(setup.changes)
+    remember_place(setup.top)
     for file, original in originals.items():
         settings_undo.record(file.path.resolve(), original, _stripped(file))
     for path in setup.private:

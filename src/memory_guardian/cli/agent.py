@@ -26,7 +26,8 @@ def answer(payload: Json, folder: str, gate: Gate, host: str, dialect: Dialect) 
     if event == "PreToolUse":
         said = _before_a_call(session, payload, folder, dialect)
     elif event in ("SessionStart", "Heartbeat") and payload.get("source") not in ("compact", "resume"):
-        said = {"additionalContext": say.damage(session.standing_damage())}
+        messages = (say.damage(session.standing_damage()), say.reminder(session.overdue_upkeep()))
+        said = {"additionalContext": "\n".join(filter(None, messages))}
     else:
         response = payload.get("tool_response")
         if isinstance(response, dict) and isinstance(original := response.get("originalFile"), str):

@@ -16,9 +16,12 @@ from memory_guardian.api.offers import Offer
 from memory_guardian.api.places import everywhere_if_home
 from memory_guardian.cli import prompts
 from memory_guardian.cli.hook import install_for
-from memory_guardian.cli.options import DryRun, Folder, Yes, at_most_one, place_of
+from memory_guardian.cli.options import DryRun, Folder, ReviewerCommand, Yes, at_most_one, place_of
+from memory_guardian.cli.schedule import set_up_schedule
+from memory_guardian.errors import GuardianError, NoMemoryError
 from memory_guardian.guard.install import HookOptions
 from memory_guardian.guard.observe import Guard
+from memory_guardian.guard.upkeep import upkeep_of
 from memory_guardian.render import terminal
 from memory_guardian.render.findings import heading
 from memory_guardian.render.terminal import Styled
@@ -46,14 +49,22 @@ def init(
     agent: Annotated[
         Agent | None, typer.Option(help="Guard this host's writes, and teach its agent.")
     ] = None,
+    schedule: Annotated[
+        bool, typer.Option("--schedule", help="Run `fix` every week, and `sync` if that is set up.")
+    ] = False,
+    reviewer: ReviewerCommand = None,
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
     """Find your memories and set up their guards. It overwrites no note."""
-    at_most_one(demo=demo, agent=agent)
+    at_most_one(demo=demo, agent=agent, schedule=schedule)
+    if reviewer is not None and not schedule:
+        raise GuardianError("--reviewer is for the weekly job.", "Add --schedule.")
     at_most_one(demo=demo, **{"dry-run": dry_run})
     if demo:
         _make_demo(place_of(context, folder or Path("guardian-demo")))
+    elif schedule:
+        set_up_schedule(place_of(context, folder), reviewer, dry_run=dry_run, yes=yes)
     elif agent:
         _set_up_agent(place_of(context, folder), agent, dry_run=dry_run, yes=yes)
     elif prompts.is_interactive() and not yes and not dry_run:
@@ -156,8 +167,21 @@ def _guide(place: Place) -> None:
     for offer in offers.offers_for(memories):
         _make_offer(offer, place)
     _offer_mcp_where_no_hook_fits(memories)
+    _offer_schedule(place, memories)
     is_here = place.folder.resolve().is_relative_to(memories[0].root)
     terminal.show(["", f"To see how memory stands: guardian{'' if is_here else ' status --all'}"])
+
+
+def _offer_schedule(place: Place, memories: Sequence[Workspace]) -> None:
+    """Offer the weekly job for this project or, where it has no memory, for all of the user's."""
+    if all(upkeep_of(memory).is_scheduled(place.today) for memory in memories):
+        return
+    terminal.show([""])
+    if prompts.confirm("Run `guardian fix` every week, so that memory stays under its cap?", default=True):
+        try:
+            set_up_schedule(place, None, dry_run=False, yes=False)
+        except NoMemoryError:
+            set_up_schedule(replace(place, is_everywhere=True), None, dry_run=False, yes=False)
 
 
 def _make_offer(offer: Offer, place: Place) -> None:

@@ -292,4 +292,5 @@ HOST = Host(
     mcp_step=_mcp_step,
     project_footprint=_project_footprint,
     user_footprint=_user_footprint,
+    other_copies="Claude Code's transcripts and its copies of edited files, under ~/.claude",
 )

@@ -196,4 +196,5 @@ HOST = Host(
     mcp_step=_mcp_step,
     project_footprint=lambda top: _footprint([home for home in _profiles() if home.resolve() == top]),
     user_footprint=lambda: _footprint(_profiles()),
+    other_copies="Hermes's record of past sessions, under ~/.hermes",
 )

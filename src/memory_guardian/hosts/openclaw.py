@@ -230,4 +230,5 @@ HOST = Host(
     mcp_step=_mcp_step,
     project_footprint=lambda top: Footprint(skills=[top / SKILL]),
     user_footprint=_user_footprint,
+    other_copies="OpenClaw's session transcripts and its search index, under ~/.openclaw",
 )

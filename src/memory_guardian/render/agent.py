@@ -26,6 +26,14 @@ def damage(findings: Sequence[Finding]) -> str:
     return _message("Memory Guardian found damage in your memory.", findings, [closing], with_hints=True)
 
 
+def reminder(command: str) -> str:
+    """The one line on overdue upkeep. Empty without a command."""
+    advice = (
+        f"Memory Guardian: upkeep is overdue. When you have a moment, follow its skill, from `{command}` on."
+    )
+    return as_text([advice]).rstrip() if command else ""
+
+
 def refusal(findings: Sequence[Finding]) -> str:
     """Why a write was not made."""
     advice = [*dict.fromkeys(_INSTEAD[finding.rule] for finding in findings)]
