@@ -14,7 +14,7 @@ from memory_guardian.render.page.document import page_of
 from memory_guardian.workspace.discovery import Place
 
 TODAY = date(2026, 3, 20)
-WIDTH = 960
+WIDTH = 1080
 
 with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
     folder = Path(scratch).resolve() / "harbour"

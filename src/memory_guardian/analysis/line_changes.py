@@ -43,6 +43,11 @@ class LineChange:
     #: For a rule that moved within its note: the heading that it stands under now.
     now_under: str = ""
 
+    @property
+    def order(self) -> tuple[bool, int]:
+        """A sort key: the lines that left the note, and then those that it has now."""
+        return bool(self.new), self.line
+
 
 def lines_only_in(note: Note | None, other: Note | None) -> list[int]:
     """Return the numbers of the note's lines that the other version lacks.

@@ -1,6 +1,7 @@
 """All that the status page shows: the report, the loaded files, the recent changes and what to do."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -48,11 +49,13 @@ class Concern:
 
 @dataclass(frozen=True)
 class MemoryOverview:
+    #: Its project's name and, where the project has several memories, which one this is.
+    name: str
     report: StatusReport
     loaded: tuple[LoadedFile, ...]
     #: The worst first.
     concerns: tuple[Concern, ...]
-    #: Newest first, back to the day `since`.
+    #: Newest first: what arrived since the day `since`.
     changes: tuple[NoteChange, ...]
     since: date
     #: How a Guardian command for this memory starts.
@@ -64,6 +67,7 @@ class Overview:
     today: date
     memories: tuple[MemoryOverview, ...]
     next_step: NextStep | None
+    notices: tuple[str, ...]
     #: The credentials that any of the memories knows. They are to be masked in all of them.
     secrets: tuple[Secret, ...]
 
@@ -72,15 +76,27 @@ def overview_at(place: Place, *, may_fork: bool = False) -> Overview:
     """Return the overview of the memories at a place."""
     verdict = judge(memories_at(place), Scope(may_fork=may_fork))
     whole = status_of(verdict)
+    reports = whole.memories or (whole,)
     return Overview(
         place.today,
-        tuple(map(_overview_of, verdict.memories, whole.memories or [whole])),
+        tuple(map(_overview_of, verdict.memories, reports, _names(reports))),
         whole.next_step,
+        whole.notices,
         tuple(secret for judged in verdict.memories for secret in judged.memory.known_secrets.all),
     )
 
 
-def _overview_of(judged: Judged, report: StatusReport) -> MemoryOverview:
+def _names(reports: Sequence[StatusReport]) -> Iterator[str]:
+    counts = Counter(report.name for report in reports)
+    for report in reports:
+        folder = report.folder.rpartition("/")[2]
+        if counts[report.name] == 1:
+            yield report.name
+        else:
+            yield f"{report.name}: {report.layout if folder in ('', 'memory', 'memories') else folder}"
+
+
+def _overview_of(judged: Judged, report: StatusReport, name: str) -> MemoryOverview:
     workspace, memory, since = judged.workspace, judged.memory, _start_of_timeline(judged.workspace)
     loaded = [
         LoadedFile(note, tuple(load for load in report.caps if load.path == note.path))
@@ -89,6 +105,7 @@ def _overview_of(judged: Judged, report: StatusReport) -> MemoryOverview:
     ]
     changes = [] if workspace.git_trouble else changes_of(workspace, memory, str(since))
     return MemoryOverview(
+        name,
         report,
         tuple(sorted(loaded, key=lambda file: (not file.cut, file.note.path != memory.layout.main))),
         tuple(_concerns(judged)),

@@ -161,7 +161,7 @@ def _lines(
     *,
     is_loaded: bool,
 ) -> list[LineChange]:
-    """Return a note's changed lines in order. `travelling` has the plain lines that left for another note."""
+    """Return a note's changed lines. `travelling` has the plain lines that left for another note."""
     gone, fresh = lines_only_in(old, new), lines_only_in(new, old)
     pairs = edits_between(old, gone, new, fresh) if old and new else {}
 
@@ -178,7 +178,7 @@ def _lines(
     for number in set(fresh).difference(pairs.values()):
         has_arrived = new and travelling and new.plain_lines[number - 1] in travelling
         found.append(change(Action.MOVED if has_arrived else Action.ADDED, 0, number))
-    return sorted(found, key=lambda line: (line.line, bool(line.new)))
+    return sorted(found, key=lambda line: line.order)
 
 
 def _headings(note: Note, numbers: Sequence[int]) -> tuple[str, ...]:

@@ -44,9 +44,9 @@ def weight(line: LineChange, *, is_loaded: bool) -> tuple[bool, ...]:
 
 
 def by_change(entries: Sequence[Entry]) -> list[tuple[NoteChange, list[LineChange]]]:
-    """Gather the lines of each change, in the note's order. The changes stay in the order of their first."""
+    """Gather the lines of each change. The changes keep the order in which they first appear."""
     first = {id(entry.change): position for position, entry in reversed(list(enumerate(entries)))}
-    ordered = sorted(entries, key=lambda entry: (first[id(entry.change)], entry.line.line))
+    ordered = sorted(entries, key=lambda entry: (first[id(entry.change)], entry.line.order))
     groups = (list(group) for _, group in groupby(ordered, key=lambda entry: id(entry.change)))
     return [(group[0].change, [entry.line for entry in group]) for group in groups]
 
