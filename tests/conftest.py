@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from forked import home_variables
 from hypothesis import HealthCheck, settings
 from support import LOG, TODAY, Workspace, log
 
@@ -44,7 +45,7 @@ def home(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith(_INHERITED)]:
         monkeypatch.delenv(name)
     fixed = {
-        "HOME": str(folder),
+        **home_variables(folder),
         "GIT_CONFIG_NOSYSTEM": "1",
         "GUARDIAN_TODAY": TODAY,
         "GUARDIAN_DEBUG": "1",

@@ -21,12 +21,18 @@ _SERVER.set_forkserver_preload(
 )
 
 
+def home_variables(home):
+    """The variables that make this folder the user's home. Windows ignores HOME."""
+    on_windows = {"USERPROFILE": str(home), "WIN_PD_OVERRIDE_LOCAL_APPDATA": str(home / "AppData/Local")}
+    return {"HOME": str(home)} | (on_windows if sys.platform == "win32" else {})
+
+
 def run_forked(arguments, folder, stdin, prepare=None, home=None):
     """Like `subprocess.run`. The child calls `prepare` before it starts."""
     with tempfile.TemporaryDirectory() as scratch:
         streams = [Path(scratch, name) for name in ("in", "out", "err")]
         streams[0].write_text(stdin, "utf-8", errors="replace")
-        environment = os.environ | ({"HOME": str(home)} if home else {})
+        environment = os.environ | (home_variables(home) if home else {})
         child = _SERVER.Process(target=_run, args=(arguments, folder, environment, streams, prepare))
         child.start()
         child.join()

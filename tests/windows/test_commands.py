@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 
@@ -13,8 +14,12 @@ NOTE = "memory/permanent/user-system.md"
 
 @pytest.fixture
 def demo(tmp_path):
-    Workspace(tmp_path).run(["guardian", "init", "--demo", "café notes"])
-    return Workspace(tmp_path / "café notes")
+    """A copy of one sample, with the setting for line ends that Git for Windows installs."""
+    sample = tmp_path.with_name("sample")
+    Workspace(tmp_path).git("config", "--global", "core.autocrlf", "true")
+    if not sample.exists():
+        Workspace(tmp_path).run(["guardian", "init", "--demo", sample])
+    return Workspace(shutil.copytree(sample, tmp_path / "café notes"))
 
 
 def typed(ws, line, **options):
@@ -22,11 +27,10 @@ def typed(ws, line, **options):
 
 
 def test_the_examples_print_the_lines_that_they_show(demo):
-    """Git cannot start a hook without sh, so each commit runs the hook's command itself."""
     examples = re.findall(r"(?ms)^```console\n(.*?)^```", (PROJECT / "README.md").read_text("utf-8"))
     for step in re.split(r"(?m)^\$ ", "".join(examples))[1:]:
         command, *shown = step.splitlines()
-        command = command.replace("; git commit", " && guardian hook run pre-commit . && git commit -n")
+        command = command.replace("; git commit", " && git commit")
         said = typed(demo, command, stdin="q\n", code=int("Guardian stopped" in step))
         for line in shown:
             assert line.removesuffix("...") in said, command
@@ -62,10 +66,11 @@ def test_undo_restores_every_byte(demo, line):
 
 
 def test_the_refusal_shows_how_to_allow_a_loss_in_cmd(demo):
-    hook = "guardian hook run pre-commit ."
-    said = typed(demo.stage({NOTE: "- Likes tea.\n"}), hook, code=1)
+    commit = "git commit -m Tidy"
+    said = typed(demo.stage({NOTE: "- Likes tea.\n"}), f"guardian hook install && {commit}", code=1)
     printed = re.search(r"In cmd: (.*)", said)[1]
-    assert "Guardian stopped" not in typed(demo, printed.replace("git commit ...", hook))
+    typed(demo, printed.replace("git commit ...", commit))
+    assert "Guardian-Allow: lost-content" in demo.git("log", "-1")
 
 
 def test_the_watcher_reports_an_overwrite(demo):
