@@ -4,7 +4,7 @@
 The rest is internal.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["CheckReport", "Finding", "GuardianError", "Severity", "StatusReport", "check", "status"]
 
 #: The environment variable that is set for a reviewer. Under it, hooks are silent and nothing is written.

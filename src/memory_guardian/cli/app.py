@@ -14,11 +14,10 @@ from memory_guardian.errors import GuardianError
 #: The commands by job. Each has a module of its name here, which holds a function of its name or, for
 #: subcommands, an `app`.
 _JOBS = {
-    "Set up": ("init", "hook", "watch", "sync", "mcp", "uninstall"),
-    "See how memory stands": ("check", "status", "sessions", "explain"),
-    "Make it better": ("fix", "audit", "promote", "forget", "reindex"),
-    "Get text back": ("log", "recover", "undo", "snapshot"),
-    "Find things": ("search", "graph"),
+    "Everyday commands": ("init", "check", "fix", "recover", "undo"),
+    "Improve what the agent knows": ("promote", "audit", "forget"),
+    "Look at memory": ("status", "log", "search", "sessions", "graph", "explain"),
+    "Set up and maintain": ("hook", "watch", "sync", "mcp", "snapshot", "reindex", "uninstall"),
 }
 COMMANDS = tuple(name for names in _JOBS.values() for name in names)
 
@@ -49,7 +48,7 @@ class _Commands(TyperGroup):
 app = typer.Typer(
     cls=_Commands,
     help="Check, protect and restore the Markdown memory of AI agents.\n\n"
-    "With no command, it says how memory stands here and what to do next.",
+    "With no command, it shows the state of the memory here, and what to do next.",
     invoke_without_command=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

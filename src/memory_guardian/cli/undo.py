@@ -15,7 +15,7 @@ def undo(
     form: FormatOption = Format.TEXT,
     verbose: Verbose = False,
 ) -> None:
-    """Reverse the last fix, promote, recover or reindex, byte for byte."""
+    """Reverse the last command that changed memory."""
     with terminal.working("Planning"):
         proposal = propose_undo(place_of(context))
     carry_out(proposal, WriteFlags(dry_run, yes, verbose, form is Format.JSON))

@@ -45,7 +45,7 @@ def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) 
         Styled(". See all: --verbose. About a rule: guardian explain RULE", "dim"),
     ]
     if fixable := sum(finding.fixable for finding in report.findings):
-        yield f"{fixable:,} can be mended, with nothing lost: {report.fix_command}"
+        yield f"{fixable:,} can be fixed, with nothing lost: {report.fix_command}"
 
 
 def head_lines(report: CheckReport) -> Iterator[Line]:
@@ -57,8 +57,8 @@ def head_lines(report: CheckReport) -> Iterator[Line]:
     else:
         yield heading(report.layout, report.root, report.folder)
     sizes = f"{wording.count(totals.files, 'note')}, {wording.count(totals.lines, 'line')}"
-    counted = f" ({report.active_lines:,} lines count)" if report.active_lines != totals.lines else ""
-    yield [f"{sizes}, about {totals.tokens:,} tokens, zone ", Styled(report.zone, report.zone), counted]
+    counted = f" ({report.active_lines:,} lines are active)" if report.active_lines != totals.lines else ""
+    yield [f"{sizes}, about {totals.tokens:,} tokens, size zone ", Styled(report.zone, report.zone), counted]
     yield from report.notices
 
 

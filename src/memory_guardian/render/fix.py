@@ -55,7 +55,12 @@ def _files(plan: Plan) -> str:
 def _figures(before: Summary, after: Summary) -> list[Line]:
     def row(name: str, health: Summary) -> list[Piece]:
         counts = (wording.count(health.errors, "error"), wording.count(health.warnings, "warning"))
-        return [name, wording.count(health.lines, "line"), Styled(health.zone, health.zone), *counts]
+        return [
+            name,
+            wording.count(health.lines, "line"),
+            Styled(f"size {health.zone}", health.zone),
+            *counts,
+        ]
 
     return terminal.table([row("Before", before), row("After", after)], "lrlrr", indent=0)
 

@@ -166,18 +166,18 @@ def change_document(plan: Plan, outcome: Outcome | None) -> dict[str, object]:
 
 def outcome_lines(outcome: Outcome, *, commits: bool) -> Iterator[Line]:
     """That it is done, and how to go back."""
-    yield [
-        Styled("Done. ", "green"),
-        f"The state before is snapshot {outcome.snapshot[:12]}. To go back: {outcome.way_back}",
-    ]
     if outcome.new_notes:
-        yield f"New notes, to `git add` before you commit: {wording.listed(outcome.new_notes, 8)}"
+        yield f"New notes, to `git add` before you commit: {wording.listed(outcome.new_notes)}"
     if commits:
         yield (
             f"Committed as {outcome.commit}."
             if outcome.commit
             else "Memory matches HEAD, so there was nothing to commit."
         )
+    yield [
+        Styled("Done. ", "green"),
+        f"The state before is snapshot {outcome.snapshot[:12]}. To go back: {outcome.way_back}",
+    ]
 
 
 def beyond(plan: Plan, shown: Plan) -> Plan:

@@ -93,7 +93,7 @@ def _size(report: StatusReport) -> Iterator[Line]:
         Styled(report.zone, report.zone),
     ]
     yield from (f"  {part}" for part in terminal.wrap(report.action, 2))
-    layers = (f"{layer.layer} {layer.files:,} / {layer.lines:,}" for layer in report.layers)
+    layers = (f"{layer.layer} {layer.files:,} / {layer.lines:,}" for layer in report.layers if layer.files)
     yield f"  Files / lines: {', '.join(layers)}"
     yield _growth(report.growth)
 
@@ -124,6 +124,7 @@ def _budget(report: StatusReport) -> Iterator[Line]:
             f"/ {line.target:,}",
         ]
         for line in report.budget
+        if line.tokens
     ]
     caps: list[list[Piece]] = [
         [

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import TextIO, TypeAlias, TypeVar
 
+from memory_guardian.render.wrapping import wrapped
 from memory_guardian.text.secrets import mask
 
 _Item = TypeVar("_Item")
@@ -40,14 +41,20 @@ Line: TypeAlias = Piece | Sequence[Piece]
 
 
 def show(lines: Iterable[Line], *, err: bool = False) -> None:
-    """Print lines to stdout or stderr, in colour only for a terminal."""
+    """Print lines to stdout or stderr, in colour and wrapped only for a terminal."""
     stream = sys.stderr if err else sys.stdout
     colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     if colour and sys.platform == "win32":
         from rich.console import detect_legacy_windows
 
         colour = not detect_legacy_windows()  # the old console prints colour codes as text
-    write(as_text(lines, colour=colour), stream)
+    text = as_text(lines, colour=colour)
+    if stream.isatty():
+        import shutil
+
+        width = max(40, shutil.get_terminal_size().columns)
+        text = "\n".join(wrapped(line, width) for line in text.split("\n"))
+    write(text, stream)
 
 
 def as_text(lines: Iterable[Line], *, colour: bool = False) -> str:
