@@ -9,7 +9,7 @@ _WORD = re.compile(rf"(?:^|(?<=:)) *(?:{_COLOUR.pattern})? *(?:{_PROGRAM}).*| *`
 
 
 def wrapped(line: str, width: int) -> str:
-    """Return the line with breaks, and with its later parts indented like its first. It may hold colour codes."""
+    """Return the line with breaks and a hanging indent. It may hold colour codes."""
     bare = _COLOUR.sub("", line)
     if len(bare) * (1 if bare.isascii() else 2) <= width:
         return line
