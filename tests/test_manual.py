@@ -55,7 +55,7 @@ def test_generated_pages_are_current():
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text(encoding="utf-8"))
     for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", prose):
-        text = (page.parent / path if path else page).read_text(encoding="utf-8").lower()
+        text = (page.parent / path if path else page).read_text(encoding="utf-8", errors="replace").lower()
         headings = [
             re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", text)
         ]
