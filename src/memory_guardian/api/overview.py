@@ -49,7 +49,7 @@ class Concern:
 
 @dataclass(frozen=True)
 class MemoryOverview:
-    #: Its project's name and, where the project has several memories, which one this is.
+    #: Its project's name and, for one of several subagents, its own folder's.
     name: str
     report: StatusReport
     loaded: tuple[LoadedFile, ...]
@@ -60,6 +60,11 @@ class MemoryOverview:
     since: date
     #: How a Guardian command for this memory starts.
     command: str
+
+    @property
+    def fullest(self) -> Load | None:
+        """The cap that is nearest to its limit, or furthest past it."""
+        return max(self.report.caps, key=lambda load: load.used / max(1, load.limit), default=None)
 
 
 @dataclass(frozen=True)
@@ -90,10 +95,8 @@ def _names(reports: Sequence[StatusReport]) -> Iterator[str]:
     counts = Counter(report.name for report in reports)
     for report in reports:
         folder = report.folder.rpartition("/")[2]
-        if counts[report.name] == 1:
-            yield report.name
-        else:
-            yield f"{report.name}: {report.layout if folder in ('', 'memory', 'memories') else folder}"
+        is_told_by_folder = counts[report.name] > 1 and folder not in ("", "memory", "memories")
+        yield f"{report.name}: {folder}" if is_told_by_folder else report.name
 
 
 def _overview_of(judged: Judged, report: StatusReport, name: str) -> MemoryOverview:
