@@ -1,1 +1,1 @@
-"""Memory as values: a tree of files, its notes, its layout, its settings and findings about it."""
+"""The data model: a tree of files, its notes, its layout, its settings and findings about it."""

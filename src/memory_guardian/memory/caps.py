@@ -18,14 +18,14 @@ class Load:
     used: int
     limit: int
     unit: str
-    #: The first and last line that the agent will not see whole.
+    #: The first and last line of the part that the host truncates.
     cut: tuple[int, int] | None = None
-    #: True when the limit is what the files before it left of a shared total.
+    #: True if `limit` is the remainder of a total that is shared with files loaded earlier.
     shared: bool = False
 
 
-#: A host's way of loading a file. Given the file, its cap and what is left of any shared total, it returns
-#: how full each limit is, and how much of the total the file takes.
+#: Models how a host loads a file. Takes the file, its cap and the remainder of any shared total. Returns the
+#: usage of each limit, and how much of the total the file uses.
 Loader = Callable[["Note", "Cap", int | None], tuple[list[Load], int]]
 
 
@@ -42,6 +42,6 @@ class Cap:
     entries: EntryFormat | None = None
 
     def resized(self, chars: int, lines: int = 0) -> "Cap":
-        """This cap with the figures that a setting gives. 0 leaves a figure as it is."""
+        """Return this cap with limits from the settings. 0 leaves a limit unchanged."""
         chars = chars if self.can_be_raised else min(chars, self.chars)
         return replace(self, chars=chars or self.chars, lines=lines or self.lines)

@@ -22,7 +22,7 @@ _UNSET = ("", "~", "null")
 
 @dataclass(frozen=True)
 class Key:
-    """One setting as the file spells it. Its default also gives its type."""
+    """The definition of one config key. The type of its default is the type of the setting."""
 
     default: object
     meaning: str = ""
@@ -42,9 +42,9 @@ def keys_of(section: Any, prefix: str = "") -> dict[str, Key]:
 
 
 def parse_config(data: bytes, source: str, layouts: Collection[str], rules: Collection[str]) -> Config:
-    """The settings in a file. `layouts` and `rules` are the names that it may use."""
+    """Parse a config file. `layouts` and `rules` are the valid layout names and rule ids."""
     if all(line.strip()[:1] in b"#" for line in data.splitlines()):
-        return Config()  # nothing but comments, which spares the import of YAML
+        return Config()  # only comments, so avoid importing YAML
     keys = keys_of(Config())
     keys |= {f"rules.{rule}": Key("", must_be="level") for rule in rules}
     keys |= {f"ignore.{rule}": Key(()) for rule in rules}
@@ -53,7 +53,7 @@ def parse_config(data: bytes, source: str, layouts: Collection[str], rules: Coll
         config = _built({name: _value(name, keys[name], node, layouts) for name, node in nodes.items()})
         _require_rising_zones(config, nodes)
     except YamlError as error:
-        raise GuardianError(f"{source}:{error.line}: {error}.", "Mend that line, or remove it.") from None
+        raise GuardianError(f"{source}:{error.line}: {error}.", "Fix that line, or remove it.") from None
     return config
 
 

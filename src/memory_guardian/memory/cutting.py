@@ -8,7 +8,7 @@ from memory_guardian.memory.note import Note
 from memory_guardian.text.markdown import LIST_ITEM, Block
 from memory_guardian.text.splice import Edit, splice
 
-#: Stands in place of a heading or a list item that goes while text under it stays.
+#: Replaces a removed heading or list item that still has text under it.
 PLACEHOLDER = "(forgotten)"
 _OPENING = re.compile(rf"{LIST_ITEM.pattern}|\s*#*\s*")
 
@@ -58,7 +58,7 @@ def _has_child(note: Note, block: Block, number: int, gone: set[int]) -> bool:
 
 
 def with_spare_blanks(note: Note, gone: Collection[int]) -> set[int]:
-    """These line numbers, and those of the blank lines that their going would leave doubled or at the end."""
+    """Return the line numbers in `gone`, plus blank lines that their removal would leave doubled or last."""
     spare, last_kept, is_after_gone = set(gone), 0, False
     for number, line in enumerate(note.lines, 1):
         if number in gone:

@@ -27,7 +27,7 @@ class Location:
 
 @dataclass(frozen=True)
 class Remedy:
-    """A command that mends a finding, as it would be run at the workspace root."""
+    """A command that fixes a finding, as it would be run at the workspace root."""
 
     arguments: tuple[str, ...]
     program: str = "guardian"
@@ -39,20 +39,20 @@ class Finding:
     severity: Severity
     path: str
     message: str
-    #: The next step. In a report it ends with the remedy, spelled so that it runs from the caller's folder.
+    #: The next step. Reports append the remedy, with its paths adjusted to the caller's folder.
     hint: str
     line: int | None = None
     end_line: int | None = None
     related: tuple[Location, ...] = ()
-    #: What makes this the same fault after it has moved. Without one, the path does.
+    #: Identifies the same problem after it has moved. If empty, the path is used.
     identity: str = field(default="", repr=False, metadata=INTERNAL)
     remedy: Remedy | None = field(default=None, repr=False, metadata=INTERNAL)
-    #: Whether `guardian fix` mends it.
+    #: Whether `guardian fix` can fix it.
     fixable: bool = False
     #: For lost text: the commit or snapshot that has it, where one is known.
     since: str = field(default="", repr=False, compare=False, metadata=INTERNAL)
 
-    #: Why `guardian fix` makes the fix only if its rule is selected, or the empty string.
+    #: If set, `guardian fix` applies the fix only when its rule is selected, and this is the reason.
     held_back: str = field(default="", repr=False, metadata=INTERNAL)
 
     @property
@@ -62,17 +62,17 @@ class Finding:
 
     @property
     def fingerprint(self) -> str:
-        """The same for the same fault. Operations store it, so its form is fixed."""
+        """A stable identifier for this problem. Operations store it, so its format must not change."""
         return f"{self.rule} {self.severity} {self.identity or self.path}"
 
 
 def guardian(*arguments: str) -> Remedy:
-    """The remedy of running Guardian with these arguments."""
+    """Return a remedy that runs Guardian with these arguments."""
     return Remedy(arguments)
 
 
 def as_argument(path: str) -> str:
-    """A path that no command takes for a flag."""
+    """Return the path, prefixed with ./ if it could be mistaken for a flag."""
     return f"./{path}" if path.startswith("-") else path
 
 

@@ -50,7 +50,7 @@ class Forgotten:
         return bool(self.digests)
 
     def holds(self, path: str, plain: str) -> bool:
-        """Whether this plain line was forgotten: everywhere, or in the note at this path."""
+        """Return whether this normalised line was forgotten, either everywhere or in the note at `path`."""
         return bool(plain) and not self.digests.isdisjoint((digest_of(plain), digest_of(plain, path)))
 
     def lines_in(self, note: Note) -> list[int]:
@@ -69,14 +69,14 @@ class Forgotten:
         )
 
     def out_of_file(self, path: str, file: File | None) -> File | None:
-        """Return the file without its forgotten lines, or None if those were all that it said."""
+        """Return the file without its forgotten lines, or None if no statement would remain."""
         if file is None or file.is_link or not is_markdown(path):
             return file
         note = self.out_of(Note(path, file))
         return note.file if note.original is None or has_statements(note) else None
 
     def resembled_by(self, plain: str) -> Sketch | None:
-        """Return the forgotten statement that this plain text says again, unless it was kept on purpose."""
+        """Return the forgotten statement that this normalised text rewords, unless it was kept on purpose."""
         hashes = hashes_of(plain)
         found = next(
             (one for mark in hashes for one in self._by_needed.get(mark, ()) if one.fits(hashes)), None
@@ -92,7 +92,7 @@ class Forgotten:
 
 
 def read_forgotten(record: File | None) -> Forgotten:
-    """Return what a record lists. Lines of any other form, such as conflict markers, are passed over."""
+    """Parse the record of forgotten lines. Unrecognised lines, such as conflict markers, are skipped."""
     return forgotten_in(decode(record.data)[0].split("\n") if record and record.is_readable else ())
 
 
@@ -107,9 +107,10 @@ def forgotten_in(lines: Iterable[str]) -> Forgotten:
 
 
 def sketch_line(plain: str, query: str) -> str:
-    """Return the record's line for a statement, or "" if it is too short to be known in other words.
+    """Return the record's `like` line for a statement, or "" if it is too short to detect rewordings.
 
-    The query's words, numbers and a negation must recur, so that a corrected statement is not taken for it.
+    A rewording must have the same query words, numbers and negation, so that a corrected statement does not
+    match.
     """
     terms = words.terms(plain)
     needed = {term_hash(term) for term in terms if term in words.terms(query) or any(map(str.isdigit, term))}

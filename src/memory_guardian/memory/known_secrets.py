@@ -1,4 +1,4 @@
-"""A value that is known for a credential in one place is one everywhere, even where nothing labels it."""
+"""Track known credential values, so that they are also recognised where nothing labels them."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -9,7 +9,7 @@ from typing import Protocol
 from memory_guardian.text.secrets import find_secrets
 from memory_guardian.text.secrets.values import Secret
 
-#: What a password or a key looks like from afar: a letter next to a digit or a symbol, or a change of case.
+#: A rough test for a password or key: a letter next to a digit or a symbol, or a change of case.
 _SCRAMBLED = re.compile(r"[A-Za-z][\d!@#$%^&+~_-]|\d[A-Za-z]|[a-z][A-Z]")
 _WORD = re.compile(r"[\w!@#$%^&+~.-]{8,}", re.ASCII)
 _SHORTEST = 8
@@ -26,7 +26,7 @@ class Source(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class KnownSecrets:
-    """Nothing is read until it is asked."""
+    """The credential values known in a workspace. Notes are read only on first use."""
 
     #: The values in the credentials file, and the notes that may label others.
     saved: Callable[[], Iterable[str]] = tuple
@@ -34,12 +34,12 @@ class KnownSecrets:
 
     @cached_property
     def all(self) -> tuple[Secret, ...]:
-        """For this, every note is searched."""
+        """Every known credential. Computing this searches every note."""
         return self._of(self.notes())
 
     def among(self, text: str) -> tuple[Secret, ...]:
-        """Those that a short text holds. Only the notes that share an odd word with it are searched."""
-        # Without its ends, since a flag or a full stop may cling to a value.
+        """Return the known credentials in a short text. Search only notes that share a key-like word."""
+        # Trim each word's ends, since a flag or a full stop may be attached to a value.
         sought = {word[2:-1] for word in _WORD.findall(text) if _SCRAMBLED.search(word)}
         if "all" in self.__dict__ or len(sought) > _MOST_SOUGHT:
             known = self.all
@@ -58,6 +58,10 @@ NONE_KNOWN = KnownSecrets()
 
 
 def _is_worth_looking_for(value: str) -> bool:
-    """A password that is a plain word is far more often that word, and a provider's token is found anyway."""
+    """Return whether to search other text for this value.
+
+    Skip short values and plain words, which would mostly match ordinary text, and provider tokens, which are
+    detected anyway.
+    """
     is_plain = value.isdigit() or (value.isalpha() and (value[1:].islower() or value.isupper()))
     return len(value) >= _SHORTEST and not is_plain and not find_secrets(value)

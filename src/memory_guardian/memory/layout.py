@@ -43,7 +43,7 @@ class Role(StrEnum):
     SESSION = "session"
     ARCHIVE = "archive"
     GENERATED = "generated"
-    #: AGENTS.md and its kin. They refer to notes and use up the host's caps, but are not memory.
+    #: AGENTS.md and similar files. They refer to notes and count toward the host's caps, but are not memory.
     INSTRUCTIONS = "instructions"
 
 
@@ -52,7 +52,7 @@ HostLines = Callable[[str, str], Iterable[int]]
 
 
 def no_host_lines(name: str, text: str) -> Iterable[int]:
-    """For a host that leaves no text of its own in a note."""
+    """Return no lines. This is the default, for a host that writes no text of its own in notes."""
     return ()
 
 
@@ -72,19 +72,19 @@ class Layout:
     #: False where the agent finds its notes by name or by search, so that nothing has to refer to them.
     finds_orphans: bool = True
 
-    #: Whether the text in `[[double brackets]]`, and that after `mem:`, is the name of a note to this host.
+    #: Whether this host treats the text in `[[double brackets]]`, or after `mem:`, as a note's name.
     is_wikilink: Callable[[str], bool] = lambda _: True
     is_mem_reference: Callable[[str], bool] = lambda _: False
     #: True where the host reads a fixed set of files, so that text moved to a new note would be unread.
     reads_fixed_files: bool = False
-    #: True for a person's own folder of notes, where every Markdown file is one.
+    #: True for a personal notes folder, in which every Markdown file is a note.
     is_vault: bool = False
-    #: True where a MEMORY.md is all that marks the layout, which is weak evidence.
+    #: True if the layout was detected only from a MEMORY.md, which is weak evidence.
     is_marked_by_index: bool = False
     #: True where the root is the agent's own working folder, and every dated note in memory is a daily log.
     is_agents_workspace: bool = False
     session_names_matter: bool = False
-    #: At the root of a code project, subfolders are the project's and not memory.
+    #: True if memory is at the root of a code project, whose subfolders are then not memory.
     shares_root: bool = False
     instructions: tuple[str, ...] = _USUAL_INSTRUCTIONS
     #: Instruction files that are meant to be emptied or removed.
@@ -96,30 +96,30 @@ class Layout:
     loaded: tuple[str, ...] = ()
     #: The folder that the owner's instructions name for long-term notes, if they name one.
     owners_folder: str = ""
-    #: What must stand before a path in a note, where the agent does not work in the workspace root.
+    #: The prefix for paths written in notes, if the agent's working folder is not the workspace root.
     path_prefix: str = ""
-    #: In the order in which they are loaded.
+    #: The caps of the files that the host loads, in load order.
     caps: tuple[Cap, ...] = ()
     total_chars: int = 0
-    #: True where the host generates all of it, and may reset its git history too. Nothing is rearranged
-    #: there.
+    #: True if the host generates all of this memory and may reset its git history. Guardian then moves
+    #: nothing.
     is_hosts_own: bool = False
-    #: False where the folder is the host's to lay out, so that `init` adds nothing to it.
+    #: False if the host controls the folder's structure, so that `init` adds nothing to it.
     takes_layers: bool = True
     #: The fields of frontmatter without which the host rejects a note.
     required_fields: tuple[str, ...] = ()
-    #: Where the host would look for a new fact: each category's note, and under "" any other's. By default,
-    #: in the permanent folder. {day} is today.
+    #: (category, note) pairs for where the host looks for new facts. The category "" covers all others. The
+    #: default is the permanent folder. {day} stands for today's date.
     fact_notes: tuple[tuple[str, str], ...] = ()
-    #: The notes and folders that the host passes over, each with what it does not do.
+    #: The notes and folders that the host skips, each with a phrase that says what the host does not do.
     unread: tuple[tuple[str, str], ...] = ()
-    #: Notes that lie in no folder of notes: those that a loaded file links to, and its conflicted copies.
+    #: Notes outside the note folders: those that a loaded file links to, and its conflicted copies.
     loose_notes: tuple[str, ...] = ()
-    #: For how many days the host goes on reading a session.
+    #: For how many days the host keeps loading a session log.
     window_days: int = 0
     working_state: tuple[str, ...] = ()
     generated: tuple[str, ...] = ()
-    #: Patterns for what counts as archive although it lies outside that folder.
+    #: Patterns for files outside the archive folder that count as archived.
     archived: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
     host_lines: HostLines = no_host_lines
@@ -128,7 +128,7 @@ class Layout:
 
     @property
     def index(self) -> str:
-        """The main file where it must list the notes, else the empty string."""
+        """The main file if this layout requires it to list the notes, or else ""."""
         return self.main if self.needs_index else ""
 
     @property
@@ -149,18 +149,18 @@ class Layout:
 
     @property
     def single_files(self) -> tuple[str, ...]:
-        """The files that are read although they lie in no folder of notes."""
+        """The main file and the instruction files, which are read even outside the note folders."""
         return (*filter(None, [self.main]), *self.instructions)
 
     @cached_property
     def stray_notes(self) -> tuple[str, ...]:
-        """The notes that lie in no folder of notes, apart from the main file."""
+        """The notes outside the note folders, other than the main file."""
         unread = (path for path, _ in self.unread if is_markdown(path))
         return tuple(path for path in (*unread, *self.loose_notes) if path not in self.single_files)
 
     @property
     def scope(self) -> list[str]:
-        """The paths to ask git about. It tries the last one first, so the main folder goes there."""
+        """The paths to pass to git. Git tries the last one first, so the main folder comes last."""
         return [*self.single_files, *self.stray_notes, *reversed(self.places)]
 
     def entries_of(self, path: str) -> EntryFormat | None:
@@ -178,7 +178,7 @@ class Layout:
         return "" in self.places and not self.shares_root and "/." not in "/" + folder
 
     def holds(self, path: str) -> bool:
-        """Whether this file is memory: a note, or any other file in a folder that is memory's alone."""
+        """Return whether this file is memory: a note, or any other file in a folder used only for memory."""
         if path in (self.main, self.credentials_file) or path in self.stray_notes:
             return True
         folder, _, name = path.rpartition("/")
@@ -227,7 +227,7 @@ class Layout:
         )
 
     def role_outside(self, path: str) -> Role:
-        """What a file that is not memory is taken for when text is moved to it."""
+        """Return the role to assume for a file outside memory when text is moved to it."""
         return Role.GENERATED if matches(path, self.generated) else Role.TOPIC
 
     @property
@@ -236,7 +236,7 @@ class Layout:
         return self.owners_folder or self.permanent
 
     def folder_for_parts(self, path: str) -> str:
-        """Where text that leaves this file goes: beside it, unless it lies outside the folders of notes."""
+        """Return the folder for text moved out of this file: its own, or else `filing_folder`."""
         folder = posixpath.dirname(path)
         return folder if self.holds(posixpath.join(folder, "part.md")) else self.filing_folder
 
@@ -247,7 +247,8 @@ class Layout:
         )
 
     def is_working_state(self, path: str) -> bool:
-        """Whether its name says that the file is rewritten as routine."""
-        # A name such as advisory-board.md is only a guess, and never about a log or a permanent note.
+        """Return whether the file's name marks it as working state, which is routinely rewritten."""
+        # The built-in patterns can be wrong (advisory-board.md), so do not apply them to logs or permanent
+        # notes.
         is_kept = is_within(path, self.permanent) or date_of_path(path) is not None
         return matches(path, self.working_state) or (not is_kept and matches(path, _WORKING_STATE))

@@ -30,9 +30,9 @@ class Baseline:
     memory: "Memory"
     #: The revision to pass to `recover --since`; empty for a snapshot.
     rev: str
-    #: What was meant to change since.
+    #: The changes since this state that were accepted as intentional.
     waiver: Waiver = field(default_factory=Waiver)
-    #: For one side of a merge: memory where the sides parted.
+    #: If this baseline is one side of a merge: memory at the merge base.
     parted: "Memory | None" = None
     #: The day of the commit that deleted all of this memory, if one did.
     deleted_on: date | None = None
@@ -49,15 +49,15 @@ class Memory:
     focus: Collection[str] | None = None
     has_semantic_index: Callable[[], bool] = lambda: False
     known_secrets: KnownSecrets = field(default=NONE_KNOWN, repr=False)
-    #: For memory on the disk: the credentials that snapshots hold, by name. No commit has any.
+    #: For memory on disk: the credentials saved in snapshots, by name. Commits never contain them.
     former_credentials: Callable[[], Mapping[str, str]] | None = field(default=None, repr=False)
-    #: The memories of vanished projects that concern this one.
+    #: Memory folders of projects that no longer exist, which may belong to this project.
     strays: Callable[[], Sequence[Stray]] = field(default=tuple, repr=False)
     #: For memory on the disk: the verdicts of an audit that nobody has applied or dismissed yet.
     open_verdicts: Callable[[], Sequence[Untrue]] = field(default=tuple, repr=False)
-    #: What has been forgotten as of today, whichever state of memory this is.
+    #: The lines forgotten as of today, even if this is an earlier state of memory.
     forgotten: Forgotten = field(default_factory=Forgotten, repr=False)
-    #: True to read the notes without their forgotten lines, as the past is read.
+    #: True to hide forgotten lines when reading notes. Earlier states are read this way.
     hides_forgotten: bool = False
     #: Notes by path and blob, shared between the states of one workspace so that each is parsed once.
     parsed: dict[tuple[str, str | File], Note] = field(default_factory=dict, repr=False)
@@ -86,7 +86,7 @@ class Memory:
 
     @property
     def examined_documents(self) -> list[Note]:
-        """Those notes, and the instruction files with them."""
+        """The notes and instruction files that a rule should look at: all, or those in `focus`."""
         return [note for path, note in self.documents.items() if self.examines(path)]
 
     @property
@@ -116,11 +116,11 @@ class Memory:
         return {}
 
     def expect(self, results: Mapping[Any, Callable[[], object]]) -> None:
-        """Take these views from their functions, because they are being worked out elsewhere."""
+        """Register functions that supply views computed elsewhere, for `view` to call instead of building."""
         self._expected.update(results)
 
     def view(self, build: Callable[["Memory"], _View]) -> _View:
-        """`build(self)`, worked out once: several rules share the link graph and the similar statements."""
+        """Return `build(self)`, cached, so that rules share results such as the link graph."""
         if build not in self._views:
             self._views[build] = self._expected.pop(build, lambda: build(self))()
         return cast(_View, self._views[build])
@@ -137,7 +137,10 @@ class Memory:
         return self.parsed[key]
 
     def date_of(self, note: Note) -> date | None:
-        """A session's date. A clone or a `touch` changes it only for a file that git does not know."""
+        """Return a session's date, from its name, its frontmatter, git or its modification time.
+
+        A clone or a `touch` can therefore change the date only of a file that git does not track.
+        """
         written = (
             self.misdated.get(note.path)
             or date_of_path(note.path)
@@ -196,7 +199,7 @@ class Memory:
         return self.at(replace(self.tree, files=files, folders=folders, exists=exists))
 
     def differs_from(self, other: "Memory") -> list[str]:
-        """The paths of the documents that the other state has with other bytes, or that only one has."""
+        """Return the paths of the documents that differ between the two states, or exist in only one."""
         ours, theirs = self.documents, other.documents
         files, other_files = self.tree.files, other.tree.files
         return [

@@ -9,16 +9,17 @@ from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import History
 from memory_guardian.text.dates import date_of_path
 
-#: A log is on time if it was first committed within this many days of its name, and far off beyond the other.
+#: A log is on time if first committed within the first number of days of the date in its name, and far off if
+#: beyond the second.
 _ON_TIME_DAYS, _FAR_OFF_DAYS = 2, 45
 _FEWEST_ON_TIME, _ON_TIME_SHARE = 3, 0.7
 
 
 def misdated(sessions: Sequence[Note], history: History, today: date) -> dict[str, date]:
-    """The day on which each misnamed log was evidently written.
+    """Map each log whose name has the wrong date to the day on which it was really written.
 
-    A name in the future is always wrong. An old name is wrong only where the other logs were committed on
-    their own days, and this one came alone: logs that were imported or copied come late, but together.
+    A future date is always wrong. A past date is wrong only if the other logs were committed on time and this
+    one was the only late log in its commit. Imported or copied logs are also late, but arrive together.
     """
     named = {note.path: day for note in sessions if (day := _exact_day(note))}
     found = {path: today for path, day in named.items() if (day - today).days > 1}
@@ -41,8 +42,9 @@ def misdated(sessions: Sequence[Note], history: History, today: date) -> dict[st
 
 
 def _exact_day(note: Note) -> date | None:
-    """A week or a month counts as its last day, which may rightly lie ahead, so only a day's
-    name is judged.
+    """Return the date in the note's path, or None unless it names a single day.
+
+    A week or a month counts as its last day, which may validly be in the future.
     """
     day = date_of_path(note.path)
     return day if day and re.search(rf"{day:%m}\D?{day:%d}", note.path) else None

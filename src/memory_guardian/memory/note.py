@@ -1,4 +1,4 @@
-"""One Markdown file. Each view of it is worked out on first use, and once."""
+"""One Markdown file. Each derived value is computed on first use and cached."""
 
 import hashlib
 import posixpath
@@ -28,15 +28,15 @@ class Note:
     path: str
     file: File
     role_by_path: Role = Role.TOPIC
-    #: Credentials from elsewhere, which are credentials here too even where nothing labels them.
+    #: Credentials known from elsewhere, which are recognised in this note even without a label.
     known: KnownSecrets = NONE_KNOWN
     host_lines: HostLines = no_host_lines
-    #: Where forgotten lines have been left out of this note: the note as it really was.
+    #: If forgotten lines were removed from this note: the unmodified note.
     original: "Note | None" = None
 
     @cached_property
     def role(self) -> Role:
-        """Its role by its path, unless its first lines say that a program writes it."""
+        """The role implied by its path, or GENERATED if its first lines say that a program writes it."""
         if self.role_by_path is Role.TOPIC and _SAYS_GENERATED.search(self.text, 0, 200):
             return Role.GENERATED
         return self.role_by_path
@@ -70,7 +70,7 @@ class Note:
 
     @property
     def why_unreadable(self) -> str:
-        """Empty for a note that can be read."""
+        """The reason that the note cannot be read, or "" if it can."""
         return self.flaw.cause if self.flaw and self.flaw.severe else ""
 
     @cached_property
@@ -84,7 +84,7 @@ class Note:
 
     @cached_property
     def plain_lines(self) -> list[str]:
-        """Each line as bare lower-case words, which is how lines are compared."""
+        """Each line normalised to lower-case words, the form in which lines are compared."""
         return words.plain_lines(markers.without_sources(self.text))
 
     @cached_property
@@ -93,14 +93,14 @@ class Note:
 
     @cached_property
     def own_set(self) -> frozenset[str]:
-        """The plain lines, without those that the host writes and will drop again."""
+        """The set of normalised lines, without the lines that the host manages."""
         if not self.managed_lines:
             return self.plain_set
         return frozenset(plain for n, plain in enumerate(self.plain_lines, 1) if n not in self.managed_lines)
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        """The stems that carry its meaning."""
+        """The note's word stems, without stop words."""
         return words.terms(" ".join(self.plain_lines))
 
     @cached_property
@@ -114,9 +114,9 @@ class Note:
 
     @cached_property
     def fingerprint(self) -> str:
-        """The same for the same text, whatever its encoding and line ends.
+        """A hash of the text that ignores encoding and line endings.
 
-        The list of reviewed sessions stores it, and that format counts a stray byte as Windows-1252.
+        The record of reviewed sessions stores it, and that format reads invalid bytes as Windows-1252.
         """
         if self.original:
             return self.original.fingerprint
@@ -138,7 +138,7 @@ class Note:
 
     @property
     def title(self) -> str:
-        """What the note calls itself, or else its file name."""
+        """The title from the frontmatter or the first heading, or else the file name."""
         top = [heading.title for heading in self.structure.headings[:1] if heading.level == 1]
         return (
             self.frontmatter.first("title")
@@ -149,7 +149,7 @@ class Note:
 
     @cached_property
     def family(self) -> str:
-        """The path of the note that this one was split off, or else its own. A family is read as one note."""
+        """The path of the note that this was split from, or else its own. Parts count as one note."""
         first = (
             self.lines[self.frontmatter_lines : self.frontmatter_lines + 1]
             if "Part of [" in self.text
@@ -177,7 +177,7 @@ class Note:
                 )
                 dates |= dict.fromkeys(entry, str(day or ""))
         if "(from " in self.text and markers.SOURCE.search(self.text):
-            lead = ""  # a table or a fence cannot carry the mark, so the line above it does
+            lead = ""  # a table or code block has its source mark on the line above
             for block in self.structure.statements:
                 source = markers.SOURCE.search(self.text_of(block.line, block.end_line))
                 if source:
@@ -201,21 +201,21 @@ class Note:
 
     @cached_property
     def own_secrets(self) -> list[Secret]:
-        """The credentials that its own text gives away."""
+        """The credentials that can be detected from this note's text alone."""
         return find_secrets(self.text)
 
     @cached_property
     def secrets(self) -> list[Secret]:
-        """Those, and each repeat of one that is known from elsewhere."""
+        """This note's credentials, including values that are labelled only in other notes."""
         return with_repeats(self.text, self.own_secrets, self.known.all)
 
     @property
     def unsilenced_secrets(self) -> list[Secret]:
-        """Its credentials, but for those that a comment calls a false alarm."""
+        """This note's credentials, except those that a comment marks as false positives."""
         return [secret for line, secret in self.with_lines(self.secrets) if not self.silences("secret", line)]
 
     def with_lines(self, secrets: Iterable[Secret]) -> Iterator[tuple[int, Secret]]:
-        """These of its credentials, in order, each with the line on which it starts."""
+        """Yield each of these credentials, which must be in text order, with its starting line number."""
         line, counted = 1, 0
         for secret in secrets:
             line += self.text.count("\n", counted, secret.start)
@@ -246,7 +246,7 @@ class Note:
         return any(self._silenced.get(number, set()) & {rule, "*"} for number in (0, line or 0))
 
     def plain_of(self, numbers: Iterable[int]) -> set[str]:
-        """The plain lines with these numbers."""
+        """Return the normalised text of the lines with these numbers."""
         return {self.plain_lines[number - 1] for number in numbers}
 
     def text_of(self, line: int, end_line: int) -> str:

@@ -1,4 +1,4 @@
-"""The records of reviewed sessions, and of those archived unreviewed. They travel with memory in a clone."""
+"""The records of reviewed sessions and of sessions archived unreviewed. Both are committed with memory."""
 
 from collections.abc import Iterable
 
@@ -40,7 +40,7 @@ def unreviewed_paths(record: File | None) -> frozenset[str]:
 
 
 def with_unreviewed(record: File | None, paths: Iterable[str]) -> bytes:
-    """That record with these paths added."""
+    """Return the record of unreviewed sessions with these paths added."""
     known = unreviewed_paths(record)
     return append(
         record.data if record else _UNREVIEWED_HEADER, [path for path in paths if path not in known]

@@ -9,7 +9,7 @@ MEGABYTE = 1024 * 1024
 
 
 def _setting(default: _Value, meaning: str, must_be: str = "") -> _Value:
-    """A field with its meaning. `must_be` names a further check in `config.py`."""
+    """Declare a setting with its description. `must_be` names an extra check in `config.py`."""
     return field(default=default, metadata={"meaning": meaning, "must_be": must_be})
 
 
@@ -24,7 +24,7 @@ class Paths:
     include: tuple[str, ...] = _setting((), "More folders of notes.", "path")
     exclude: tuple[str, ...] = _setting((), "Patterns for what is not memory.")
     generated: tuple[str, ...] = _setting((), "More patterns for files that a program writes.")
-    working_state: tuple[str, ...] = _setting((), "More patterns for files that are rewritten as routine.")
+    working_state: tuple[str, ...] = _setting((), "More patterns for files that are routinely rewritten.")
 
 
 @dataclass(frozen=True)
@@ -46,26 +46,28 @@ class Zones:
     yellow: int = _setting(
         2_000, "Lines, without the archive and generated files, at which yellow starts.", "positive"
     )
-    orange: int = _setting(3_000, "Likewise orange.", "positive")
-    red: int = _setting(5_000, "Likewise red.", "positive")
+    orange: int = _setting(3_000, "Lines at which orange starts.", "positive")
+    red: int = _setting(5_000, "Lines at which red starts.", "positive")
 
 
 @dataclass(frozen=True)
 class Sessions:
     pattern: str = _setting(
-        r"session_20\d\d-\d\d-\d\d_.*\.md", "Names must match this, in any letter case.", "pattern"
+        r"session_20\d\d-\d\d-\d\d_.*\.md",
+        "Session file names must match this, in any letter case.",
+        "pattern",
     )
     warn_files: int = _setting(200, "`session-count` warns above this.")
-    error_files: int = _setting(500, "It is an error above this.")
+    error_files: int = _setting(500, "`session-count` is an error above this.")
     warn_mb: float = _setting(50.0, "`session-disk` warns above this.")
-    error_mb: float = _setting(100.0, "It is an error above this.")
+    error_mb: float = _setting(100.0, "`session-disk` is an error above this.")
 
 
 @dataclass(frozen=True)
 class HostCaps:
-    lines: int = _setting(0, "Lines of MEMORY.md that the host loads. 0 takes the layout's figure.")
-    chars: int = _setting(0, "Characters that it loads of each file. Likewise.")
-    total_chars: int = _setting(0, "Characters that it loads in all. Likewise.")
+    lines: int = _setting(0, "Lines of MEMORY.md that the host loads. 0 uses the layout's default.")
+    chars: int = _setting(0, "Characters that the host loads per file. 0 uses the layout's default.")
+    total_chars: int = _setting(0, "Characters that the host loads in total. 0 uses the layout's default.")
     warn_share: float = _setting(0.9, "`not-loaded` warns from this share of a cap.", "share")
 
 
@@ -73,9 +75,11 @@ class HostCaps:
 class LossLimits:
     lines: int = _setting(20, "Losing this many lines of a note is `lost-content`.", "positive")
     min_lines: int = _setting(
-        3, "So is losing this many, if they are more than `loss.share` of it.", "positive"
+        3, "Losing this many lines is `lost-content` if over `loss.share` of the note is lost.", "positive"
     )
-    share: float = _setting(0.5, "See `loss.min_lines`.", "share")
+    share: float = _setting(
+        0.5, "The share of a note that must be lost for `loss.min_lines` to apply.", "share"
+    )
 
 
 @dataclass(frozen=True)
@@ -89,17 +93,21 @@ class Duplicates:
 @dataclass(frozen=True)
 class DecayCurve:
     half_life_days: float = _setting(30.0, "Days in which a weight halves.", "positive")
-    sequential_grace_days: int = _setting(7, "Grace for thinking/sequential.")
-    workflow_grace_days: int = _setting(14, "Grace for thinking/workflow and thinking/workflows.")
-    grace_days: int = _setting(14, "Grace for every other note.")
-    subtract_grace: bool = _setting(False, "Count from the end of the grace, for a smooth curve.")
+    sequential_grace_days: int = _setting(7, "Days before notes in thinking/sequential decay.")
+    workflow_grace_days: int = _setting(
+        14, "Days before notes in thinking/workflow and thinking/workflows decay."
+    )
+    grace_days: int = _setting(14, "Days before any other note decays.")
+    subtract_grace: bool = _setting(
+        False, "Count decay from the end of the grace period, for a smooth curve."
+    )
     flag_below: float = _setting(0.25, "Notes below this weight are flagged for review.", "share")
     active_hours: int = _setting(48, "A note used within this time is active.")
 
 
 @dataclass(frozen=True)
 class Budget:
-    system_prompt: int = _setting(2_000, "Tokens taken as given for the system prompt.", "positive")
+    system_prompt: int = _setting(2_000, "Tokens assumed for the system prompt.", "positive")
     index: int = _setting(1_500, "Target for MEMORY.md.", "positive")
     session: int = _setting(1_000, "Target for today's session.", "positive")
     search: int = _setting(500, "Target for search results, and the size that `search` keeps to.", "positive")
@@ -108,20 +116,20 @@ class Budget:
 
 @dataclass(frozen=True)
 class Migration:
-    permanent_lines: int = _setting(5_000, "The trigger fires above this.")
-    value_stack_items: int = _setting(100, "Likewise.")
-    batch_links: int = _setting(50, "Likewise.")
+    permanent_lines: int = _setting(5_000, "The migration trigger fires above this many permanent lines.")
+    value_stack_items: int = _setting(100, "The migration trigger fires above this many value stack items.")
+    batch_links: int = _setting(50, "The migration trigger fires above this many batch links.")
 
 
 @dataclass(frozen=True)
 class Destinations:
     decision: str = _setting(
-        "business-strategy.md", "Under the permanent folder, like all destinations.", "note"
+        "business-strategy.md", "Decisions. All destinations are under the permanent folder.", "note"
     )
     infrastructure: str = _setting(
         "outreach-infrastructure.md", "Hosts, schedules, paths and settings.", "note"
     )
-    project: str = _setting("projects/{name}.md", "`{name}` is the project's.", "note")
+    project: str = _setting("projects/{name}.md", "Project facts. `{name}` is the project's name.", "note")
     preference: str = _setting("user-system.md", "What the user wants.", "note")
     lesson: str = _setting("lessons.md", "Causes, and rules for next time.", "note")
     todo: str = _setting("open-tasks.md", "Tasks still open.", "note")

@@ -1,20 +1,20 @@
-"""Memory that a host keeps under the path of a project which is no longer there."""
+"""A stray is memory that a host keeps under the path of a project that no longer exists."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from memory_guardian.memory.tree import File
 
-#: In the permanent folder: the strays that were copied in, one on each line.
+#: A file in the permanent folder that lists the strays already copied in, one per line.
 ADOPTED = ".adopted"
 
 
 @dataclass(frozen=True)
 class Stray:
     folder: str
-    #: Whether it is certain to be this project's, and whether it is the very memory that is being checked.
+    #: Whether it certainly belongs to this project, and whether it is the memory being checked.
     is_certain: bool = False
     is_this_one: bool = False
-    #: True where the user named it, and so wants it copied even if it was before.
+    #: True if the user named it explicitly, so that it is copied even if it was copied before.
     is_named: bool = False
     files: Callable[[], Mapping[str, File]] = dict

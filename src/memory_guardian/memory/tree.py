@@ -1,4 +1,4 @@
-"""A workspace's files at one moment. The disk, git's index, a commit and a snapshot all look like this."""
+"""A workspace's files at one moment, read from the disk, git's index, a commit or a snapshot."""
 
 import hashlib
 import stat
@@ -52,7 +52,7 @@ class File:
 
 @dataclass(frozen=True)
 class Departure:
-    """The commit in which a path ceased to be, and where its file is today if it was only renamed."""
+    """The commit that deleted or renamed a path and, for a rename, the file's current path."""
 
     commit: str
     day: date
@@ -61,7 +61,7 @@ class Departure:
 
 @dataclass(frozen=True)
 class History:
-    """What git remembers of a tree's files. Each is asked only when needed. Without git, nothing is known."""
+    """Git's history of a tree's files. Each field is a lazy query, and returns nothing without git."""
 
     #: The author date of each file's last change.
     authored: Callable[[], Mapping[str, datetime]] = dict
@@ -69,7 +69,7 @@ class History:
     arrivals: Callable[[], Mapping[str, tuple[date, str]]] = dict
     #: A file as git last had it, even if it has been deleted since.
     last_version: Callable[[str], File | None] = lambda _: None
-    #: What became of any file of the repository that is no longer at this path.
+    #: The deletion or rename that removed this path, for any file in the repository.
     departure: Callable[[str], Departure | None] = lambda _: None
     #: A note, given by its path, as it was just before a commit.
     before: Callable[[str, str], File | None] = lambda _path, _commit: None
@@ -77,7 +77,8 @@ class History:
     versions: Callable[[str], Sequence[File]] = lambda _: ()
     #: For a file with conflict markers, the version that both sides of that merge started from.
     conflict_base: Callable[[str], File | None] = lambda _: None
-    #: Given a note's path and names from it, those that the code had when they were written, and has no more.
+    #: Given a note's path and names from it, returns the names that were in the code when the note mentioned
+    #: them and have since been removed.
     departed_names: Callable[[str, Collection[str]], Collection[str]] = lambda _path, _names: ()
 
 
@@ -93,25 +94,25 @@ class Tree:
     history: History = History()
     #: Markdown at the top of the workspace that is not memory, but that may tell the agent to read a note.
     neighbours: Callable[[], Mapping[str, File]] = dict
-    #: The workspace's own scripts that mention a Markdown file, each with those lines.
+    #: The workspace's scripts that mention a Markdown file, each with the lines that mention it.
     scripts: Callable[[], Mapping[str, str]] = dict
     #: The git filter, such as git-crypt, through which a file at this path is stored, or the empty string.
     filter_of: Callable[[str], str] = lambda _: ""
     #: Whether git would ignore a new note in this folder.
     ignores_folder: Callable[[str], bool] = lambda _: False
-    #: The commit that it is, if it is one.
+    #: The commit id, if this tree was read from a commit.
     commit: str = ""
-    #: The Markdown outside memory that differs from a commit's, as it was there and as it is here.
+    #: Given a commit, returns the Markdown files outside memory that changed since, as (old, new) by path.
     changed_outside: Callable[[str], Mapping[str, tuple[File | None, File]]] = lambda _: {}
 
 
 def file_of(data: bytes, mode: int = REGULAR) -> File:
-    """A file whose bytes are at hand."""
+    """Return a `File` for bytes that are already loaded."""
     return File(lambda: data, mode)
 
 
 def blob_id(data: bytes, length: int = 40) -> str:
-    """The name that git gives these bytes: 40 digits in a SHA-1 repository, 64 in a SHA-256 one."""
+    """Return git's object id for these bytes: 40 digits in a SHA-1 repository, 64 in a SHA-256 one."""
     digest = hashlib.new(
         "sha1" if length == 40 else "sha256", b"blob %d\0" % len(data), usedforsecurity=False
     )
@@ -120,7 +121,7 @@ def blob_id(data: bytes, length: int = 40) -> str:
 
 
 def same_bytes(one: File | None, other: File | None) -> bool:
-    """Compare by id where there is one, so that unchanged blobs are never fetched."""
+    """Return whether two files are identical. Blob ids are used if known, to avoid fetching blobs."""
     if one is None or other is None or one is other:
         return one is other
     if one.blob and len(one.blob) == len(other.blob):

@@ -18,10 +18,10 @@ class VerdictKind(StrEnum):
 
 @dataclass(frozen=True)
 class Untrue:
-    """Words of one statement that no longer hold, with the evidence. Both have been checked to be there."""
+    """Words in a statement that are no longer true, with the evidence. Both are verified quotations."""
 
     path: str
-    #: The statement's `statement_digest`, by which it is found again wherever its note has moved it.
+    #: The statement's `statement_digest`, which finds it again if it moves within its note.
     digest: str
     kind: VerdictKind
     words: str
@@ -38,6 +38,6 @@ class Untrue:
 
 
 def statement_digest(note: Note, block: Block) -> str:
-    """The same for as long as a statement keeps its note and its words."""
+    """Return a hash of a statement's path and text, which does not depend on its position in the note."""
     text = " ".join([note.path, *note.text_of(block.line, block.end_line).split()])
     return hashlib.sha256(utf8(text)).hexdigest()[:20]

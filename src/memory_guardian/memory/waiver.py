@@ -1,4 +1,4 @@
-"""The record that damage was meant, so that no guard stops, reports or repairs it."""
+"""A waiver records that damage was intentional, so that no guard blocks, reports or repairs it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,13 +8,13 @@ from memory_guardian.memory.note import Note
 
 @dataclass(frozen=True)
 class Removal:
-    """Lines that left one note on purpose."""
+    """Lines that were removed from one note on purpose."""
 
     path: str
-    #: As in `Note.plain_lines`.
+    #: Normalised, as in `Note.plain_lines`.
     lines: frozenset[str]
-    #: The fingerprints of the versions that they were taken out of. If the lines are written again, losing
-    #: them is a new loss. Empty where a range of commits bounds the removal, and in releases before 0.3.
+    #: The fingerprints of the note versions that the lines were removed from, so that losing them again later
+    #: is a new loss. Empty if a commit range limits the removal, and in releases before 0.3.
     versions: frozenset[str] = frozenset()
 
 
@@ -34,7 +34,7 @@ class Waiver:
         return found | {"lost-content"} if self.removals else found
 
     def lines_of(self, note: Note) -> set[str]:
-        """The plain lines that may leave this version of a note."""
+        """Return the normalised lines whose removal from this version of a note is accepted."""
         return {
             line
             for removal in self.removals
