@@ -1,1 +1,1 @@
-"""Text as such: bytes, Markdown, YAML, words, dates and credentials. It knows nothing of memory."""
+"""Text handling that is independent of memory: bytes, Markdown, YAML, words, dates and credentials."""

@@ -1,4 +1,4 @@
-"""The git-ignored file of credentials' values, and the pointers that stand for them in notes. Format 1."""
+"""Read and write the git-ignored credentials file (format 1), and the pointers to it that notes contain."""
 
 import json
 import re
@@ -13,12 +13,12 @@ _ENTRY = re.compile(r"^(CREDENTIAL_\d{1,9})=(?:'([^']*)'|(\".*\"))$", re.MULTILI
 
 
 def values_in(data: bytes) -> dict[str, str]:
-    """Each value, by its name."""
+    """Return the values in a credentials file, by name."""
     return {entry[1]: _value(entry) for entry in _ENTRY.finditer(decode(data)[0])}
 
 
 def names_in(data: bytes) -> set[str]:
-    """The names that have a value, even one that someone has written in another way."""
+    """Return the names that have a value, including entries that were edited into another syntax."""
     return set(re.findall(r"(?m)^(?:export )?(CREDENTIAL_\d+)=.", decode(data)[0]))
 
 
@@ -27,7 +27,7 @@ def name_in(pointer: str) -> str:
 
 
 def with_entry(data: bytes, name: str, value: str, comment: str) -> bytes:
-    """The file with one more value: in single quotes or, if it holds one, as a JSON string."""
+    """Return the file with a new entry: single-quoted, or a JSON string if the value has a single quote."""
     quoted = json.dumps(value, ensure_ascii=False) if "'" in value else f"'{value}'"
     entry: Sequence[str] = ["", f"# {' '.join(comment.split())}", *f"{name}={quoted}".split("\n")]
     return append(data, entry if data else [_HEADER, *entry])

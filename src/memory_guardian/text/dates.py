@@ -35,7 +35,10 @@ _WITHOUT_YEAR = (
 
 
 def find_date(text: str) -> date | None:
-    """The first date in `text`. A week or a month counts as its last day; 03-04-2026 is not guessed at."""
+    """Return the first date in `text`, or None.
+
+    A week or a month counts as its last day. An ambiguous date, such as 03-04-2026, is skipped.
+    """
     text = text[:300].lower()
     if "20" not in text and "19" not in text:
         return None
@@ -46,7 +49,10 @@ def find_date(text: str) -> date | None:
 
 
 def find_day(text: str, today: date) -> date | None:
-    """The first date in a heading. One without a year, such as "June 3", is the last such day up to today."""
+    """Return the first date in a heading, or None.
+
+    A date without a year, such as "June 3", means the latest such day that is not after today.
+    """
     if day := find_date(text):
         return day
     for form in _WITHOUT_YEAR:
@@ -59,7 +65,7 @@ def find_day(text: str, today: date) -> date | None:
 
 
 def find_time(text: str) -> datetime | None:
-    """A timestamp, or a date in any spelling. Without a zone it is taken for UTC."""
+    """Parse an ISO timestamp, or a date in any supported format. UTC is assumed if no zone is given."""
     with suppress(ValueError):
         when = datetime.fromisoformat(text.strip())
         if 1970 <= when.year < 2100:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import webencodings
 
 STRAY_BYTE = re.compile("[\udc80-\udcff]")
-#: What a wrong encoding leaves of a character.
+#: A character destroyed by a wrong encoding: U+FFFD, or the escape for a byte that is not UTF-8.
 LOST_CHARACTER = re.compile("[\ufffd\udc80-\udcff]")
 _CONTROL_BYTES = bytes([*range(1, 7), *range(14, 27), *range(28, 32)])
 _MOST_CONTROL_SHARE = 0.02
@@ -17,7 +17,7 @@ _MOST_CONTROL_SHARE = 0.02
 
 @dataclass(frozen=True)
 class Flaw:
-    """What is wrong with a file's bytes. Stray bytes are not `severe`: the rest of the text is whole."""
+    """A problem with a file's bytes. A few invalid bytes are not `severe`, since the rest is readable."""
 
     cause: str
     severe: bool
@@ -25,18 +25,18 @@ class Flaw:
 
 
 def raw_text(data: bytes) -> tuple[str, str]:
-    """The text with its own line ends, and its encoding: UTF-8, unless a byte order mark says otherwise."""
+    """Return the text, with line endings unchanged, and its encoding: UTF-8 unless a BOM says otherwise."""
     text, encoding = webencodings.decode(data, "utf-8", "surrogateescape")
     return text, encoding.name
 
 
 def utf8(text: str) -> bytes:
-    """Text as bytes again, with its stray bytes as they were."""
+    """Encode text as UTF-8, restoring any invalid bytes that decoding escaped."""
     return text.encode("utf-8", "surrogateescape")
 
 
 def readable(text: str) -> str:
-    """Text in which each stray byte is a replacement mark, for whatever takes only valid Unicode."""
+    """Replace each escaped invalid byte with U+FFFD, for code that accepts only valid Unicode."""
     return STRAY_BYTE.sub("\ufffd", text)
 
 
@@ -61,7 +61,7 @@ def decode(data: bytes) -> tuple[str, Flaw | None]:
 
 
 def _first_stray_byte(text: str) -> UnicodeEncodeError | None:
-    """Encoding finds one many times faster than a search does."""
+    """Return the error for the first invalid byte, or None. Encoding is much faster than a regex search."""
     try:
         text.encode()
     except UnicodeEncodeError as error:

@@ -1,4 +1,4 @@
-"""Files that are a list of entries, with a separator line between each two."""
+"""Files that consist of a list of entries, divided by separator lines."""
 
 import re
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class EntryFormat:
     separator: str
-    #: True where one byte that is not UTF-8 makes the host load none of the entries.
+    #: True if a single byte that is not UTF-8 stops the host from loading any of the entries.
     needs_utf8: bool = False
 
     def split(self, text: str) -> list[str]:
@@ -21,5 +21,5 @@ class EntryFormat:
         return f"\n{self.separator}\n".join(entries)
 
     def size(self, entries: Iterable[str]) -> int:
-        """The code points that these entries take. A repeated entry counts once."""
+        """Return the length of the joined entries in code points. A repeated entry counts once."""
         return len(self.joined(dict.fromkeys(entries)))

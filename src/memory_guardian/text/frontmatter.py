@@ -20,7 +20,7 @@ class Frontmatter:
 
 
 def extent(lines: Sequence[str]) -> int:
-    """How many lines the frontmatter takes. A rule above ordinary text is not frontmatter."""
+    """Return the number of frontmatter lines, or 0. A `---` above ordinary text is not frontmatter."""
     if not lines or lines[0].rstrip() != "---":
         return 0
     for number, line in enumerate(lines[1:_MOST_LINES], 1):
@@ -31,7 +31,7 @@ def extent(lines: Sequence[str]) -> int:
 
 
 def parse(lines: Sequence[str]) -> Frontmatter:
-    """The fields at the top of these lines, or why they cannot be read."""
+    """Parse the frontmatter at the top of these lines. If it is invalid, the result has an `error`."""
     size = extent(lines)
     if not size:
         unclosed = len(lines) > 1 and lines[0].rstrip() == "---" and _FIELD.match(lines[1])
@@ -40,7 +40,7 @@ def parse(lines: Sequence[str]) -> Frontmatter:
     try:
         root = load("\n".join(body))
     except YamlError as error:
-        # One bad line should not cost the note its name or its date.
+        # Fall back to reading line by line, so that one bad line does not hide the note's name or date.
         found = (_FIELD.match(line) for line in body)
         return Frontmatter({m[1].lower(): ((m[2] or "").strip("\"' "),) for m in found if m}, error)
     top = _entries(root)

@@ -1,4 +1,4 @@
-"""Text that a tool mangled on its way into a note, and the same text made whole again."""
+"""Detect and repair text that a tool garbled while writing it to a note."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from memory_guardian.text.markdown import without_code
 _ESCAPED_BREAK = re.compile(r"(?<!\\)\\n {0,8}(?:[-*] |#{1,6} |\d{1,3}\. |\| |\*\*)")
 _QUOTED = re.compile(r"""(?<![\w\\])"(?:[^"\\]|\\.){0,5000}"|(?<!\w)'[^']{0,5000}'(?!\w)""")
 _ESCAPES = {r"\r\n": "\n", r"\n": "\n", r"\"": '"'}
-#: Code spans and Windows paths are matched too, so that they are passed over.
+#: Also matches code spans and Windows paths, so that backslashes in them are left unchanged.
 _ESCAPE = re.compile(r'`[^`]{0,200}?(?<!`)`(?!`)|\b[A-Za-z]:(?:\\(?!n\W)\w[\w.-]*)+|\\r\\n|\\n|\\"')
 
 _NUMBERED = re.compile(r" {0,8}(\d{1,6})(?: ?[|→\t]|$)(.*)")
@@ -19,11 +19,12 @@ _NUMBER_AT_LINE_START = re.compile(r"\n {0,8}\d{1,6} ?[|→\t]")
 _HEADING = re.compile(r" ?#{1,6} \S")
 _FEWEST_NUMBERED = 3
 
-#: The byte behind each character of Windows-1252 that Latin-1 lacks.
+#: Maps each Windows-1252 character that Latin-1 lacks to its byte.
 _BYTES = {ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)): byte for byte in range(0x80, 0xA0)}
 _LATER_BYTE = "[\x80-¿ŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™]"
 _MISREAD = re.compile(f"[Â-ô]{_LATER_BYTE}")
-#: What no language writes: misread punctuation, emoji or CJK, a capital inside a word, or misread Cyrillic.
+#: Sequences found in no real language: misdecoded punctuation, emoji, CJK or Cyrillic, or an accented capital
+#: inside a word.
 _SURELY_MISREAD = re.compile(
     f"[à-ô]{_LATER_BYTE}{{2}}|(?<=[a-z])[ÂÃÄÅ]{_LATER_BYTE}|(?:[Â-Ù]{_LATER_BYTE}){{2}}"
 )
@@ -35,14 +36,14 @@ class Garble:
     """One kind of damage in a text."""
 
     cause: str
-    #: What should stand in place of each damaged line, by its number.
+    #: The replacement for each damaged line, by line number.
     mended: Mapping[int, Sequence[str]]
-    #: True where the whole text shows the damage. In a few lines alone, it may be what the author meant.
+    #: True if the whole text shows the damage. If only a few lines do, they may be intentional.
     is_certain: bool
 
 
 def first_garble(lines: Sequence[str]) -> Garble | None:
-    """The outermost damage. Mending it may bring another to light."""
+    """Return the outermost layer of garbling, or None. Repairing it may reveal another."""
     text = "\n".join(lines)
     suspected = (
         ("\\n" in text, _escaped_breaks),
@@ -55,7 +56,7 @@ def first_garble(lines: Sequence[str]) -> Garble | None:
 
 
 def ungarbled(lines: Sequence[str], most_layers: int = 4) -> Sequence[str]:
-    """The lines with every kind of damage mended, certain or not. It is for comparing, and never written."""
+    """Return the lines with all garbling repaired, certain or not. For comparison only, never for writing."""
     garble = first_garble(lines) if most_layers else None
     if garble is None:
         return lines
@@ -64,7 +65,7 @@ def ungarbled(lines: Sequence[str], most_layers: int = 4) -> Sequence[str]:
 
 
 def _escaped_breaks(lines: Sequence[str]) -> Garble:
-    """Escapes in code, in a table or in a quoted string are meant."""
+    """Find escaped line breaks that should be real ones. Code, tables and quoted strings are skipped."""
     mended = {
         number: _ESCAPE.sub(lambda found: _ESCAPES.get(found[0], found[0]), line)
         .removesuffix("\n")
@@ -79,7 +80,10 @@ def _escaped_breaks(lines: Sequence[str]) -> Garble:
 
 
 def _line_numbers(lines: Sequence[str]) -> Garble:
-    """Runs of lines that count upward. A table may too, but it has no headings and is not the whole note."""
+    """Find line numbers that a file viewer added and that were saved with the text.
+
+    A table may also have consecutive numbers, but it has no headings and is not the whole note.
+    """
     runs: list[dict[int, str]] = []
     expected = (0, 0)
     for number, line in enumerate(lines, 1):
@@ -95,11 +99,11 @@ def _line_numbers(lines: Sequence[str]) -> Garble:
     for run in (run for run in runs if prose[min(run) - 1].strip()):
         gap = " " if all(rest.startswith(" ") for rest in run.values() if rest) else ""
         mended |= {number: [rest.removeprefix(gap)] for number, rest in run.items()}
-    return Garble("has a reader's line numbers before its lines", mended, is_whole)
+    return Garble("has a file viewer's line numbers saved in its text", mended, is_whole)
 
 
 def _wrong_encoding(lines: Sequence[str]) -> Garble:
-    """UTF-8 that was read as Windows-1252. A line about encodings, or one in code, shows an example."""
+    """Find UTF-8 that was decoded as Windows-1252. Code and lines about encodings count as examples."""
     prose = {number: line for number, line in enumerate(without_code(lines), 1) if not line.isascii()}
     reread = {number: line for number in prose if (line := _reread(lines[number - 1]))}
     signs = {
@@ -109,11 +113,11 @@ def _wrong_encoding(lines: Sequence[str]) -> Garble:
     }
     is_whole = len(reread) == len(prose) and sum(signs.values()) >= 2
     mended = {number: [reread[number]] for number in signs if is_whole or signs[number]}
-    return Garble("was read in the wrong encoding, and saved", mended, is_whole)
+    return Garble("was read in the wrong encoding and then saved", mended, is_whole)
 
 
 def _reread(line: str) -> str:
-    """The line with its characters taken as bytes of UTF-8, or the empty string if they are not that."""
+    """Encode the line as Windows-1252 and decode it as UTF-8. Return "" if that fails."""
     try:
         return line.translate(_BYTES).encode("latin-1").decode()
     except UnicodeError:
@@ -121,7 +125,10 @@ def _reread(line: str) -> str:
 
 
 def _second_frontmatter(lines: Sequence[str]) -> Garble | None:
-    """The second block's fields join the first. One that the first has already becomes a comment."""
+    """Find a second frontmatter block, and propose merging its fields into the first.
+
+    A field that the first block already has with another value becomes a comment.
+    """
     end = frontmatter.extent(lines)
     start = next((index for index in range(end, len(lines)) if lines[index].strip()), end)
     size = frontmatter.extent(lines[start:]) if end else 0

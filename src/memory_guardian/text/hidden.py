@@ -16,12 +16,12 @@ _SUSPECT = re.compile(f"[{_TAGS}\u202d\u202e{_ZERO_WIDTH}](?:[{_ZERO_WIDTH}]|(?<
 
 
 def may_hide(text: str) -> bool:
-    """A quick test that clears nearly every note."""
+    """Return whether the text might contain hidden characters. This fast check rules out most notes."""
     return not text.isascii() and _SUSPECT.search(text) is not None
 
 
 def hidden_in(text: str) -> Iterator[str]:
-    """What each hidden stretch is made of. What it spells is never told, since an agent might obey it."""
+    """Describe each run of hidden characters, but never its content, which an agent might obey."""
     for found in filter(_hides, _HIDDEN.finditer(text)):
         if found["tags"]:
             yield f"{len(found['tags'])} tag characters"
@@ -32,13 +32,16 @@ def hidden_in(text: str) -> Iterator[str]:
 
 
 def visible(text: str) -> str:
-    """The text without its hidden characters. What an override had turned round stays, the right way."""
+    """Remove hidden characters. Text inside a direction override is kept, in its stored order."""
     if not may_hide(text):
         return text
     return _HIDDEN.sub(lambda found: visible(found["overridden"] or "") if _hides(found) else found[0], text)
 
 
 def _hides(found: re.Match[str]) -> bool:
-    """A flag hides nothing, nor does the left-to-right override that phones put around a copied number."""
+    """Return whether a match hides text.
+
+    A flag emoji does not, nor does the left-to-right override that phones put around a copied number.
+    """
     is_number = found[0][0] == "\u202d" and not any(char.isalpha() for char in found["overridden"])
     return not found["flag"] and not is_number

@@ -52,7 +52,7 @@ class Block(NamedTuple):
 class Structure:
     #: A list item with its children, a paragraph, a table, a quote or a fence.
     blocks: list[Block] = field(default_factory=list)
-    #: The same text cut finer: each item apart from its children, each table row.
+    #: The same text in smaller units: each list item without its children, and each table row.
     statements: list[Block] = field(default_factory=list)
     headings: list[Heading] = field(default_factory=list)
     #: Line, destination, and whether it is a wikilink.
@@ -62,7 +62,7 @@ class Structure:
 
 def parse(lines: Sequence[str], skip: int = 0) -> Structure:
     """Parse everything after the first `skip` lines. Line numbers count from 1."""
-    if "§" in lines:  # it only separates entries, each of which is a block of its own
+    if "§" in lines:  # § only separates entries, so treat it as a blank line
         lines = ["" if line == "§" else line for line in lines]
     encoded = ("\n" * skip + "\n".join(lines[skip:])).encode(errors="replace")
     source = encoded.decode()
@@ -145,7 +145,7 @@ def replace_outside_code(
 
 
 def closed(lines: Sequence[str]) -> list[str]:
-    """The lines with a closing fence if they leave one open, since that would swallow all later text."""
+    """Return the lines, adding a closing fence if one is left open and would swallow later text."""
     last = parse([*lines, "", "end"]).blocks[-1]
     fence = re.match(r"\s*(?:`{3,}|~{3,})", lines[last.line - 1]) if last.line <= len(lines) else None
     return [*lines, fence[0]] if fence and last.kind == "code" else list(lines)
@@ -156,7 +156,10 @@ def _has_text(line: str, length: int) -> bool:
 
 
 def _is_prose_above_a_rule(lines: Sequence[str], first: int, last: int) -> bool:
-    """CommonMark makes a heading of any paragraph that `---` follows. Agents mean a rule there."""
+    """Return whether a setext heading is really a paragraph followed by a horizontal rule.
+
+    CommonMark turns any paragraph followed by `---` into a heading, but agents mean a horizontal rule.
+    """
     if last == first:
         return False
     title = lines[first - 1].strip()
@@ -172,7 +175,7 @@ def continues_list(above: str, line: str) -> bool:
 
 
 def definitions(lines: Sequence[str]) -> dict[str, range]:
-    """The numbers of the lines that define each link reference or footnote, by its label in lower case."""
+    """Map each link reference or footnote label, in lower case, to the line numbers of its definition."""
     found: dict[str, range] = {}
     for number, line in enumerate(without_code(lines) if any(map(LINK_DEFINITION.match, lines)) else (), 1):
         if label := LINK_DEFINITION.match(line):
@@ -186,7 +189,7 @@ def definitions(lines: Sequence[str]) -> dict[str, range]:
 
 
 def definitions_used(lines: Sequence[str], text: str) -> list[str]:
-    """Those lines that define the link references and footnotes which `text` uses and does not define."""
+    """Return the lines that define the link references and footnotes that `text` uses but lacks."""
     used = definitions(lines).items() if "[" in text else ()
     wanted = (
         numbers for label, numbers in used if label in text.lower() and lines[numbers[0] - 1] not in text

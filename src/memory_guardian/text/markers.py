@@ -6,21 +6,21 @@ from datetime import date
 
 from memory_guardian.text.markdown import Structure, replace_outside_code, without_code
 
-#: Ends a promoted fact: its log, its date unless the log's name holds it, and any remark.
+#: The suffix of a promoted fact: its log, its date (unless that is in the log's name) and any remark.
 SOURCE = re.compile(
     r" ?\(from (?=[^\n;]{0,160}?\d{4}-\d\d-\d\d)([^\n;]{1,160}?\.(?i:md))"
     r"(?:, (\d{4}-\d\d-\d\d))?(?:; [^\n()]{1,160})?\)"
 )
 SUPERSEDED = re.compile(r" \(superseded on [\d-]{10}\)")
 
-#: Ends a line that `audit` has struck words in: the kind of verdict, its date, the evidence and its source.
+#: The suffix of a line in which `audit` struck out words: verdict, date, evidence and the evidence's source.
 OUTDATED = re.compile(r' \((outdated|done) (\d{4}-\d\d-\d\d): ("[^\n]*", [^\n"]{1,200})\)')
 # Format 1 put each promoted entry between these two lines.
 PROMOTED_END = "<!-- guardian:end -->"
-#: Opens a note that was split off another, and links back to it.
+#: The first line of a note that was split off from another. It links back to the original.
 PART_OF = re.compile(r"Part of \[[^\]\n]*\]\(([^)\n]+)\)\.")
 
-#: Opens the line that stays where text was moved out. It links to the note that has the text now.
+#: The start of the line left behind when text is moved out. It links to the note that now has the text.
 POINTER = re.compile(r"- More in \[[^\]\n]*\]\(([^)\n]+)\): ")
 KEEP = "<!-- guardian-keep -->"
 KEEP_COMMENT = re.compile(r"<!-- ?guardian[-: ]{1,2}keep ?-->")
@@ -39,9 +39,10 @@ def ignore_comment(rule: str) -> str:
 
 
 def silenced(lines: Sequence[str], structure: Structure) -> dict[int, set[str]]:
-    """The rule ids that comments turn off, by line number. Line 0 is the whole file, and `*` is every rule.
+    """Return the rule ids that comments turn off, by line number.
 
-    A comment in code is an example. One for the whole file counts only as a block of its own.
+    Line 0 means the whole file, and `*` means every rule. Comments inside code are ignored. A whole-file
+    comment counts only if it is a block of its own.
     """
     result: dict[int, set[str]] = {}
     blocks = {block.line: block for block in structure.blocks}
@@ -51,7 +52,7 @@ def silenced(lines: Sequence[str], structure: Structure) -> dict[int, set[str]]:
             is_alone = not lines[number - 1][: match.start()].strip() and line.rstrip().endswith("-->")
             if match[1]:
                 covered = range(1 if is_alone and number in own_blocks else 0)
-            elif is_alone:  # it speaks of what follows
+            elif is_alone:  # a comment on its own line applies to the next block
                 following = number + 1 if lines[number : number + 1] != [""] else number + 2
                 covered = range(
                     number, (blocks[following].end_line if following in blocks else following) + 1
@@ -64,18 +65,18 @@ def silenced(lines: Sequence[str], structure: Structure) -> dict[int, set[str]]:
 
 
 def inert(lines: Sequence[str]) -> list[str]:
-    """Lines that are copied into a note, with backticks around each comment that would act on that note."""
+    """Put backticks around directive comments, so that they do not affect the note they are copied to."""
     return replace_outside_code(_ACTS_ON_A_NOTE, lambda comment: f"`{comment[0]}`", lines)
 
 
 def source_mark(log: str, day: str, remark: str = "") -> str:
-    """What follows a promoted fact on its line."""
+    """Return the "(from LOG, DATE)" suffix for a promoted fact."""
     name = " ".join(log.replace(";", ",").split())[-160:]
     return f"(from {name}{'' if day in name else f', {day}'}{remark and f'; {remark}'})"
 
 
 def without_sources(text: str) -> str:
-    """The text as it was before it was promoted or restored, so that it compares equal to its origin."""
+    """Remove the marks that `promote` and `recover` add, so that the text compares equal to its original."""
     text = _RESTORED.sub("", text) if "*Restored: " in text else text
     return SOURCE.sub("", text) if "(from " in text else text
 
@@ -92,7 +93,7 @@ def entries_of_format_1(lines: Sequence[str]) -> Iterator[range]:
 
 
 def conflicts(lines: Sequence[str], in_code: Container[int]) -> Iterator[tuple[int, int]]:
-    """The first and last line of each unresolved merge. One that opens in a fence is an example."""
+    """Yield the first and last line of each merge conflict, except those that start in a code block."""
     opened = 0
     for number, line in enumerate(lines, 1):
         if not CONFLICT.match(line) or line[0] == "=" or (number in in_code and not opened):

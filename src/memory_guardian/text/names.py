@@ -20,17 +20,17 @@ _JOINING_WORDS = frozenset({"a", "an", "and", "the", "of", "for", "in", "on", "t
 
 
 def bare(text: str) -> str:
-    """The text without markup, so that it can neither break a line nor bring a link of its own."""
+    """Return the text on one line and without markup, so that it is safe to embed and adds no links."""
     return " ".join(readable(_MARKUP.sub(lambda match: match[1] or match[2] or "", text)).split())
 
 
 def without_asides(heading: str) -> str:
-    """The heading without what stands in brackets, or the punctuation at its ends."""
+    """Return the heading without parenthesised text, and without punctuation at either end."""
     return " ".join(_ASIDE.sub(" ", heading).split()).strip(" -—–:：.,")
 
 
 def undated(heading: str) -> str:
-    """The heading as words, without its dates, times, asides, list number and ornaments."""
+    """Return the heading without markup, dates, times, parenthesised text, list number or decoration."""
     text = without_asides(_WHEN.sub(" ", _ASIDE.sub(" ", bare(heading))))
     return re.sub(r"^[\W_]*(?:\d{1,2}[.)] )?(?:[A-Z]{2,4}[TC] \W+)?|[^\w)\"'?]+$", "", text)
 
@@ -45,12 +45,12 @@ def first_words(text: str, width: int) -> str:
 
 @lru_cache(maxsize=4096)
 def subject_of(heading: str) -> str:
-    """What a heading is about: its plain words, without dates, times, asides and list numbers."""
+    """Return a heading's normalised words, without dates, times, parenthesised text or list numbers."""
     return words.plain(_WHEN.sub(" ", without_asides(bare(heading))))
 
 
 def slug(plain: str, longest: int = _LONGEST_NAME) -> str:
-    """A short file name, without its ending, from plain words."""
+    """Build a short file name, without an extension, from normalised words."""
     name = ""
     for word in plain.split():
         is_unspaced = words.UNSPACED_CHAR.match(word) and words.UNSPACED_CHAR.match(name[-1:])
@@ -63,5 +63,5 @@ def slug(plain: str, longest: int = _LONGEST_NAME) -> str:
 
 
 def anchor_of(heading: str) -> str:
-    """The fragment by which a link names this heading."""
+    """Return the URL fragment that links to this heading."""
     return re.sub(r"[^\w -]", "", bare(heading).lower()).replace(" ", "-")

@@ -1,4 +1,4 @@
-"""What a model writes in place of text that it leaves out: a stub, or a field with no value."""
+"""Detect what a model writes in place of text that it omits: a stub, or a field with no value."""
 
 import re
 
@@ -18,7 +18,7 @@ _SAYS_LEFT_OUT = re.compile(
     r"|(?:其余|其他|以上|以下|之前|原有|前面).{0,12}(?:不变|省略|保留|略)|^\W*省略"
     r"|без изменений|sin cambios|unverändert|inchangé|sem alterações|変更なし"
 )
-#: A stub sets itself apart from the text: in brackets, in a comment, or after an ellipsis.
+#: A stub is set apart from the text: in brackets, in a comment, or after an ellipsis.
 _SET_APART = re.compile(
     r"[\s*_>#/-]{0,8}(?:(?:\[[^\]]*\]|[(（【][^)）】]*[)）】]|<!--.*-->)[\s*_.…]*$|\.\.\.|…)"
 )
@@ -33,6 +33,9 @@ def is_stub(line: str) -> bool:
 
 
 def field_of(line: str) -> tuple[str, bool] | None:
-    """For a line such as "Name: Ada", the label, and whether it has a value. A template's hint is none."""
+    """Return the label of a line such as "Name: Ada" and whether it has a value, or None for other lines.
+
+    A template's hint, such as "_(your name)_", does not count as a value.
+    """
     field = _FIELD.fullmatch(line)
     return field and (field[1].strip().lower(), not _NO_VALUE.fullmatch(field[2]))

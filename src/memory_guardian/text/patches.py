@@ -1,4 +1,4 @@
-"""Read the `*** Begin Patch` format in which agents edit files, and work out the text that a patch leaves."""
+"""Parse the `*** Begin Patch` format that agents use to edit files, and compute the patched text."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 _HEADER = re.compile(r"(?m)^[ \t]*\*\*\* (Add|Update|Delete) File: (.+)\n?")
 _MOVE = re.compile(r"(?m)^[ \t]*\*\*\* Move to: (.+)")
-#: Hosts look for a hunk's lines exactly, and then without the space around them.
+#: Hosts match a hunk's lines exactly at first, and then ignoring surrounding whitespace.
 _LOOSER_AND_LOOSER: tuple[Callable[[str], str], ...] = (str, str.rstrip, str.strip)
 
 
 class MismatchError(ValueError):
-    """An edit names text that the file does not have."""
+    """An edit refers to text that is not in the file."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class FilePatch:
 
     @property
     def target(self) -> str:
-        """The path that has the text afterwards."""
+        """The file's path after the patch, which may move it."""
         return move[1].strip() if (move := _MOVE.search(self.body)) else self.path
 
     def applied_to(self, old: str) -> str | None:
@@ -45,7 +45,7 @@ class FilePatch:
 
 
 def parse_patch(patch: str) -> list[FilePatch]:
-    """Return the part for each file, in order."""
+    """Split a patch into one `FilePatch` per file, in order."""
     _, *parts = _HEADER.split(patch.replace("\r\n", "\n"))
     triples = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
     return [FilePatch(action, path.strip(), body) for action, path, body in triples]

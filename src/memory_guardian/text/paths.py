@@ -13,7 +13,10 @@ _BINARY = tuple(
 
 
 def matches(path: str, patterns: tuple[str, ...]) -> bool:
-    """Letter case does not count, `*` may cross folders, and a folder's pattern covers what is in it."""
+    """Return whether the path matches any pattern.
+
+    Matching ignores case, `*` may cross folders, and a pattern for a folder covers its contents.
+    """
     if not patterns:
         return False
     name_pattern, path_pattern = _compiled(patterns)
@@ -23,7 +26,7 @@ def matches(path: str, patterns: tuple[str, ...]) -> bool:
 
 @lru_cache(maxsize=256)
 def _compiled(patterns: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """One expression for the patterns that match a name at any depth, and one for those with a slash."""
+    """Compile two regexes: one for patterns that match a name at any depth, one for those with a slash."""
     names, paths = [], []
     for written in patterns:
         pattern = written.lower().removeprefix("./").rstrip("/")
@@ -57,7 +60,7 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def inner_path(text: str) -> str | None:
-    """`text` as a tidy relative path, or None if it leads out of its folder or into .git."""
+    """Return `text` as a normalised relative path, or None if it leaves its folder or enters .git."""
     path = posixpath.normpath(text.strip().replace("\\", "/"))
     if re.match(r"[/~]|[A-Za-z]:", path) or "\0" in path or {"..", ".git"} & set(path.lower().split("/")):
         return None
@@ -70,7 +73,7 @@ def is_markdown(path: str) -> bool:
 
 
 def is_binary(path: str) -> bool:
-    """Whether its name says that the file is no text, so that there is no need to look."""
+    """Return whether the file name indicates a binary file, so that its content need not be read."""
     return path.lower().endswith(_BINARY)
 
 

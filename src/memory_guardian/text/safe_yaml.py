@@ -17,7 +17,7 @@ class YamlError(Exception):
 
 @dataclass(frozen=True)
 class Node:
-    """A value and the line where it stands. `no`, `1.10` and dates all stay text."""
+    """A YAML value and its line number. `no`, `1.10` and dates all stay strings."""
 
     value: "Value"
     line: int
@@ -61,7 +61,10 @@ def load(text: str | bytes, *, unique_keys: bool = False) -> Node | None:
 
 
 def _with_its_cause(problem: str, line: int, text: str | bytes) -> YamlError:
-    """The parser does not name a character that looks like a space, and may only stumble a line later."""
+    """Return a `YamlError` that names a tab or a no-break space as the cause, if there is one.
+
+    The parser does not name these characters, and may report the error one line late.
+    """
     lines = (text if isinstance(text, str) else decode(text)[0]).splitlines()
     for number in range(min(line, len(lines)), max(0, line - 2), -1):
         if "\t" in lines[number - 1].removesuffix(lines[number - 1].lstrip()):

@@ -1,4 +1,4 @@
-"""Edit a file's lines, and keep its encoding, its line ends and every other byte."""
+"""Edit a file's lines, preserving its encoding, its line endings and every other byte."""
 
 import codecs
 from collections.abc import Iterable, Sequence
@@ -17,7 +17,7 @@ class Edit:
 
 
 def raw_lines(data: bytes) -> list[str]:
-    """The lines that `splice` counts, without their ends."""
+    """Return the file's lines as `splice` numbers them, without line endings."""
     lines, _ = _lines_with_ends(raw_text(data)[0])
     return [line.rstrip("\r\n") for line in lines]
 
@@ -55,7 +55,7 @@ def _encoded(text: str, encoding: str, has_utf8_mark: bool) -> bytes:
 
 
 def _lines_with_ends(text: str) -> tuple[list[str], str]:
-    """Each line with its end, and the end that most of them have."""
+    """Return the lines with their line endings, and the most common line ending."""
     separator = "\r" if "\r" in text and "\n" not in text else "\n"
     *lines, last = text.split(separator)
     usual = "\r\n" if text.count("\r\n") * 2 > len(lines) else separator

@@ -46,7 +46,7 @@ def shorten(text: str, width: int) -> str:
 
 
 def nearest(word: str, choices: Collection[str]) -> str:
-    """The choice that `word` was most likely meant to be. A key in the wrong section is looked for first."""
+    """Return the choice closest to `word`, preferring the same key in another section."""
     from difflib import get_close_matches
 
     same_ending = [choice for choice in choices if choice.endswith("." + word.rpartition(".")[2])]

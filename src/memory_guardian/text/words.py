@@ -1,4 +1,4 @@
-"""Text as comparable words: case, punctuation, markup and spacing do not count."""
+"""Normalise text into comparable words, ignoring case, punctuation, markup and spacing."""
 
 import re
 import unicodedata
@@ -29,7 +29,7 @@ _FILLER = NEGATIONS | frozenset(
 
 
 class _LookupTable(dict[_Key, str], Generic[_Key]):
-    """A table that fills itself, so that `translate` and `map` stay in C for what was seen before."""
+    """A dict that computes missing values, so that `translate` and `map` stay in C on cache hits."""
 
     def __init__(self, compute: Callable[[_Key], str]) -> None:
         self.compute = compute
@@ -95,20 +95,20 @@ def _mixed_terms(words: str) -> list[str]:
 
 
 def terms(words: str) -> frozenset[str]:
-    """The stems that carry meaning in `plain` text."""
+    """Return the terms of text normalised by `plain`: its word stems, without stop words."""
     if words.isascii():
         return frozenset(filter(None, map(stem, words.split())))
     return frozenset(_mixed_terms(words))
 
 
 def word_count(words: str) -> int:
-    """Words in `plain` text. Two unspaced characters make about one word."""
+    """Count the words in text normalised by `plain`. Two CJK or Thai characters count as one word."""
     total = words.count(" ") + 1 if words else 0
     return total if words.isascii() else total - len(UNSPACED_CHAR.findall(words)) // 2
 
 
 def estimate_tokens(text: str) -> int:
-    """About four ASCII characters a token, and one token for a CJK character (three bytes in UTF-8)."""
+    """Estimate the token count: one per four ASCII characters, and one per CJK character."""
     if text.isascii():
         return -(-len(text) // 4)
     extra_bytes = len(text.encode("utf-8", "replace")) - len(text)
