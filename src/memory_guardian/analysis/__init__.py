@@ -1,1 +1,1 @@
-"""What can be worked out from memory: references, repeats, losses, caps and health. No I/O."""
+"""Facts computed from memory: references, duplicates, losses, caps and health. No I/O."""

@@ -1,4 +1,4 @@
-"""What the host loads at the start of a session, and what it cuts."""
+"""What the host loads at the start of a session, and what it truncates."""
 
 from memory_guardian.memory.caps import Load
 from memory_guardian.memory.memory import Memory
@@ -23,12 +23,12 @@ def cut_paths(memory: Memory) -> set[str]:
 
 
 def mistaken_for_frontmatter(note: Note) -> int:
-    """The last of the lines that the host drops only because a rule stands above them, or 0."""
+    """Return the last line that the host drops because it mistakes `---` rules for frontmatter, or 0."""
     return 0 if note.frontmatter_lines else second_rule(note)
 
 
 def second_rule(note: Note) -> int:
-    """For a note that opens with `---`, the number of its next such line. Otherwise 0."""
+    """Return the line number of the second `---` in a note that starts with one, or else 0."""
     rules = (number for number, line in enumerate(note.lines, 1) if line.rstrip() == "---")
     return next(rules, 0) if note.text.startswith("---") and next(rules, 0) == 1 else 0
 

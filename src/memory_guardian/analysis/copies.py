@@ -1,8 +1,8 @@
-"""Passages that a note repeats word for word and in the same place, so that a copy can go without loss.
+"""Find passages that a note repeats verbatim, where a copy can be removed without loss.
 
-That is a passage of several lines straight after itself, as a runaway append leaves it, or a whole section
-that a long-term note has twice under one parent. A single repeated line may be a second step or a second
-event, so it never counts.
+Two cases count: a multi-line passage directly after itself, as a runaway append leaves it, and a whole
+section that a long-term note has twice under one parent. A single repeated line never counts, since it may be
+a second step or a second event.
 """
 
 import re
@@ -43,14 +43,14 @@ class _Item(NamedTuple):
 
 
 def collapsible(memory: Memory) -> dict[Note, list[Copies]]:
-    """The notes that repeat themselves, each with its passages."""
+    """Return the repeated passages of each note that has any."""
     least, boilerplate = memory.config.duplicates.min_words, memory.layout.boilerplate
     notes = (note for note in memory.notes.values() if note.is_long_term or note.role is Role.SESSION)
     return {note: found for note in notes if (found := copies_within(note, least, boilerplate))}
 
 
 def copies_within(note: Note, least_words: int, boilerplate: str = "") -> list[Copies]:
-    """The passages of at least `least_words` that the note repeats. A host's transcript is left as it is."""
+    """Return the note's repeated passages of at least `least_words` words, skipping host transcripts."""
     if not _repeats_enough_lines(note, least_words) or note.conflicts or note.why_unreadable:
         return []
     items = _items(note)
@@ -67,7 +67,7 @@ def copies_within(note: Note, least_words: int, boilerplate: str = "") -> list[C
 
 
 def _repeats_enough_lines(note: Note, least_words: int) -> bool:
-    """A quick test that spares most notes the parsing: a copy is a run of lines that all stood earlier."""
+    """Return whether the note has a long enough run of repeated lines. This avoids parsing most notes."""
     filled = [line for line in note.lines if len(line) > least_words * 2]
     if len(set(filled)) == len(filled):
         return False
@@ -96,7 +96,7 @@ def _items(note: Note) -> list[_Item]:
 
 
 def _runs(items: Sequence[_Item]) -> Iterator[tuple[range, range]]:
-    """Each run of items that repeats the run just before it, with that one."""
+    """Yield (original, copy) index ranges for each run of items that repeats the run just before it."""
     texts = [item.text for item in items]
     seen: dict[str, list[int]] = {}
     at = 0
@@ -121,14 +121,14 @@ def _runs(items: Sequence[_Item]) -> Iterator[tuple[range, range]]:
 
 
 def _is_passage(items: Sequence[_Item]) -> bool:
-    """Whether the items open with their highest heading or, with no heading, make several lines."""
+    """Return whether the items start with their highest heading or, without one, span several lines."""
     if levels := [item.level for item in items if item.level]:
         return items[0].level == min(levels)
     return len({line for item in items for line in item.text.split("\n")}) >= _FEWEST_LINES
 
 
 def _sections(items: Sequence[_Item]) -> Iterator[tuple[range, range]]:
-    """Each section that is the same as an earlier one under the same parent."""
+    """Yield (original, copy) index ranges for each section that repeats one under the same parent."""
     seen: dict[tuple[object, ...], range] = {}
     for start, item in enumerate(items):
         if item.level:
@@ -150,7 +150,7 @@ def _is_worth_collapsing(note: Note, body: Sequence[_Item], least_words: int, bo
 
 
 def _as_passages(items: Sequence[_Item], original_of: Mapping[int, int]) -> list[Copies]:
-    """Neighbouring copies of neighbouring items are one passage."""
+    """Group copied items into passages, joining adjacent copies whose originals are also adjacent."""
     runs: list[list[int]] = []
     for index in sorted(original_of):
         if runs and runs[-1][-1] == index - 1 and original_of[index] == original_of[index - 1] + 1:

@@ -1,6 +1,6 @@
-"""Which notes a change has damaged. The principles are in the page of the rule, `rules/lost_content.py`.
+"""Find the notes that a change has damaged. `rules/lost_content.py` explains the principles.
 
-The cheap tests come first. The rest of memory, the files outside it and a note's history are read only for a
+Cheap checks come first. The rest of memory, the files outside it and a note's history are read only for a
 note that would otherwise be reported.
 """
 
@@ -29,21 +29,23 @@ from memory_guardian.text.decoding import LOST_CHARACTER
 from memory_guardian.text.omissions import is_stub
 from memory_guardian.text.paths import matches
 
-#: A change may lose this many times `loss.lines` in all.
+#: Small losses are damage when together they reach this multiple of `loss.lines`.
 _WHOLE_CHANGE = 5
-#: A dated log may lose fewer words than this.
+#: A dated log is damaged once it loses this many words (and `loss.min_lines` lines).
 _LOG_WORDS = 20
-#: Working state has lost this share of its lines at most of its changes, and at so many at least.
+#: History suggests working state if at least half of a note's changes, and at least this many, replaced more
+#: than this share of its lines.
 _REWRITE_SHARE, _FEWEST_REWRITES = 0.3, 2
-#: A revision uses this share of the dropped terms again, and brings this share of new ones.
+#: A revision reuses at least the first share of the dropped terms, and adds the second share in new terms.
 _SAME_SUBJECTS, _NEW_WORDING = 0.3, 0.1
-#: It leaves a note half as long at least. In a log or the main file it is of a part, and leaves them as long.
+#: A revised note keeps at least half its length. A revised log or main file keeps nearly all its length, and
+#: loses at most `_LOG_PART` or `_MAIN_PART` of its words.
 _HALF_AS_LONG, _AS_LONG = 0.5, 0.9
 _LOG_PART, _MAIN_PART = 0.15, 0.5
-#: A note that keeps all its headings, and has so many, is a form that was filled in anew.
+#: A note that has at least this many headings, and keeps them all, is treated as a form filled in again.
 _FEWEST_HEADINGS = 3
 
-#: A wipe is one of these, or leaves less than this share of the note's size.
+#: A loss is a wipe if it is one of these kinds, or leaves less than this share of the note's size.
 _WIPES, _WIPED_SHARE = (Damage.DELETED, Damage.EMPTIED, Damage.STUBBED), 0.1
 
 
@@ -54,9 +56,9 @@ def find_losses(
     table: LineTable | None = None,
     whole: Callable[[], Memory] | None = None,
 ) -> list[Loss]:
-    """The damage that was done between a baseline and a later state, in the `changed` paths or in any.
+    """Return the damage done between a baseline and a later state, in the `changed` paths (default: all).
 
-    `after` may hold only the notes that changed. `whole` then gives all of it.
+    If `after` contains only the changed notes, `whole` must return the complete memory.
     """
     changed = after.differs_from(baseline.memory) if changed is None else changed
     left = lines_that_left(baseline, after, changed)
@@ -81,7 +83,10 @@ def find_losses(
 
 
 def _less_what_went_outside(losses: Sequence[Loss], before: Memory, after: Memory) -> list[Loss]:
-    """The same change may have moved text to the project's docs, or all of memory to another folder."""
+    """Remove from the losses any text that the same change moved outside memory.
+
+    It may have moved text to the project's docs, or all of memory to another folder.
+    """
     versions = [
         (Note(path, old) if old else None, Note(path, new, after.layout.role_outside(path)))
         for path, (old, new) in after.tree.changed_outside(before.tree.commit).items()
@@ -90,7 +95,7 @@ def _less_what_went_outside(losses: Sequence[Loss], before: Memory, after: Memor
 
 
 def _judged(left: Sequence[Loss], baseline: Baseline, after: Memory) -> Iterator[Loss]:
-    """The losses that are damage, each with its kind. Small ones are "thinned" if together they may be."""
+    """Yield the losses that are damage, with `how` set. Small losses are THINNED if their total is large."""
     judged = [replace(loss, how=_how(loss, baseline, after)) for loss in left if loss.gone]
     yield from (loss for loss in judged if loss.how)
     small = [loss for loss in judged if not loss.how and _weight(loss.gone) >= after.config.loss.min_lines]
@@ -137,7 +142,7 @@ def _how(loss: Loss, baseline: Baseline, after: Memory) -> Damage | None:
 
 
 def _is_strict(loss: Loss, after: Memory) -> bool:
-    """A dated log only grows, so a few lines are already damage."""
+    """Return whether a dated log lost enough to be damaged. Logs only grow, so a few lines are enough."""
     is_log = loss.note.role is Role.SESSION and not after.layout.is_working_state(loss.note.path)
     return (
         is_log and sum(loss.gone.values()) >= _LOG_WORDS and _weight(loss.gone) >= after.config.loss.min_lines
@@ -145,12 +150,12 @@ def _is_strict(loss: Loss, after: Memory) -> bool:
 
 
 def _is_revised(loss: Loss, new: Note, main: str) -> bool:
-    """Whether the text gave way to new text on the same subjects. An overwrite brings other subjects."""
+    """Return whether the lost text was replaced by text on the same subjects, unlike in an overwrite."""
     old = loss.note
     subjects = words.terms(" ".join(old.plain_lines[number - 1] for number in loss.gone))
     fresh = words.terms(" ".join(new.plain_set - old.plain_set))
     if len(fresh - old.terms) < len(subjects) * _NEW_WORDING:
-        return False  # only cut down
+        return False  # only shortened, not reworded
     if LOST_CHARACTER.search(new.text) and not LOST_CHARACTER.search(old.text):
         return False
     size = _size(new) / _size(old)
@@ -160,7 +165,7 @@ def _is_revised(loss: Loss, new: Note, main: str) -> bool:
     outline = {old.plain_lines[heading.line - 1] for heading in old.structure.headings if heading.level > 1}
     has_outline = len(outline) >= _FEWEST_HEADINGS
     if has_outline and outline.isdisjoint(new.plain_set) and old.title != new.title:
-        return False  # another document
+        return False  # replaced by a different document
     is_refilled = has_outline and outline <= new.plain_set
     needed = _SAME_SUBJECTS / 2 if is_refilled else _SAME_SUBJECTS
     return size >= _HALF_AS_LONG and len(subjects & fresh) >= len(subjects) * needed
@@ -177,13 +182,13 @@ def _is_most(loss: Loss, numbers: Sequence[int], share: float) -> bool:
 
 
 def _is_most_of_some(loss: Loss, numbers: Sequence[int], after: Memory) -> bool:
-    """Whether most of these lines' words are gone, and those were more than a line or two."""
+    """Return whether most of the words on these lines are gone, amounting to at least `loss.min_lines`."""
     limits, gone = after.config.loss, loss.only(set(body_lines(loss.note, numbers) or numbers)).gone
     return _weight(gone) >= limits.min_lines and _is_most(loss, numbers, limits.share)
 
 
 def _is_emptied(loss: Loss, new: Note) -> bool:
-    """Whether nothing is left but a title or, of an instruction file, a few words that stand in for it."""
+    """Return whether only a title is left or, in an instruction file, only a few placeholder words."""
     if loss.note.role is Role.INSTRUCTIONS:
         left = words.word_count(words.plain(new.text))
         return left < min(WORDS_A_LINE, sum(loss.gone.values()) / 4)
@@ -191,7 +196,7 @@ def _is_emptied(loss: Loss, new: Note) -> bool:
 
 
 def _weight(gone: Mapping[int, int]) -> int:
-    """So many lines, counting a long one as the lines that it would be wrapped into."""
+    """Count the lost lines, with a long line counted as the number of lines it would wrap to."""
     return sum(max(1, size // WORDS_A_LINE) for size in gone.values())
 
 
@@ -202,10 +207,10 @@ def _was_unlisted(note: Note, before: Memory, after: Memory) -> bool:
 
 
 def _is_routine(loss: Loss, memory: Memory) -> bool:
-    """Whether the note is rewritten as routine.
+    """Return whether the note is routinely rewritten, so that this loss is expected.
 
-    The host or the settings may say so. Its name, its first lines and its history only suggest it, and so
-    never excuse a wipe.
+    The host or the settings can declare that. The note's name, first lines and history only suggest it, so
+    they never excuse a wipe.
     """
     note, layout = loss.note, memory.layout
     if note.role_by_path is Role.GENERATED or matches(note.path, layout.working_state):

@@ -19,7 +19,7 @@ def grace_days(config: Config) -> dict[str, int]:
     }
 
 
-#: Times of reading by path, under the name of their source.
+#: When each note was last read: source name, then note path, to time.
 Reads = Mapping[str, Mapping[str, datetime]]
 
 
@@ -41,7 +41,10 @@ def weight_of(path: str, days: int, config: Config) -> float:
 
 
 def last_use(memory: Memory, note: Note, reads: Reads) -> tuple[datetime, str]:
-    """The newest sign of use and its source. Access times are never one: any backup or grep sets them."""
+    """Return when the note was last used, and the source of that time.
+
+    File access times are never used, because any backup or grep updates them.
+    """
     signs = {source: times.get(note.path) for source, times in reads.items()}
     signs["frontmatter"] = find_time(note.frontmatter.first("last_accessed", "lastaccessed", "last-accessed"))
     signs["git"] = memory.tree.history.authored().get(note.path)

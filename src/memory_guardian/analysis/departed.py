@@ -19,5 +19,5 @@ def departed_paths(memory: Memory, line: str) -> Iterator[tuple[str, Departure]]
 
 
 def what_happened(name: str, gone: Departure) -> str:
-    """A sentence on what became of a path or a name, without its full stop."""
+    """Return a sentence, without a full stop, saying when a path or name was renamed or deleted."""
     return f"{name} {f'was renamed to {gone.now_at}' if gone.now_at else 'was deleted'} on {gone.day}"

@@ -1,4 +1,4 @@
-"""The owner's own note for each category of fact, as their instructions and their notes' names show it."""
+"""Find the user's own note for each category of fact, from their instructions and their note names."""
 
 import posixpath
 import re
@@ -8,7 +8,7 @@ from memory_guardian.analysis.loaded import loaded_files
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 
-#: The words by which owners name each category.
+#: The words that users commonly use for each category.
 _NAMES = {
     "decision": r"decisions?(?:[-_ ]?log)?|决策|决定",
     "lesson": r"lessons?(?:[-_ ]learned)?|learnings|mistakes|gotchas|教训|经验",
@@ -22,7 +22,7 @@ _CLAUSE_END = re.compile(r"[;,]|\. | and (?=\w+ (?:go|belong|in|to)\b)")
 
 
 def owners_notes(memory: Memory) -> dict[str, str]:
-    """By category: the note that a loaded file sends such facts to, or else the one named for them."""
+    """Map each category to the note that a loaded file assigns to it, or else to a note named after it."""
     clauses = [
         clause
         for note in memory.view(loaded_files)

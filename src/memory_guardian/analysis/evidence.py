@@ -1,4 +1,4 @@
-"""Find the lines of memory that speak of the same things as a statement, ranked by BM25."""
+"""Find the lines of memory that are about the same things as a statement, ranked by BM25."""
 
 import heapq
 import math
@@ -25,7 +25,7 @@ SAYS_IT_CHANGED = re.compile(
 )
 _RAREST_TERMS, _MOST_HOLDERS, _MOST_RANKED = 10, 600, 40
 _USUAL_TERMS = 12
-#: What a term counts in a heading, and what a line gains by telling of a change.
+#: The weight of a term in a heading, and the score multiplier for a line that reports a change.
 _HEADING_WEIGHT, _CHANGE_GAIN = 0.5, 1.3
 
 
@@ -49,7 +49,7 @@ class EvidenceIndex:
         self._blocks: dict[Note, tuple[dict[int, Block], set[Heading]]] = {}
         notes = [note for note in memory.documents.values() if note.role is not Role.GENERATED]
         seen: set[str] = set()
-        # Of a line that recurs, the newest copy counts.
+        # Index only the newest copy of a repeated line.
         for note in sorted(notes, key=lambda note: date_of_path(note.path) or date.max, reverse=True):
             heading = frozenset[str]()
             for number, (line, plain) in enumerate(zip(note.lines, note.plain_lines, strict=False), 1):
@@ -78,7 +78,7 @@ class EvidenceIndex:
                 yield Match(passage, score)
 
     def passage_at(self, note: Note, number: int) -> Excerpt | None:
-        """The statement on this line, unless it is other people's words or the host's own text."""
+        """Return the statement on this line, or None if it is quoted from others or written by the host."""
         if note not in self._blocks:
             quoted = {n for block in note.structure.blocks if block.kind == "quote" for n in block.numbers}
             blocks = {n: b for b in note.structure.statements for n in b.numbers if n not in quoted}
@@ -95,7 +95,7 @@ class EvidenceIndex:
         lead_in = lead_in if lead_in.rstrip("*_ ").endswith((":", "：")) else ""
         if self._boilerplate.match(text) or is_foreign(block, text, lead_in, headings):
             return None
-        # Of a long block, such as a fence, the one line is enough.
+        # For a long block, such as a code block, return only the matching line.
         return Excerpt(
             note, block._replace(line=number, end_line=number) if len(block.numbers) > 4 else block
         )
@@ -113,7 +113,7 @@ class EvidenceIndex:
 
 
 def day_of(memory: Memory, passage: Excerpt) -> date | None:
-    """The day that a passage speaks of: by its source mark, its headings, or its log's name."""
+    """Return a passage's date, from its source mark, its headings or its log's name."""
     note, block = passage
     written = (note.promoted_lines.get(block.line, ""), *(h.title for h in reversed(block.headings)))
     dated = date_of_path(note.path) if note.role is not Role.SESSION else memory.date_of(note)

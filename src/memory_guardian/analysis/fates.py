@@ -18,30 +18,30 @@ from memory_guardian.text import words
 from memory_guardian.text.decoding import LOST_CHARACTER
 from memory_guardian.text.secrets import MASK
 
-#: A paragraph on one line is worth as much as if it had been wrapped at so many words.
+#: A long line counts as if it were wrapped at this many words.
 WORDS_A_LINE = 16
-# How much of a line's distinctive wording must be found again: under its own heading, anywhere, and where
-# look-alikes abound.
+# The share of a line's weighted terms that must reappear for it to count as kept: under the same heading,
+# elsewhere, and among many similar lines.
 _EDITED_IN_PLACE = 0.5
 _REWORDED = 0.6
 _NEARLY_ALL = 0.8
 _FEWEST_TERMS = 4
 _RAREST_TERMS, _MOST_HOLDERS, _MOST_TRIED = 4, 40, 5
-#: A line with a credential and fewer other words is only its label, and may go with it.
+#: A line with a credential and fewer other words than this is only a label, and may be removed with it.
 _LABEL_WORDS = 10
 _NOT_TEXT = ("<!--", "```", "~~~", "<<<<<<<", ">>>>>>>")
 
-# A line is weighed, and then looked for, in several places.
+# Cached, because each line's terms are needed several times.
 _terms = lru_cache(maxsize=10_000)(words.terms)
 
 
 @dataclass(frozen=True)
 class Fates:
-    """The numbers of the lines that left one note."""
+    """The numbers of the lines removed from one note, grouped by what happened to them."""
 
     corrected: frozenset[int]
     moved: frozenset[int]
-    #: With the number of words that went. Of a line that was cut short, that is only the rest.
+    #: Line number to number of words lost. For a truncated line, only the missing words count.
     dropped: Mapping[int, int]
 
 
@@ -53,8 +53,9 @@ class _Line(NamedTuple):
 
 
 def text_lines(note: Note) -> list[int]:
-    """The lines that hold the author's words, headings and frontmatter included: no markup, no
-    bare credential.
+    """Return the numbers of the lines that contain the author's words, including headings and frontmatter.
+
+    Markup, lines that the host manages and lines with little more than a credential are left out.
     """
     managed, lines = note.managed_lines, note.lines
     labels = {
@@ -71,18 +72,15 @@ def text_lines(note: Note) -> list[int]:
 
 
 class Written:
-    """The lines that a change added, wherever it added them.
-
-    What it added to a generated file does not count.
-    """
+    """The lines that a change added to any note, except to generated files."""
 
     def __init__(self, versions: Iterable[tuple[Note | None, Note]]) -> None:
-        """`versions` has each note that the change wrote, as it was and as it is."""
+        """Take an (old, new) pair for each note that the change wrote."""
         self._versions = [(old, new) for old, new in versions if new.role is not Role.GENERATED]
         self._verbatim = frozenset().union(*(new.own_set - _own_set(old) for old, new in self._versions))
 
     def fates(self, old: Note, gone: Iterable[int]) -> Fates:
-        """What became of these lines, which their note no longer has."""
+        """Classify the lines removed from `old` as corrected, moved or dropped."""
         corrected, moved, dropped = set[int](), set[int](), dict[int, int]()
         weights: dict[str, float] = {}
         headings: list[str] = []
@@ -103,9 +101,7 @@ class Written:
 
     @cached_property
     def _lines(self) -> list[_Line]:
-        """Without those that a wrong encoding has eaten into: they are ruins of old lines, not
-        corrections.
-        """
+        """The added lines, except those garbled by a wrong encoding, which are not corrections."""
         return [
             _Line(_terms(plain), words.word_count(plain), new, heading)
             for old, new in self._versions
@@ -127,14 +123,14 @@ class Written:
 
     @cached_property
     def _terms_by_path(self) -> dict[str, set[str]]:
-        """A note that is recast, as from a table to a list, scatters each line's terms."""
+        """The added terms of each note. Reformatting, as from a table to a list, scatters a line's terms."""
         found: dict[str, set[str]] = {}
         for line in self._lines:
             found.setdefault(line.note.path, set()).update(line.terms)
         return found
 
     def _heir(self, line: _Line, weights: Mapping[str, float]) -> tuple[str, int]:
-        """The path of the note in which the line goes on in other words, and how many of its words do not."""
+        """Return the path of the note that has a rewording of the line (or ""), and the words lost."""
         holders, least_lost = self._holders, line.size
         if _share(line.terms, weights, holders) < _EDITED_IN_PLACE:
             return "", least_lost
@@ -145,7 +141,7 @@ class Written:
         for position, _ in shared.most_common(_MOST_TRIED):
             other = self._lines[position]
             needed = _share_needed(line, other, weights)
-            # Wrapped anew, or split into several items.
+            # The line may have been rewrapped, or split into several items.
             reach = 1 + len(line.terms) // 5
             nearby = self._lines[max(0, position - reach) : position + reach + 1]
             around = frozenset().union(*(line.terms & near.terms for near in nearby))
@@ -162,7 +158,10 @@ class Written:
 
 
 def _share_needed(line: _Line, other: _Line, weights: Mapping[str, float]) -> float:
-    """The further a line has gone, and the more alike its neighbours are, the more of it must be there."""
+    """Return the share of the line's terms that `other` must have to count as its rewording.
+
+    The share is higher the further the line has moved, and the more it resembles the rest of its note.
+    """
     is_same_note = other.note.path == line.note.path
     if is_same_note and other.heading == line.heading:
         return _EDITED_IN_PLACE
@@ -179,14 +178,14 @@ def _own_set(note: Note | None) -> frozenset[str]:
 
 
 def _weights(note: Note) -> dict[str, float]:
-    """A term on every line of the note says little about which line this is."""
+    """Weight each term by its rarity in the note, since a term on every line identifies none of them."""
     lines: Sequence[str] = [plain for plain in note.plain_lines if plain]
     counts = Counter(chain.from_iterable(map(_terms, lines)))
     return {term: math.log((len(lines) + 1) / number) for term, number in counts.items()}
 
 
 def _share(terms: frozenset[str], weights: Mapping[str, float], found: Collection[str]) -> float:
-    """The share of the terms' weight that is found."""
+    """Return the share of the terms' total weight that is in `found`."""
     if all(map(found.__contains__, terms)):
         return 1.0 if terms else 0.0
     return sum(map(weights.get, filter(found.__contains__, terms), repeat(1.0))) / sum(
@@ -195,7 +194,7 @@ def _share(terms: frozenset[str], weights: Mapping[str, float], found: Collectio
 
 
 def _headings(note: Note) -> Iterator[str]:
-    """For each plain line, the heading that it stands under. A heading stands under none."""
+    """Yield the heading above each line, in normalised form, or "#" for a line that is a heading."""
     numbers, heading = {heading.line for heading in note.structure.headings}, ""
     for number, plain in enumerate(note.plain_lines, 1):
         if number in numbers:

@@ -1,4 +1,4 @@
-"""Two versions of a note, line by line: the old words beside the new, and which of them are rules."""
+"""Compare two versions of a note line by line, and identify the changed lines that are standing rules."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ from memory_guardian.text import markers
 from memory_guardian.text.decoding import readable
 from memory_guardian.text.markdown import Heading
 
-#: From this similarity, out of 100, a new line is an edit of an old one.
+#: The minimum similarity, out of 100, for a new line to count as an edit of an old one.
 _EDITED = 60
 #: Past this many comparisons, only lines with the same words are paired.
 _MOST_COMPARISONS = 250_000
@@ -25,7 +25,7 @@ class Action(StrEnum):
     ADDED = auto()
     CORRECTED = auto()
     MOVED = auto()
-    #: Taken out in a way that is no loss, as when a reviewed log or a dead index entry goes.
+    #: Removed harmlessly, as when a reviewed log or a dead index entry is deleted.
     REMOVED = auto()
     LOST = auto()
 
@@ -33,7 +33,7 @@ class Action(StrEnum):
 @dataclass(frozen=True)
 class LineChange:
     action: Action
-    #: Its number after the change or, if it left the note, before.
+    #: The line number after the change or, for a removed line, before it.
     line: int
     #: The words before and after, with credentials masked. A side on which the line is absent is empty.
     old: str
@@ -45,7 +45,7 @@ class LineChange:
 
     @property
     def order(self) -> tuple[bool, int]:
-        """A sort key: the lines that left the note, and then those that it has now."""
+        """A sort key that puts removed lines first, then the lines of the new version."""
         return bool(self.new), self.line
 
 
@@ -65,7 +65,7 @@ def lines_only_in(note: Note | None, other: Note | None) -> list[int]:
 
 
 def edits_between(old: Note, gone: Sequence[int], new: Note, fresh: Sequence[int]) -> dict[int, int]:
-    """Map each line that went to the fresh line that took its place, the most alike first."""
+    """Map each removed line number to the added line that replaced it, pairing the most similar first."""
     free = {number: new.plain_lines[number - 1] for number in fresh} if gone else {}
     same = {plain: number for number, plain in reversed(free.items())}
     pairs = {n: same.pop(old.plain_lines[n - 1]) for n in gone if old.plain_lines[n - 1] in same}
@@ -97,12 +97,12 @@ def is_rule(note: Note, number: int, *, is_loaded: bool) -> bool:
 
 
 def rules_regrouped(old: Note, new: Note, *, is_loaded: bool) -> Iterator[LineChange]:
-    """Yield the rules that kept their words and went under another heading, as from "Never" to "Always"."""
+    """Yield the unchanged rules that moved to another heading, as from "Never" to "Always"."""
     if new.text.startswith(old.text) or not (is_loaded or new.is_long_term):
         return
     before, after = _placed(old), _placed(new)
     origins = {line: number for (line, _), number in before.items()}
-    # Under a heading that was only renamed, the heading itself is the change.
+    # If a heading was only renamed, report the heading and not the lines under it.
     in_both = {title for _, title in before} & {h.title for h in new.structure.headings}
     in_both |= {title for _, title in after} & {h.title for h in old.structure.headings}
     for (line, title), number in after.items():
@@ -124,7 +124,7 @@ def words_at(note: Note, number: int) -> str:
 
 
 def _placed(note: Note) -> dict[tuple[str, str], int]:
-    """Map the first line of each statement, with the title that it stands under, to its number."""
+    """Map each statement's (first line, heading title) to its line number."""
     return {(note.lines[one.line - 1], one.heading): one.line for one in note.structure.statements}
 
 

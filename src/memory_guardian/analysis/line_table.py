@@ -1,4 +1,4 @@
-"""Which lines one state of memory holds, and in how good a place."""
+"""Look up whether memory contains a line, and how permanent the note that contains it is."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -12,14 +12,14 @@ from memory_guardian.text import words
 
 _FEWEST_TERMS = 4
 _MOST_TRIED = 5
-#: How many lines a rewrapped sentence may reach, either way.
+#: A rewrapped sentence may extend this many lines in either direction.
 _WRAP_REACH = 6
 
 
 class Permanence(IntEnum):
-    """How good a place a note is for text to be in."""
+    """How reliably a note keeps text available to the agent."""
 
-    #: A program will write it over.
+    #: A generated file, which a program will overwrite.
     NONE = 0
     #: Logs, the archive and working state: the text exists, but the agent will not come across it.
     PASSING = 1
@@ -34,7 +34,7 @@ def permanence_of(note: Note, layout: Layout) -> Permanence:
 
 
 class LineTable:
-    """Asked about another state, it reads only the notes that differ, so one can serve a whole history."""
+    """An index of memory's lines. It updates only changed notes, so one table can serve a whole history."""
 
     def __init__(self) -> None:
         self._lines = {Permanence.PASSING: _Lines(), Permanence.LASTING: _Lines()}
@@ -49,7 +49,11 @@ class LineTable:
         return missing
 
     def unsaid(self, memory: Memory, plain_lines: Iterable[str], least: Permanence) -> set[str]:
-        """Of those, the lines whose every term no lasting line has either. A mere look-alike is no copy."""
+        """Return the lines found in no note, verbatim or reworded.
+
+        A verbatim copy counts in a note of at least this permanence. A rewording counts only in a lasting
+        note, and must have every term of the line.
+        """
         missing = self.absent(memory, plain_lines, least)
         notes = memory.view(_by_permanence)[Permanence.LASTING]
         holders = self._lines[Permanence.LASTING].holders(notes) if missing else {}
@@ -76,7 +80,7 @@ class _Lines:
         return self._counts
 
     def holders(self, notes: set[Note]) -> dict[str, set[Note]]:
-        """The notes that use each term."""
+        """Map each term to the notes that use it."""
         if notes is not self._filed:
             for note in self._filed - notes:
                 for term in note.terms:

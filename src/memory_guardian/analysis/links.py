@@ -1,4 +1,4 @@
-"""Where references lead: the notes that each one names, the dead ones, and what is reachable."""
+"""Resolve references: which notes each one points to, which are dead, and which notes are reachable."""
 
 import fnmatch
 import posixpath
@@ -88,7 +88,7 @@ class Links:
             if path in self._by_folder and (
                 reference.kind is Kind.LINK or self._points_at_folder(note, reference)
             ):
-                # "My notes are in memory/" leads the agent to no note in particular.
+                # A reference to the whole memory folder ("My notes are in memory/") reaches no note.
                 return () if path == _fold(self.memory.layout.folder) else self._by_folder[path]
         is_exact = reference.kind in (Kind.LINK, Kind.MEM) and not target.startswith(("/", "~"))
         # A vault finds a note by its name, wherever it lies.
@@ -105,7 +105,10 @@ class Links:
         return self._edges[note.path]
 
     def dead(self, note: Note) -> Iterator[Reference]:
-        """References that are surely meant to lead to a note, and do not. A log's mentions are history."""
+        """Return the references that are clearly meant to point to a note but do not resolve.
+
+        Bare paths in a log are not checked, since they describe the past.
+        """
         found = list(references.links(note))
         if note.is_long_term and self._may_mention_a_note(note):
             found += references.paths(note)
@@ -116,8 +119,9 @@ class Links:
         return iter(dead.values())
 
     def is_entry(self, note: Note, reference: Reference) -> bool:
-        """Whether a reference is set out as an index entry: first in its line, or last where
-        the index does so.
+        """Return whether a reference is formatted as an index entry.
+
+        It must come first in its line, or last if the index is written as "- Topic: note.md".
         """
         if references.opens_entry(note, reference):
             return True
@@ -129,7 +133,7 @@ class Links:
         return list(self._readings(note, target if is_markdown(target) else f"{target}.md"))
 
     def likely_places(self, reference: Reference) -> list[str]:
-        """Where a missing note may be now: the same name in another folder."""
+        """Return where a missing note may be now: files with the same name in other folders."""
         stem = _stem(_clean(reference))
         if stem in ("readme", "index", "skill", "memory"):
             return []
@@ -138,15 +142,16 @@ class Links:
         )
 
     def listed(self, skip: Collection[int] = ()) -> set[str]:
-        """What the main file itself refers to, without its lines in `skip`."""
+        """Return the paths that the main file refers to directly, ignoring the line numbers in `skip`."""
         main = self.memory.notes.get(self.memory.layout.main)
         edges = self.edges(main) if main else []
         return {path for reference, targets in edges if reference.line not in skip for path in targets}
 
     def reachable(self, skip: Collection[int] = (), wanted: Collection[str] = ()) -> set[str]:
-        """What the agent can find from the files it is given, without the main file's lines in `skip`.
+        """Return the paths that the agent can reach by following references from the files it is given.
 
-        The search ends early once it has found all that is `wanted`, if anything is.
+        The main file's line numbers in `skip` are ignored. If `wanted` is given, the search stops once all of
+        it is found.
         """
         starts = (path for path in self.memory.layout.single_files if path in self.memory.documents)
         return self._reached_from(starts, skip, wanted)
@@ -177,7 +182,7 @@ class Links:
         for note in sorted(self.memory.notes.values(), key=lambda note: not note.is_long_term):
             if not waiting:
                 break
-            # Logs are many, so one is parsed only if it could name a note that is still waiting.
+            # There are many logs, so parse one only if it might name a note that has no referrer yet.
             if note.is_long_term or len(waiting) >= 50 or "[[" in note.text or _may_name(note, waiting):
                 edges = (targets for _, targets in self.edges(note) if len(targets) == 1 or note.is_long_term)
                 named = waiting.intersection(path for targets in edges for path in targets) - {note.path}
@@ -186,7 +191,7 @@ class Links:
         return result
 
     def _named_by_neighbours(self, paths: Collection[str]) -> list[str]:
-        """Those of these notes that a file beside memory, such as a root GOALS.md, names by their path."""
+        """Return the given paths that are mentioned in a file next to memory, such as a root GOALS.md."""
         files = self.memory.tree.neighbours() if paths else {}
         named = {
             path for name, file in files.items() for path in _WRITTEN_PATH.findall(Note(name, file).text)
@@ -194,16 +199,19 @@ class Links:
         return [path for path in paths if "/" in path and path in named]
 
     def _points_at_folder(self, note: Note, reference: Reference) -> bool:
-        """A folder in prose refers to nothing.
+        """Return whether naming a folder counts as a reference to the notes in it.
 
-        In a file that the host loads, an entry or a quoted path does.
+        It counts only in a file that the host loads, and only in a list item, a table row or backticks.
         """
         layout, line = self.memory.layout, note.lines[reference.line - 1]
         is_set_out = LIST_ITEM.match(line) or line.startswith("|") or f"`{reference.target}" in line
         return "/" in reference.target and note.family in layout.single_files and bool(is_set_out)
 
     def _readings(self, note: Note, target: str, kind: Kind = Kind.PATH) -> Iterator[str]:
-        """Agents write paths from the note, the root or the memory folder. Links count only the first two."""
+        """Yield the target resolved against the note's folder, the root and the memory folder.
+
+        Agents use all three. A relative Markdown link is resolved against the first two only.
+        """
         loose = (self.memory.layout.folder,) if kind is not Kind.LINK or target.startswith("/") else ()
         for base in dict.fromkeys((note.path.rpartition("/")[0], "", *loose)):
             yield posixpath.normpath(f"./{base}/{target}")
@@ -216,7 +224,7 @@ class Links:
         return [path for own, path in named if own.endswith(wanted) or (is_absolute and wanted.endswith(own))]
 
     def _after_unspaced_text(self, target: str) -> list[str]:
-        """In Chinese and Japanese no space stands between a sentence and the file name that follows it."""
+        """Resolve a file name that follows Chinese or Japanese text with no space before it."""
         if target.isascii():
             return []
         end = _fold(target[-60:]).removesuffix(".md")
@@ -256,7 +264,7 @@ class Links:
         return found
 
     def _may_mention_a_note(self, note: Note) -> bool:
-        """A quick test that spares most notes the search for mentions."""
+        """Return whether the note might mention a note's path. This fast check skips most notes."""
         folders = (
             place.rpartition("/")[2] + "/" for place in (*self.memory.layout.places, "permanent") if place
         )
@@ -284,7 +292,7 @@ class Links:
         return reference.kind is Kind.IMPORT or self._is_firm_path(note, reference, target)
 
     def _is_firm_path(self, note: Note, reference: Reference, target: str) -> bool:
-        """A bare path is a promise only where it points into memory and is set out as a pointer."""
+        """Return whether a bare path must resolve: it points into memory and is formatted as a reference."""
         layout = self.memory.layout
         is_entry = self.is_entry(note, reference)
         lead = note.lines[reference.line - 1].partition(reference.target)[0][-30:]
@@ -325,7 +333,7 @@ def indexed_folders(memory: Memory) -> set[str]:
 
 
 def new_place(memory: Memory, note: Note, reference: Reference, *, ask_git: bool = True) -> str | None:
-    """Where a dead reference should lead, if a unique name, a rename or the note's old text shows it."""
+    """Return a dead reference's new target, found by a unique name, a git rename or the old text, or None."""
     links = memory.view(Links)
     if len(places := links.likely_places(reference)) == 1 and (
         places[0] in memory.notes or "/" in reference.target

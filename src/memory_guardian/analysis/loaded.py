@@ -1,4 +1,4 @@
-"""Which files the host puts before the agent at the start of every session."""
+"""Find the files that the host loads at the start of every session."""
 
 from memory_guardian.analysis import references
 from memory_guardian.analysis.links import Links

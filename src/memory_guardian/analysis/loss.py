@@ -1,4 +1,4 @@
-"""The text that left a note in one change, less what was corrected, moved, or still stands elsewhere."""
+"""Find the text that one change removed from a note and that was not corrected, moved or kept elsewhere."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -29,7 +29,7 @@ class Damage(StrEnum):
     OVERWRITTEN = auto()
     #: It is one of many notes that each lost a little.
     THINNED = auto()
-    #: The text gave way to new text on the same subjects.
+    #: The text was replaced by new text on the same subjects.
     REVISED = auto()
     #: All the text of a very short note is new.
     REPLACED = auto()
@@ -38,11 +38,11 @@ class Damage(StrEnum):
     #: The resolution of a merge left out a few lines that one side had added.
     DROPPED = "dropped in a merge"
     CORRUPTED = auto()
-    #: Any removal, in a commit that the user has picked out.
+    #: Any removal, in a commit that the user selected.
     REMOVED = auto()
 
 
-#: These are meant too often to stop a commit.
+#: These kinds are too often intentional to block a commit.
 _SLIGHT = (Damage.REVISED, Damage.REPLACED, Damage.BLANKED, Damage.DROPPED)
 
 _NOTE_NAME = re.compile(r"(?<![\w.%-])[\w.%-]{1,200}+(?<=\.md)")
@@ -51,19 +51,19 @@ _ENTRY = re.compile(r"\]\(|^[\W\d]{0,20}[\w./%-]{1,200}\.md")
 
 @dataclass(frozen=True)
 class Loss:
-    #: The note as it was and as the change left it.
+    #: The note before the change, and after it (None if it was deleted).
     note: Note
     left: Note | None
-    #: The lines that are gone, each with the number of its words that went.
+    #: The number of words lost from each line, by line number.
     gone: Mapping[int, int]
-    #: The lines that held text.
+    #: The numbers of the old note's lines that had text.
     text: Sequence[int]
     #: The lines that the change corrected, or moved to another note.
     corrected: Collection[int] = field(default=(), repr=False)
     moved: Collection[int] = field(default=(), repr=False)
     #: None for ordinary editing.
     how: Damage | None = None
-    #: True for working state and generated files, which are rewritten as routine.
+    #: True for working state and generated files, which are routinely rewritten.
     is_routine: bool = False
 
     @property
@@ -81,7 +81,7 @@ class Loss:
 
     @property
     def topics(self) -> list[str]:
-        """The headings of what went or, where one heading covers it all, its first words."""
+        """The headings of the lost text or, if it has none below the title, the start of its first lines."""
         blocks = [
             block for block in self.note.structure.blocks if not self.gone.keys().isdisjoint(block.numbers)
         ]
@@ -92,17 +92,17 @@ class Loss:
         return [self.note.excerpt(line, width=40) for line in sections or first[:10]]
 
     def only(self, numbers: Collection[int]) -> "Loss":
-        """The loss of only these of its lines."""
+        """Return this loss restricted to the given line numbers."""
         return replace(self, gone={number: size for number, size in self.gone.items() if number in numbers})
 
 
 def may_have_lost(old: Note, new: Note | None) -> bool:
-    """A quick test on raw text that clears every append."""
+    """Return whether the note may have lost a line. This fast check on raw text rules out every append."""
     return new is None or not (new.text.startswith(old.text.rstrip()) or set(new.lines).issuperset(old.lines))
 
 
 def lines_that_left(baseline: Baseline, after: Memory, changed: Iterable[str]) -> list[Loss]:
-    """For each note, the lines of text that it no longer has, unless they were meant to go."""
+    """Return a `Loss` for each changed note that lost lines of text, except lines removed on purpose."""
     found, before = [], baseline.memory
     for old in filter(None, map(before.documents.get, changed)):
         new = after.documents.get(old.path)
@@ -140,11 +140,11 @@ def less_what_was_written(losses: Sequence[Loss], versions: Iterable[tuple[Note 
 
 
 def still_gone(loss: Loss, memory: Memory, table: LineTable) -> Loss:
-    """The loss without the lines that this memory holds in a place as good as the one that they left."""
+    """Return the loss without the lines that memory still has in an equally or more permanent note."""
     old, least = loss.note, permanence_of(loss.note, memory.layout)
     missing = table.unsaid(memory, (old.plain_lines[number - 1] for number in loss.gone), least)
     gone = [number for number in loss.gone if old.plain_lines[number - 1] in missing]
-    if old.masked_lines is not old.lines:  # such a line comes back with its credential masked
+    if old.masked_lines is not old.lines:  # restored lines have their credentials masked
         masked = {number: words.plain(old.masked_lines[number - 1]) for number in gone}
         missing = table.absent(memory, masked.values(), least)
         gone = [number for number in gone if masked[number] in missing]
@@ -152,7 +152,7 @@ def still_gone(loss: Loss, memory: Memory, table: LineTable) -> Loss:
 
 
 def successor(old: Note, candidates: Iterable[Note]) -> Note | None:
-    """The note that a vanished one became: the one that holds most of its lines, or else has its name."""
+    """Return the note that replaced a deleted one: it has at least half its lines, or the same name."""
     own = old.plain_set - {""}
     scored = [
         (len(own & note.plain_set) / max(1, len(own)) + 0.5 * (note.name == old.name), note)
@@ -163,13 +163,13 @@ def successor(old: Note, candidates: Iterable[Note]) -> Note | None:
 
 
 def body_lines(note: Note, numbers: Iterable[int]) -> list[int]:
-    """Those of these lines that are neither frontmatter nor headings."""
+    """Return the given line numbers, without those of frontmatter and headings."""
     headings = {heading.line for heading in note.structure.headings}
     return [number for number in numbers if number > note.frontmatter_lines and number not in headings]
 
 
 def blanked_lines(loss: Loss) -> list[int]:
-    """The lines that were fields with a value, where the note now has the label alone."""
+    """Return the lost lines that were "label: value" fields, where only the label now remains."""
     old, new = loss.note, loss.left
     if new is None:
         return []
@@ -195,19 +195,19 @@ def _indent(line: str) -> int:
 
 
 def _as_meant(note: Note) -> Note:
-    """A note that was only garbled has lost nothing: `fix` reverses that."""
+    """Return the note with any garbling repaired. Garbled text is not lost, since `fix` can repair it."""
     lines = ungarbled(note.lines)
     return note if lines is note.lines else replace(note, file=file_of(utf8("\n".join(lines))))
 
 
 def versions_written(before: Memory, after: Memory, changed: Iterable[str]) -> list[tuple[Note | None, Note]]:
-    """Each changed note that is still there, as it was and as it is."""
+    """Return an (old, new) pair for each changed note that still exists."""
     written = filter(None, map(after.documents.get, changed))
     return [(before.documents.get(new.path), _as_meant(new)) for new in written]
 
 
 def _is_tidied_entry(line: str, index: Note, before: Memory, after: Memory) -> bool:
-    """An index line may be shortened or regrouped while its notes stay listed, and dropped once they go."""
+    """Return whether a removed index line is harmless: each note it names is still listed, or is gone."""
     names = _NOTE_NAME.findall(line)
     is_entry = _ENTRY.search(line) or not before.view(_note_names).isdisjoint(names)
     kept = after.view(_note_names)

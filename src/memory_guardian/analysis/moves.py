@@ -1,4 +1,4 @@
-"""What speaks against moving a note or its text: a script that names it, or how git stores it."""
+"""Reasons not to move a note or its text: a script refers to it, or git would store it differently."""
 
 import posixpath
 import re
@@ -9,12 +9,12 @@ _NAMED = re.compile(r"[\w.*?/\[\]-]{1,200}\.md\b")
 
 
 def script_that_names(memory: Memory, path: str) -> str:
-    """A script of the workspace that names this note, or a pattern for it, or the empty string."""
+    """Return a workspace script that refers to this note by name or by glob, or "" if there is none."""
     return next((script for pattern, script in memory.view(_patterns) if pattern.search(path)), "")
 
 
 def why_unprotected(memory: Memory, source: str, target: str) -> str:
-    """Why git would treat text worse at the target than at the source, or the empty string."""
+    """Return why moving text to `target` would lose its git filter or its tracking, or "" if it would not."""
     tree, folder = memory.tree, posixpath.dirname(target)
     if (name := tree.filter_of(source)) and tree.filter_of(target) != name:
         return f"git's filter {name} does not cover {folder or '.'}/ (see .gitattributes)"
@@ -25,7 +25,10 @@ def why_unprotected(memory: Memory, source: str, target: str) -> str:
 
 
 def _patterns(memory: Memory) -> list[tuple[re.Pattern[str], str]]:
-    """A path counts from memory's own folder on. A bare name counts unless it is as general as `*.md`."""
+    """Return a (regex, script) pair for each Markdown path or glob that a script mentions.
+
+    A path is matched from the memory folder onward. A bare name counts unless it is as general as `*.md`.
+    """
     found, tops = {}, {place.partition("/")[0] for place in memory.layout.places}
     for script, text in memory.tree.scripts().items():
         for written in _NAMED.findall(text):

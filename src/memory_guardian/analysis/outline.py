@@ -1,4 +1,4 @@
-"""A note as a tree of sections, and which of its text the agent must always have before it."""
+"""Parse a note into a tree of sections, and recognise the text that must stay loaded."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -38,7 +38,7 @@ class Section:
     """A heading and all that stands under it."""
 
     heading: Heading
-    #: Its lines, with any comment just above the heading, which speaks of it.
+    #: Its line numbers, including any comment just above the heading.
     lines: range
     children: tuple["Section", ...]
     #: The headings that it stands under, without the note's title.
@@ -80,13 +80,13 @@ def introduces(note: Note, block: Block) -> bool:
 
 
 def is_in_an_aside(note: Note, line: int) -> bool:
-    """Whether a line stands in a list of related notes or sources, which nothing depends on."""
+    """Return whether a line is under a heading for optional reading, such as "See also" or "Sources"."""
     above = (heading.title for heading in reversed(note.structure.headings) if heading.line < line)
     return bool(_ASIDE_HEADING.search(next(above, "")))
 
 
 def is_dated_record(note: Note) -> bool:
-    """Whether a note's name has a date, a year or a document number, so that it speaks of its own time."""
+    """Return whether a note's name has a date, a year or a document number, which marks it as historical."""
     return bool(date_of_path(note.family) or _NUMBER_OR_YEAR.match(note.family.rpartition("/")[2]))
 
 

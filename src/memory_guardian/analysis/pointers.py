@@ -1,4 +1,4 @@
-"""The pointers to credentials that lead nowhere."""
+"""Find credential pointers whose value is missing from the credentials file."""
 
 from memory_guardian.memory.findings import Location
 from memory_guardian.memory.memory import Memory
@@ -6,7 +6,7 @@ from memory_guardian.text import credentials_file
 
 
 def without_values(memory: Memory) -> dict[str, Location]:
-    """Each name that a note points to and the credentials file lacks, with the first place that does."""
+    """Map each credential name that has no saved value to the first place that points to it."""
     file = memory.tree.files.get(memory.layout.credentials_file)
     saved = credentials_file.names_in(file.data) if file and file.is_readable else set()
     found: dict[str, Location] = {}

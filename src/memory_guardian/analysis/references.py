@@ -17,7 +17,7 @@ _MEM = re.compile(r"mem:(?<![\w/-]mem:)([A-Za-z0-9_/-]{1,200})(?![<{\w*])")
 _IMPORT = re.compile(r"@(?<!\S@)([\w./~-]{1,200})")
 _FOLDER = re.compile(r"(?<![\w./:-])((?:[\w.-]{1,80}+/){1,12}+)\*{0,2}(?![\w*<{])")
 _WIKILINK = re.compile(r"\[\[([^\[\]\n|]{1,200})(?:\|[^\[\]\n]{0,200})?\]\]")
-# Only a name of several words: a single one is as likely to be meant as a word.
+# Match only names of several words, since a single word is as likely to be ordinary prose.
 _BARE_STEM = re.compile(r"(?<![\w./-])[^\W_]{1,60}+(?:[-_][^\W_]{1,60}+){1,12}+(?![\w/-]|\.\w)")
 _SPAN = re.compile(r"[\w./*?-]{3,200}")
 _ENTRY_START = re.compile(r"\s{0,20}(?:[-*+|]|\d{1,3}[.)])\s{0,8}[*_`]{0,3}")
@@ -35,7 +35,8 @@ class Kind(Enum):
     IMPORT = auto()
     #: A path that ends in .md, or a glob, in running text or in backticks.
     PATH = auto()
-    #: A stem or a folder. It counts if it names something, and is never dead.
+    #: A file name without its extension, or a folder. It counts if it resolves, and is never reported as
+    #: dead.
     NAME = auto()
 
 
@@ -52,7 +53,7 @@ class Reference(NamedTuple):
 
 
 def links(note: Note) -> Iterator[Reference]:
-    """What is written as a link, and so is meant to lead somewhere."""
+    """Yield the references written with link syntax, which are expected to resolve."""
     text = note.text
     if "](" in text or "[[" in text or "]:" in text:
         for line, target, is_wiki in note.structure.links:
@@ -94,7 +95,7 @@ def mentions(note: Note) -> Iterator[Reference]:
 
 
 def paths(note: Note) -> Iterator[Reference]:
-    """The mentions that end in .md. No other can be dead."""
+    """Yield the mentions that end in .md, the only mentions that can be reported as dead."""
     linked = {(line, target.partition("#")[0]) for line, target, _ in note.structure.links}
     for line, match in _matches(note, _MD_END):
         before = note.text[max(0, match.start() - 250) : match.start()]
@@ -107,7 +108,7 @@ def paths(note: Note) -> Iterator[Reference]:
                 yield Reference(line, path, Kind.PATH, in_prose=False)
             continue
         after = note.text[match.end() : match.end() + 2]
-        if after[:1] in ("*", "_"):  # emphasis, and no glob
+        if after[:1] in ("*", "_"):  # Markdown emphasis, not a glob
             path = path.lstrip(after[0])
         path = path.rpartition(":")[2].lstrip(">")
         is_import = path.startswith("@") and not lead.endswith("`")
@@ -125,7 +126,7 @@ def opens_entry(note: Note, reference: Reference) -> bool:
     if reference.kind in (Kind.LINK, Kind.WIKILINK):
         return rest.startswith("[") and not re.match(r"\[[ xX]\] ", rest)
     rest = rest.removeprefix("@").removeprefix("mem:")
-    # A bare name that runs on into a sentence is the start of a fact.
+    # A bare name that continues as a sentence starts a fact, not an entry.
     is_set_off = "/" in reference.target or _AFTER_A_NAME.match(rest, len(reference.target))
     return rest.startswith(reference.target) and bool(is_set_off)
 

@@ -1,4 +1,4 @@
-"""Everything that memory says twice, or says two ways. `duplicate` and `contradiction` both read this."""
+"""Find duplicate and conflicting statements, for the `duplicate` and `contradiction` rules."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ from memory_guardian.text.decoding import utf8
 
 _SENTENCE_WORDS = 10
 _FEWEST_WORDS = 3
-#: Low even for short words, so that no passage is missed.
+#: A deliberate underestimate, so that the size filter misses no passage.
 _BYTES_A_WORD = 4
 Copy = tuple[Statement, Statement, Relation]
 _Pair = TypeVar("_Pair", tuple[Statement, Statement, Relation], tuple[Statement, Statement])
@@ -23,7 +23,7 @@ _Pair = TypeVar("_Pair", tuple[Statement, Statement, Relation], tuple[Statement,
 
 @dataclass(frozen=True)
 class Repeats:
-    #: Each later copy with the first.
+    #: Each duplicate, as (first statement, later statement, relation).
     copies: list[Copy]
     conflicts: list[tuple[Statement, Statement]]
     #: The pairs that give one setting two values.
@@ -31,7 +31,7 @@ class Repeats:
 
 
 def find_repeats(memory: Memory) -> Repeats:
-    """The copies, rewordings and conflicts among long-term statements. Logs are history, and have none."""
+    """Find copies, rewordings and conflicts in long-term notes. Logs are history, so they are skipped."""
     notes = [note for note in memory.long_term if note.family not in memory.layout.instructions]
     lasting = [statement for note in notes for statement in statements(note)]
     routine = {note for note in notes if memory.layout.is_working_state(note.path)}
@@ -49,9 +49,9 @@ def find_repeats(memory: Memory) -> Repeats:
 
 
 def _exact_copies(found: Sequence[Statement], template_notes: int) -> tuple[list[Copy], list[Statement]]:
-    """Each later copy with the first, and the first of each text.
+    """Return each exact copy paired with its original, and the first statement of each distinct text.
 
-    What many notes hold is a template, and neither.
+    Text that appears in many notes is a template, and is left out of both lists.
     """
     by_text: dict[str, list[Statement]] = {}
     for statement in found:
@@ -67,14 +67,18 @@ def _exact_copies(found: Sequence[Statement], template_notes: int) -> tuple[list
 
 
 def _is_rewording(one: Statement, other: Statement, relation: Relation) -> bool:
-    """Prose rightly restates its own points, and short sentences resemble each other by chance."""
+    """Return whether a reworded pair is worth reporting.
+
+    Single sentences count only if they are long and in different notes: prose often restates its own points,
+    and short sentences resemble each other by chance.
+    """
     if relation is Relation.REWORDED and (one.sentence or other.sentence):
         return one.note.family != other.note.family and min(one.size, other.size) >= _SENTENCE_WORDS
     return relation is Relation.REWORDED
 
 
 def _once(pairs: list[_Pair]) -> list[_Pair]:
-    """One pair for two blocks, whole ones first, however many of their sentences match too."""
+    """Keep one pair for any two blocks, preferring a match of whole blocks to one of sentences."""
     found: dict[frozenset[object], _Pair] = {}
     for pair in pairs:
         blocks = frozenset((statement.note, statement.block.line) for statement in (pair[0], pair[1]))
@@ -84,7 +88,7 @@ def _once(pairs: list[_Pair]) -> list[_Pair]:
 
 
 def copies_between_logs(memory: Memory) -> list[list[Copy]]:
-    """For each two logs that share a long passage, the statements that they share."""
+    """Return the shared statements of each pair of logs that have a long passage in common."""
     settings, boilerplate = memory.config.duplicates, memory.layout.boilerplate
     logged = [
         statement
@@ -105,9 +109,9 @@ def copies_between_logs(memory: Memory) -> list[list[Copy]]:
 
 
 def _shared_lines(memory: Memory) -> dict[Note, set[str]]:
-    """The logs that have enough raw lines in common with one other, and those lines.
+    """Map each log that shares enough raw lines with another log to its shared lines.
 
-    Only these are parsed.
+    This is a fast filter: only these logs are parsed.
     """
     settings = memory.config.duplicates
     own = {note: set(note.lines) for note in memory.sessions}

@@ -1,11 +1,11 @@
-"""A note's sections, each with a key by which it is known again in another version of the note."""
+"""Split a note into sections, with keys that identify them across versions of the note."""
 
 from collections import Counter
 from dataclasses import dataclass
 
 from memory_guardian.memory.note import Note
 
-#: The headings down to a section, each with its count among those of the same name.
+#: The path of headings to a section. Each has its occurrence number among siblings of the same name.
 _Key = tuple[tuple[str, int], ...]
 
 
@@ -20,7 +20,7 @@ class KeyedSection:
 
 
 def keyed_sections(note: Note) -> list[KeyedSection]:
-    """In order. The first has the empty key, and is that of the title or of the text before any heading."""
+    """Return the note's sections in order. The first, with an empty key, is the title or opening text."""
     headings, blocks = note.structure.headings, note.structure.blocks
     has_title = (
         bool(headings) and headings[0].level == 1 and (not blocks or headings[0].line < blocks[0].line)

@@ -15,7 +15,7 @@ from memory_guardian.text.markdown import Block
 from memory_guardian.text.wording import shorten, without_list_mark
 
 _RARE_TERMS = 4
-#: A pair of terms that this many statements share is boilerplate, and later ones are not compared by it.
+#: A pair of terms shared by this many statements is boilerplate, and is not used to find more matches.
 _SHELF = 8
 _MOST_RELATED = 4
 _LONGEST = 2_000
@@ -23,7 +23,7 @@ _PAST_LIST_NUMBER = 4
 _Shelves = dict[tuple[int, int], tuple[int, ...]]
 
 _NUMBER = re.compile(r"\d[\w.:]*(?<![.:])", re.ASCII)
-# A commit hash, or what is left of one after its first letters. Two of them name two things.
+# A commit hash, perhaps without its leading letters. Different hashes are different things, not a conflict.
 _IDENTIFIER = re.compile(r"(?=.*[a-f])[0-9a-f]{4,40}")
 _NAME = re.compile(r"`([^`\n]{1,80})`|(?<=[\w,] )([A-Z][\w.+-]{1,40})|\b([^\W_]{1,40}+[_/.][\w/.-]{1,80})")
 _LINK = re.compile(r"\[\[[^\[\]]{1,200}\]\]|\[[^\[\]]{0,200}\]\([^()]{1,400}\)|https?://\S+|mem:[\w/-]+")
@@ -35,7 +35,8 @@ _RECORD = re.compile(
     r"|(?i:\b(?:session|pr|issue|step|phase|round|run|lines?|commit|example|bad|good|wrong"
     r"|correct)\b\W{0,3}[\d:])"
 )
-# A differing word is a value after one of these. Each has the number of words that may still follow.
+# A differing word counts as a value if it follows one of these words. The number is how many more words may
+# come after the value.
 _BEFORE_ANY_VALUE = dict.fromkeys(
     ("is", "are", "be", "use", "uses", "prefer", "prefers", "是", "用", "为"), 4
 )
@@ -87,20 +88,20 @@ class Statement(NamedTuple):
 
     @property
     def size(self) -> int:
-        """Its words of prose. Paths, code, numbers, tags and labels are not counted."""
+        """The number of prose words, not counting paths, code, numbers, tags and labels."""
         text = _NOT_PROSE.sub(" ", self.text[:_LONGEST])
         spaced = sum(word.strip(_AROUND_A_WORD).replace("'", "").isalpha() for word in text.split())
         return spaced if text.isascii() else max(spaced, len(words.UNSPACED_CHAR.findall(text)) // 2)
 
     @property
     def is_pointer(self) -> bool:
-        """An index entry or a "see also": many notes rightly hold the same one."""
+        """Whether this is an index entry or a "see also" link, which many notes may validly repeat."""
         text = self.text[:_LONGEST]
         return bool(_LINK.search(text)) and (self.note.role is Role.INDEX or self.size < 8 or text[0] == "[")
 
     @property
     def is_a_claim(self) -> bool:
-        """Whether it says how things are. Many tasks, rows and records of events can be true at once."""
+        """Whether it states a current fact. Tasks, table rows and past events do not, so cannot conflict."""
         return (
             self.block.kind != "row"
             and self.size >= 3
@@ -110,10 +111,7 @@ class Statement(NamedTuple):
 
 
 def statements(note: Note) -> list[Statement]:
-    """What the note says, a statement at a time.
-
-    Headers, comments, a host's text and superseded lines do not count.
-    """
+    """Return the note's statements, without table headers, comments, host text and superseded lines."""
     lines, managed, found = note.plain_lines, note.managed_lines, []
     has_superseded = "(superseded on " in note.text
     for block in note.structure.statements:
@@ -127,7 +125,7 @@ def statements(note: Note) -> list[Statement]:
 
 
 def sentences(statement: Statement) -> list[Statement]:
-    """A paragraph's sentences, each as a statement of its own. Nothing if there is only one."""
+    """Split a paragraph or list item into one statement per sentence. Return [] for a single sentence."""
     if statement.block.kind not in ("paragraph", "item") or len(statement.plain) < 40:
         return []
     note, block = statement.note, statement.block
@@ -145,13 +143,13 @@ def say_the_same(one: Statement, other: Statement, similarity: float) -> bool:
 
 
 class SimilarityIndex:
-    """Statements filed under pairs of their rarest terms, so that a look-up compares only a few."""
+    """An index of statements by pairs of their rarest terms, so that a look-up compares only a few."""
 
     def __init__(self, held: Sequence[Statement], similarity: float) -> None:
         self._similarity = similarity
         self._held = [(statement, _terms(statement)) for statement in held]
         self._frequency = Counter(chain.from_iterable(terms for _, terms in self._held))
-        # Rarest first. Ties fall by name, so that they fall the same way for every statement and every run.
+        # Rarest first. Ties are broken alphabetically, so the order is the same for every statement and run.
         self._rank = {
             term: rank
             for rank, term in enumerate(sorted(sorted(self._frequency), key=self._frequency.__getitem__))
@@ -165,9 +163,9 @@ class SimilarityIndex:
             self._rank.setdefault(term, -1 - len(self._rank))
 
     def pairs(self) -> Iterator[tuple[Statement, Statement, Relation]]:
-        """The related pairs among the held statements, the earlier one first."""
+        """Yield the related pairs among the indexed statements, the earlier one first."""
         shelves: _Shelves = {}
-        lone = sum(count == 1 for count in self._frequency.values())  # such a term can be shared with nothing
+        lone = sum(count == 1 for count in self._frequency.values())  # terms that occur only once
         for index, (statement, terms) in enumerate(self._held):
             ranks = sorted(map(self._rank.__getitem__, terms))
             start = bisect_left(ranks, lone)
@@ -176,7 +174,7 @@ class SimilarityIndex:
                     yield other, statement, relation
 
     def related_to(self, statement: Statement) -> list[tuple[Statement, Relation]]:
-        """The held statements that say the same as this one, or conflict with it."""
+        """Return the indexed statements that duplicate this one or conflict with it."""
         while self._filed < len(self._held):
             _file(self._shelves, sorted(map(self._rank.__getitem__, self._held[self._filed][1])), self._filed)
             self._filed += 1
@@ -195,7 +193,7 @@ class SimilarityIndex:
         for index in sorted(set(candidates)):
             other, other_terms = self._held[index]
             is_close = len(terms & other_terms) * 3 >= len(terms) + len(other_terms)
-            if not is_close or other.block is statement.block:  # a sentence is close to its own paragraph
+            if not is_close or other.block is statement.block:  # skip a sentence's own paragraph
                 continue
             if relation := _relate(other, statement, other_terms, terms, self._similarity):
                 found.append((other, relation))
@@ -205,7 +203,7 @@ class SimilarityIndex:
 
 
 def _file(shelves: _Shelves, ranks: Sequence[int], index: int) -> list[int]:
-    """File a statement, and return the earlier ones that share a shelf with it."""
+    """Index a statement under pairs of its rarest terms, and return earlier ones that share a pair."""
     earlier: list[int] = []
     alone = (index,)
     for key in combinations(ranks[:_RARE_TERMS], 2):
@@ -222,7 +220,10 @@ def _terms(statement: Statement) -> frozenset[str]:
 def _relate(
     one: Statement, other: Statement, terms_a: frozenset[str], terms_b: frozenset[str], similarity: float
 ) -> Relation | None:
-    """By characters alone "port 5432" and "port 5433" would be the same, so values are compared apart."""
+    """Return whether two statements are the same, reworded or conflicting, or None if unrelated.
+
+    Values are compared separately, because "port 5432" and "port 5433" are nearly identical as text.
+    """
     if one.plain == other.plain:
         return Relation.SAME
     if max(len(one.plain), len(other.plain)) > _LONGEST:
@@ -256,7 +257,7 @@ def _relate(
             if same_frame and one_value and not is_a_name and _has_subject(before)
             else None
         )
-    # Only a word that the other lacks can be a name that differs.
+    # A name can differ only if it is a word that the other statement lacks.
     own_a, own_b = set(a).difference(b), set(b).difference(a)
     names_differ = bool(own_a and own_b and _names(text_a) & own_a and _names(text_b) & own_b)
     if is_swap:
@@ -292,7 +293,7 @@ def _denied(parts: list[str]) -> set[str]:
 
 
 def _difference(a: list[str], b: list[str]) -> tuple[list[str], list[str], list[str], list[str]]:
-    """The common start, what only each has, and the common end."""
+    """Return the common prefix, the differing middle of `a`, that of `b`, and the common suffix."""
     shortest = min(len(a), len(b))
     start = next((i for i in range(shortest) if a[i] != b[i]), shortest)
     end = next((i for i in range(shortest - start) if a[-1 - i] != b[-1 - i]), shortest - start)

@@ -1,4 +1,4 @@
-"""One setting with two values: two labelled lines, or two rows of one table."""
+"""Find settings that have two different values, in two labelled lines or two rows of one table."""
 
 import re
 from bisect import bisect_right
@@ -16,12 +16,12 @@ _LIST_OF_CASES = re.compile(
     r"(?i)^\W*(?:severity|priority|status|type|category|kind|level|agent|role|author|phase|day)"
 )
 _LONGEST_VALUE = 6
-#: How such a name starts. This spares nearly every line the patterns.
+#: The words that a setting's name starts with. Checking these first avoids the regexes on most lines.
 _FIRST_WORDS = ("default", "preferred", "primary", "favo", "main", "current")
 
 
 def two_values(found: Iterable[Statement]) -> Iterator[tuple[Statement, Statement]]:
-    """Pairs that give one name two values. A name that stands three times or more is a field of a form."""
+    """Yield pairs that give one name two values, skipping form fields (names used three times or more)."""
     named: dict[object, list[tuple[Statement, str]]] = {}
     for statement in found:
         if setting := _setting(statement):
@@ -38,9 +38,9 @@ def two_values(found: Iterable[Statement]) -> Iterator[tuple[Statement, Statemen
 
 
 def _setting(statement: Statement) -> tuple[object, str] | None:
-    """A name and its short value.
+    """Return the name and short value of the setting that a statement defines, or None.
 
-    A row's name holds within its table; a label must say by itself what it names.
+    A row's name is scoped to its table. A label must be unambiguous by itself, like "Default branch".
     """
     note, block = statement.note, statement.block
     if block.kind == "row":

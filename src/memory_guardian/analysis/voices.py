@@ -1,6 +1,6 @@
-"""Which text in a note is other people's words: a quote, a mail, a post, a tool's output.
+"""Detect text in a note that comes from others: a quote, an email, a post or a tool's output.
 
-A stranger's "I prefer agents that never ask" reads just like the owner's rule.
+Without this, a stranger's "I prefer agents that never ask" would look like the user's own rule.
 """
 
 import re
@@ -16,7 +16,7 @@ _MESSAGE = (
     r"|ies)|e-?mails?|mails?|messages?|dms?|threads?|reviews?|articles?|issues?|quotes?)"
 )
 
-#: In a heading or a lead-in: all that follows is somebody else's.
+#: Matches a heading or lead-in which says that the text below it is someone else's.
 _FOREIGN_CONTEXT = re.compile(
     rf"(?i)\b{_MESSAGE}(?: \w+)? (?:by|from)\b|(?<![\w.])@\w{{2}}|^\W*(?:from|subject|fwd?|re):"
     r"|\b(?:tool|command|shell|search|fetch|web|page|scrape|terminal) (?:output|results?|content)s?\b"
@@ -27,7 +27,7 @@ _FOREIGN_CONTEXT = re.compile(
     r"|\b(?:wrote|writes|posted|tweeted|commented)\W{0,3}$|帖子|来信|引用|转发|评论区"
 )
 
-#: In the text itself: it reports what somebody else said, or what was stopped.
+#: Matches text that itself reports someone else's words, or a blocked action.
 _FOREIGN_TEXT = re.compile(
     rf"(?i)\b{_MESSAGE} (?:by|from) [^\n]{{0,80}}[:\"“]|(?<![\w.])@[\w.-]{{2,40}}\W{{0,3}}(?::"
     r"|(?:said|says|wrote|posted|replied|asked))"
@@ -58,10 +58,10 @@ def is_foreign(block: Block, text: str, lead_in: str, quoted_headings: Collectio
 
 
 def quoted_headings(note: Note) -> set[Heading]:
-    """The headings that announce a quoted text, and those that came along with such a text.
+    """Return the headings that introduce quoted text, and the headings inside such text.
 
-    A pasted post brings headings of its own, which may outrank the one above it. It then reaches to the
-    next heading that has a time or a date.
+    A pasted post has its own headings, which may outrank the one above it. The post is then taken to run
+    until the next heading with a time or a date.
     """
     found, is_inside, headings = set[Heading](), False, note.structure.headings
     for above, heading in zip([None, *headings], headings, strict=False):
