@@ -1,4 +1,4 @@
-"""Combine two trees of statements that grew from one base. Both sides' additions stay."""
+"""Merge two statement trees that have a common base, keeping both sides' additions."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ _SPAN = re.compile(r"(\d{4}-\d\d-\d\d)(?: to (\d{4}-\d\d-\d\d))?(?:; |$)")
 
 @dataclass
 class Combiner:
-    #: False where nothing is known of the two sides' common past.
+    #: False if no common base of the two sides is known.
     has_base: bool
     #: The spacing that separates two blocks in this note.
     separator: list[str]
@@ -25,7 +25,7 @@ class Combiner:
     reworded: dict[str, str] = field(default_factory=dict)
 
     def combined(self, base: Statement | None, ours: Statement, theirs: Statement) -> Statement:
-        """One statement that both sides have, with their changes to it and to its children."""
+        """Merge a statement that both sides have, including their changes to it and to its children."""
         lines = three_way(base.lines if base else None, ours.lines, theirs.lines)
         if lines is None and ours.text == theirs.text:
             lines = _own_lines_joined(ours.lines, theirs.lines)
@@ -72,9 +72,9 @@ class Combiner:
         pairs: Pairs,
         below: Statement | None,
     ) -> Iterator[Statement]:
-        """What stands between two statements that both sides kept. `gone` is what both removed there."""
+        """Merge the statements between two that both sides kept. `gone` is what both sides removed there."""
         paired = {*pairs, *pairs.values()}
-        # What one side left untouched here, the other side has removed.
+        # Drop unchanged statements: any that is still in this stretch was removed by the other side.
         ours, theirs = (
             [one for one in side if one not in origins or one.whole_text != origins[one].whole_text]
             for side in (ours, theirs)
@@ -99,7 +99,7 @@ class Combiner:
         yield from _in_order(run, [other for other in waiting if other not in paired], below)
 
     def _spaced(self, merged: Iterator[Statement]) -> list[Statement]:
-        """The siblings with the sections last, and new spacing for each that follows another kind now."""
+        """Put sections last, and fix the spacing of any statement that now follows a different kind."""
         found: list[Statement] = []
         for one in sorted(merged, key=lambda one: one.kind is Kind.HEADING):
             above = found[-1].kind if found else None
@@ -134,9 +134,10 @@ def _dispute(ours: Sequence[Statement], theirs: Sequence[Statement]) -> Statemen
 
 
 def _in_order(one: list[Statement], other: list[Statement], below: Statement | None) -> list[Statement]:
-    """Two runs that were added at one place, each whole. One that carries on a list or a paragraph is first.
+    """Concatenate two runs of statements that were added at the same place.
 
-    Dated runs go oldest first, unless an older statement stands below them.
+    Dated runs go oldest first, or newest first if the statement below is older. Otherwise a run that
+    continues a list or a paragraph goes first.
     """
     if not one or not other:
         return one + other
@@ -150,7 +151,7 @@ def _in_order(one: list[Statement], other: list[Statement], below: Statement | N
 
 
 def _own_lines_joined(ours: list[str], theirs: list[str]) -> list[str]:
-    """A line that Guardian wrote on two machines, saying what both versions say."""
+    """Merge two machines' versions of a pointer line that Guardian wrote, keeping the content of both."""
     pointer = markers.POINTER.match(ours[0])
     if pointer is None:
         return credential_pointers_joined("\n".join(ours), "\n".join(theirs)).split("\n")

@@ -1,4 +1,4 @@
-"""Merge again a file that git left conflict markers in."""
+"""Recover both sides and the base from a file with git's conflict markers, so that it can be merged again."""
 
 import re
 from dataclasses import dataclass
@@ -16,9 +16,9 @@ class Sides:
 
     ours: bytes
     theirs: bytes
-    #: The file with the base of each conflict, which only markers in git's diff3 style hold.
+    #: The file with each conflict replaced by its base. Only diff3-style markers include that.
     base: bytes | None
-    #: The file with nothing in place of its conflicts.
+    #: The file with its conflicts removed.
     rest: bytes
 
 

@@ -29,7 +29,7 @@ class Dispute(NamedTuple):
 @dataclass(frozen=True)
 class Merge:
     parts: tuple[str | Dispute, ...]
-    #: Our side's bytes, whose encoding and line ends the result takes.
+    #: Our side's bytes. The result uses their encoding and line endings.
     original: bytes
 
     @property
@@ -48,7 +48,7 @@ def with_markers(dispute: Dispute, size: int = 7) -> list[str]:
 
 
 def with_both(dispute: Dispute) -> list[str]:
-    """Both sides' lines. A field of frontmatter has one value, so their side's becomes a comment."""
+    """Return both sides' lines. In frontmatter, theirs are commented out, since a field has one value."""
     return [*dispute.ours, *(f"# {line}" if dispute.is_frontmatter else line for line in dispute.theirs)]
 
 
@@ -57,7 +57,7 @@ def is_record(path: str) -> bool:
 
 
 def merge(path: str, base: bytes, ours: bytes, theirs: bytes, *, is_base_known: bool = True) -> Merge | None:
-    """Merge two versions of a file. None means doubt about the file as a whole, so nothing is settled."""
+    """Merge two versions of a file. Return None if the file as a whole cannot be merged safely."""
     # The sides are taken in the order of their bytes, so that the result does not depend on which is ours.
     old, first, second = (Note(path, file_of(data)) for data in (base, *sorted((ours, theirs))))
     if any(note.why_unreadable or note.conflicts for note in (old, first, second)):
@@ -75,9 +75,9 @@ def merge(path: str, base: bytes, ours: bytes, theirs: bytes, *, is_base_known: 
 
 
 def merge_copy(note: Note, copy: Note, earlier: Iterable[Note]) -> Merge | None:
-    """Merge a copy whose past is unknown into a note. The note keeps all of its lines.
+    """Merge a copy with no known base into a note. The note keeps all of its lines.
 
-    A line of the copy that only the note's `earlier` versions have was removed since, and stays out.
+    A line of the copy that is in the note's `earlier` versions, but no longer in the note, is not restored.
     """
     removed = {line for version in earlier for line in version.lines}.difference(note.lines)
     removed |= {line.removeprefix("# ") for line in note.lines[: note.frontmatter_lines] if line[:1] == "#"}
@@ -101,7 +101,7 @@ def _record_parts(base: Note, ours: Note, theirs: Note) -> list[str | Dispute]:
 def _note_parts(base: Note, ours: Note, theirs: Note, is_base_known: bool) -> list[str | Dispute] | None:
     (old, old_end), (own, own_end), (other, other_end) = map(tree_of, (base, ours, theirs))
     is_created = not old.children
-    is_strict = is_base_known and not date_of_path(ours.path)  # in a log, both sides happened
+    is_strict = is_base_known and not date_of_path(ours.path)  # a log keeps both sides' events
     if is_strict and (
         _are_two_documents(own, other) if is_created else _files_one_statement_twice(old, own, other)
     ):
@@ -147,7 +147,7 @@ def _parts(statement: Statement) -> Iterator[str | Dispute]:
 
 
 def _is_sound(result: Merge, versions: Sequence[Statement], reworded: Mapping[str, str]) -> bool:
-    """Read the result back, and see that no statement is lost, revived, doubled or under another heading."""
+    """Reparse the result, and check that no statement is lost, revived, duplicated or misplaced."""
 
     def counted(root: Statement) -> Counter[tuple[tuple[str, ...], str]]:
         return Counter(

@@ -12,12 +12,12 @@ from memory_guardian.text import words
 from memory_guardian.text.dates import find_date
 from memory_guardian.text.wording import without_list_mark
 
-#: From this similarity, out of 100, a new statement is an edit of the one whose place it takes.
+#: The minimum similarity, out of 100, for a new statement to count as an edit of the one it replaces.
 _EDITED = 60
-#: From this similarity, two long statements that both sides added are two wordings of one. Without a base,
-#: either may be an edit of the other, so less is enough.
+#: The minimum similarity for two long statements, one added by each side, to count as rewordings. It is lower
+#: without a base, since either may then be an edit of the other.
 _REWORDED, _REWORDED_WITHOUT_BASE = 90, 75
-#: A statement with fewer words, such as "Status: done", may rightly recur.
+#: A statement with fewer words than this, such as "Status: done", may validly appear more than once.
 _LONG_WORDS = 6
 _LINK = re.compile(r"\W{0,4}\[[^\]\n]*\]\(([^)\n]+)\)")
 _LABEL = re.compile(r"\W{0,4}([^\W\d][\w -]{0,40}?)\W{0,2}:\W{0,2}\s")
@@ -42,9 +42,9 @@ def successors(old: Sequence[Statement], new: Sequence[Statement]) -> Pairs:
 def twins(
     ours: Sequence[Statement], theirs: Sequence[Statement], recurring: Counter[str], *, has_base: bool
 ) -> Pairs:
-    """Map each statement that our side added to the one that their side added for the same thing.
+    """Map each statement that our side added to the equivalent one that their side added.
 
-    `recurring` counts how often a text stands among all the siblings on one side.
+    `recurring` has the highest number of times that each text occurs among the siblings on either side.
     """
     pairs: Pairs = {}
     free = list(theirs)
@@ -64,7 +64,7 @@ def twins(
 
 
 def _unpaired(old: Sequence[Statement], new: Sequence[Statement], pairs: Pairs) -> Iterator[_Stretch]:
-    """The stretches between the pairs in which both versions have statements."""
+    """Yield the unpaired (old, new) runs between paired statements, where neither run is empty."""
     position, start, new_start = {one: index for index, one in enumerate(new)}, 0, 0
     ends = [(index, position[pairs[one]]) for index, one in enumerate(old) if one in pairs]
     for stop, new_stop in (*ends, (len(old), len(new))):
@@ -102,7 +102,7 @@ def _similarity(old: Statement, new: Statement) -> float:
 
 
 def _subject(statement: Statement) -> str | None:
-    """What a statement is the entry for: its opening link, its label, or a row's first cell."""
+    """Return the key that identifies a statement: its opening link, its label, or a row's first cell."""
     if statement.kind is Kind.TITLE:
         return ""
     if statement.kind is Kind.FIELD:
@@ -114,12 +114,12 @@ def _subject(statement: Statement) -> str | None:
 
 
 def is_long(text: str) -> bool:
-    """Whether a statement says enough that two copies of it are one fact twice."""
+    """Return whether a statement is specific enough that a second copy of it is a duplicate."""
     return words.word_count(words.plain(text)) >= _LONG_WORDS or bool(_LINK.match(without_list_mark(text)))
 
 
 def _may_be_one(one: Statement, other: Statement) -> bool:
-    """A short statement under two different lead-ins says two different things."""
+    """Return whether two equal statements are the same fact. Short ones must also share a lead-in."""
     return one.kind not in (Kind.PROSE, Kind.ITEM) or one.lead_in == other.lead_in or is_long(one.text)
 
 
@@ -132,7 +132,7 @@ def _are_rivals(one: Statement, other: Statement, *, has_base: bool) -> bool:
         is_field = not is_long(one.text) and not is_long(other.text) and one.lead_in == other.lead_in
         if is_entry or (not has_base if one.kind is Kind.ROW else is_field):
             return True
-    # Lines that differ in a number are entries made from one template, as a log has them.
+    # Lines that differ in a number are separate entries made from one template, as in a log.
     has_same_numbers = re.findall(r"\d+", one.text) == re.findall(r"\d+", other.text)
     least = _REWORDED if has_base else _REWORDED_WITHOUT_BASE
     return has_same_numbers and fuzz.ratio(one.text, other.text, score_cutoff=least) > 0 and is_long(one.text)

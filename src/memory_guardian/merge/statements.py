@@ -11,7 +11,7 @@ from memory_guardian.text.markdown import LIST_ITEM, Block
 
 #: A blank line, a rule, or the separator of a list of entries.
 _SPACING = re.compile(r"\s*(?:§|-{3,}|\*{3,}|_{3,})?\s*")
-#: In a paragraph, such a line is a statement of its own, and not the rest of a wrapped sentence.
+#: Matches a line in a paragraph that starts a new statement instead of continuing a wrapped sentence.
 _OPENS_A_STATEMENT = re.compile(r"\s*(?:[|\[]|\*\*|[^\x00-\x7f\w]|[A-Z][\w -]{0,30}: )")
 _CREDENTIAL_POINTERS = re.compile(r"\[CREDENTIAL_\d+ in [^\]\n]+\](?: or \[CREDENTIAL_\d+ in [^\]\n]+\])*")
 #: Deeper than any heading.
@@ -46,7 +46,7 @@ class Statement:
 
     @property
     def text(self) -> str:
-        """Its own lines, without what Guardian words differently on each machine."""
+        """The statement's own text, without the parts of pointers that differ between machines."""
         text = "\n".join(line.rstrip() for line in self.lines)
         pointer = markers.POINTER.match(text)
         return pointer[0] if pointer else _CREDENTIAL_POINTERS.sub("[credential]", text)
@@ -86,7 +86,7 @@ def tree_of(note: Note) -> tuple[Statement, list[str]]:
 
 
 def with_paths(parent: Statement, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Each statement below this one, as the texts of the statements that it stands under, and its own."""
+    """Yield (texts of its ancestors, its own text) for each statement below this one."""
     for child in parent.children:
         yield path, child.text
         yield from with_paths(child, (*path, child.text))
@@ -126,7 +126,7 @@ def _indent(line: str) -> int:
 
 
 def credential_pointers_joined(one: str, other: str) -> str:
-    """A line that two machines each took a credential out of, with both machines' pointers."""
+    """Merge two versions of a line in which two machines each replaced a credential with a pointer."""
     others = iter(_CREDENTIAL_POINTERS.findall(other))
 
     def both(own: re.Match[str]) -> str:
