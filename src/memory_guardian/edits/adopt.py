@@ -16,9 +16,9 @@ from memory_guardian.text.paths import is_markdown
 
 
 def adopt(draft: Draft, files: Mapping[str, File], copied_before: Collection[str] = ()) -> None:
-    """Copy the files in, and merge each note that has the name of one of ours into that note.
+    """Copy the files in, merging each note into any existing note of the same name.
 
-    `copied_before` has the digests of the lines that an earlier run brought, which are not brought again.
+    `copied_before` has the digests of lines that an earlier run copied. Those are not copied again.
     """
     layout = draft.start.layout
     for name, file in sorted(files.items()):

@@ -1,4 +1,4 @@
-"""Archive or delete sessions, and mend the references to them."""
+"""Archive or delete sessions, and fix the references to them."""
 
 import posixpath
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -26,7 +26,7 @@ def archive(draft: Draft, paths: Sequence[str]) -> dict[str, str]:
 
 
 def archive_stale(draft: Draft, findings: Sequence[Finding]) -> None:
-    """Archive the stale logs. Those that a script names go only where a finding that says so was selected."""
+    """Archive the stale logs. Logs that a script refers to move only if their finding was selected."""
     is_asked = any(finding.held_back for finding in findings)
     archive_unreviewed(
         draft, [note for note, script in draft.memory.view(archivable).items() if is_asked or not script]
@@ -34,9 +34,7 @@ def archive_stale(draft: Draft, findings: Sequence[Finding]) -> None:
 
 
 def archive_unreviewed(draft: Draft, sessions: Sequence[Note]) -> None:
-    """Archive these sessions, and list those that nobody has reviewed, so that `promote` still
-    offers them.
-    """
+    """Archive these sessions, and record the unreviewed ones so that `promote` still offers them."""
     memory = draft.memory
     # Text that has just been lost from a session must be brought back before the session moves.
     intact = [note for note in sessions if note.path not in draft.held]
@@ -49,9 +47,9 @@ def archive_unreviewed(draft: Draft, sessions: Sequence[Note]) -> None:
 
 
 def move_sessions(draft: Draft, wanted: Mapping[str, str]) -> dict[str, str]:
-    """Move each file to the path beside it or to a free one like it, and return where each went.
+    """Move each file to its wanted path, or to a similar free one, and return the new paths.
 
-    A copy that an interrupted run left at the wanted path is used again.
+    An identical copy that an interrupted run left at the wanted path is reused.
     """
     before, places = draft.memory, {}
     for path, target in wanted.items():
@@ -68,7 +66,7 @@ def move_sessions(draft: Draft, wanted: Mapping[str, str]) -> dict[str, str]:
             draft.rewrite_lines(places[path], lines, "links re-pointed")
     for note, found in _references_to(before, places.keys() & before.notes.keys()):
         moves = ((reference, places[path]) for reference, path in found)
-        # A bare name finds its note in any folder.
+        # A bare name resolves in any folder, so rewrite it only if the file's name changed.
         repoint(
             draft,
             note.path,
@@ -95,7 +93,7 @@ def window_warning(memory: Memory, sessions: Sequence[Note]) -> Iterator[str]:
 
 
 def _keep_session_folder(draft: Draft) -> None:
-    """Git keeps no empty folder, and a clone without sessions/ may not be recognised."""
+    """Add a .gitkeep if the sessions folder is now empty, so that a clone's layout is still detected."""
     layout = draft.start.layout
     is_marker = layout.session_names_matter and not layout.sessions.startswith("memory/")
     if (
@@ -127,10 +125,10 @@ def delete(draft: Draft, paths: Sequence[str]) -> None:
 def _references_to(
     memory: Memory, paths: Collection[str]
 ) -> Iterator[tuple[Note, list[tuple[Reference, str]]]]:
-    """Each living note that refers to one of these sessions, with its references and where they lead."""
+    """Yield each note that refers to one of these sessions, with its (reference, session path) pairs."""
     links = memory.view(Links)
     stems = {memory.notes[path].stem.lower() for path in paths}
-    shared_start = commonprefix(list(stems))  # a quick first test, where there are thousands
+    shared_start = commonprefix(list(stems))  # a fast filter for when there are thousands
     for note in memory.notes.values():
         is_live = note.path not in paths and note.role is not Role.GENERATED
         if not is_live or not (note.is_long_term or "](" in note.text):
@@ -144,11 +142,11 @@ def _references_to(
             for path in targets
             if path in paths and len(targets) == 1 and reference.in_prose and reference.kind is not Kind.NAME
             if reference.line not in note.managed_lines and not _is_source_mark(note, reference)
-            if note.is_long_term or reference.kind is Kind.LINK  # a log's mention of another log is history
+            if note.is_long_term or reference.kind is Kind.LINK  # leave mentions in logs as they are
         ]
         yield note, found
 
 
 def _is_source_mark(note: Note, reference: Reference) -> bool:
-    """A promoted fact names its log for the record, wherever that log goes."""
+    """Return whether a reference is a promoted fact's source mark, which is not updated when logs move."""
     return reference.line in note.promoted_lines and reference.kind is not Kind.LINK

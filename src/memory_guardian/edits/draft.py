@@ -15,10 +15,10 @@ from memory_guardian.text.splice import Edit, append, raw_lines, splice
 
 
 class Draft:
-    """Memory with some changes made to it, none of them on the disk yet.
+    """Memory with pending changes that are not yet written to disk.
 
-    Writing a file declares nothing. A step that means to drop or rewrite a line says so with `give_up`, or
-    uses `replace_lines`, and the write path refuses a plan that loses any other.
+    A step that drops or rewrites a line must declare it with `give_up`, or use `replace_lines`. Writing a
+    file does not declare anything, and a plan that loses an undeclared line is refused.
     """
 
     def __init__(
@@ -27,7 +27,7 @@ class Draft:
         self.start = start
         #: The sections, by path and title, that a reviewer says the agent needs. They are the last to move.
         self.needed = needed
-        #: Notes that must stay as and where they are: links, and those whose lost text has yet to come back.
+        #: Notes that must not be changed or moved: symlinks, and notes whose lost text is not yet restored.
         self.held = held
         self.remarks: list[str] = []
         #: These become the fields of the same names in the plan.
@@ -49,9 +49,7 @@ class Draft:
         return self._memory
 
     def take_in(self, path: str, file: File | None) -> None:
-        """Make a file that is not memory, such as the config, known as it is now, so that it
-        can be changed.
-        """
+        """Register the current content of a file outside memory, such as the config, so it can be changed."""
         self._changes[path] = Change(path, file, file)
 
     def file(self, path: str) -> File | None:
@@ -77,7 +75,7 @@ class Draft:
         return path
 
     def put(self, path: str, file: File | None, reason: str = "", moved_from: str = "") -> None:
-        """Make the path hold this file, or nothing."""
+        """Set the file at this path, or remove it if `file` is None."""
         earlier = self._changes.get(path) or Change(path, self.start.tree.files.get(path), None)
         reasons = dict.fromkeys(filter(None, (*earlier.reason.split("; "), reason)))
         self._changes[path] = Change(
@@ -99,13 +97,13 @@ class Draft:
         self.write(path, append(self.note(path).file.data, lines, gap=gap), reason)
 
     def replace_lines(self, path: str, new: Mapping[int, Sequence[str]], reason: str = "") -> None:
-        """Put other lines, or none, in place of the lines with these numbers, which are given up."""
+        """Replace or delete the lines with these numbers, and declare the old lines as removed on purpose."""
         old = raw_lines(self.note(path).file.data)
         self.give_up(old[number - 1] for number in new)
         self.edit(path, (Edit(number - 1, number, lines) for number, lines in new.items()), reason)
 
     def rewrite_lines(self, path: str, lines: Sequence[str], reason: str) -> None:
-        """Give a file these lines, one for each that it has. Those that differ are given up."""
+        """Replace a file's lines one for one, and declare the changed lines as removed on purpose."""
         pairs = enumerate(zip(raw_lines(self.note(path).file.data), lines, strict=True), 1)
         if changed := {number: [new] for number, (old, new) in pairs if old != new}:
             self.replace_lines(path, changed, reason)
@@ -122,16 +120,16 @@ class Draft:
         self.put(path, None)
 
     def set_aside(self, path: str, file: File | None, reason: str = "") -> None:
-        """Replace or remove a file whole, giving up whatever it holds."""
+        """Replace or remove a whole file, and declare all its lines as removed on purpose."""
         self.give_up(lines_of(self.file(path)))
         self.put(path, file, reason)
 
     def give_up(self, lines: Iterable[str]) -> None:
-        """Declare that one copy of each of these lines goes on purpose."""
+        """Declare that one copy of each of these lines is removed on purpose."""
         self._given_up += lines
 
     def ignore(self, path: str, reason: str) -> None:
-        """Have the .gitignore beside a file cover it."""
+        """Add a file to the .gitignore in its folder."""
         folder, name = posixpath.split(path)
         rules = posixpath.join(folder, ".gitignore")
         if ignore_rule(name) not in lines_of(self.file(rules)):
@@ -139,7 +137,7 @@ class Draft:
         self._ignored.append(path)
 
     def protect_like(self, source: str, target: str) -> None:
-        """Where text moves out of a file, have git treat the target alike. Raises if it cannot."""
+        """Make git ignore `target` if it ignores `source`. Raise if `target` lacks the source's filter."""
         self.require_same_filter(source, target)
         if self.is_ignored(source) and not self.is_ignored(target):
             self.ignore(target, "ignored text stays ignored")
@@ -148,7 +146,8 @@ class Draft:
         """Raise if git stores the source through a filter, such as git-crypt, and the target without it."""
         if (name := self.start.tree.filter_of(source)) and self.start.tree.filter_of(target) != name:
             raise UnprotectedMoveError(
-                f"git's filter {name} covers {source}, but not {target}.", "Extend it in .gitattributes."
+                f"git's filter {name} covers {source}, but not {target}.",
+                "Apply the filter to both in .gitattributes.",
             )
 
     def is_ignored(self, path: str) -> bool:
@@ -162,18 +161,18 @@ class Draft:
         return trial
 
     def adopt(self, other: "Draft") -> None:
-        """Take over all the steps of a draft with the same start."""
+        """Replace this draft's steps with those of another draft that has the same start."""
         self.remarks, self._given_up, self._ignored = [*other.remarks], [*other._given_up], [*other._ignored]
         self._changes, self._memory = dict(other._changes), other.memory
         self.accepts, self.stage, self.unloaded = [*other.accepts], dict(other.stage), [*other.unloaded]
 
     def changed_since(self, earlier: "Draft") -> list[Change]:
-        """What the steps have done since this was copied from `earlier`."""
+        """Return the changes made since this draft was copied from `earlier`."""
         own = (change for path, change in self._changes.items() if change is not earlier._changes.get(path))
         return [replace(change, before=earlier.file(change.path)) for change in own]
 
     def plan(self, summary: str) -> Plan:
-        """The changes that differ from the start, in the order in which their files were first touched."""
+        """Return a plan of the effective changes, in the order in which their files were first touched."""
         return Plan(
             summary,
             tuple(change for change in self._changes.values() if not _is_idle(change)),

@@ -1,4 +1,4 @@
-"""Write and mend index entries in the style that an index already has."""
+"""Write and fix index entries in the style that an index already has."""
 
 import posixpath
 import re
@@ -42,7 +42,10 @@ def plain_entry(source: Note, note: Note, description: str) -> str:
 
 
 def is_droppable(index: Note, reference: Reference, links: Links, dead: Sequence[Reference]) -> bool:
-    """Only a line that is nothing but the entry. Children, a living link or a whole paragraph are more."""
+    """Return whether a dead reference's line is only an index entry, and so can be removed.
+
+    A line is kept if it has children or a working link, continues on the next line, or is very long.
+    """
     alive = any(r.line == reference.line and targets and r not in dead for r, targets in links.edges(index))
     spans_more = "".join(index.lines[reference.line : reference.line + 2]).startswith((" ", "\t")) or any(
         block.line == reference.line < block.end_line for block in index.structure.statements

@@ -17,14 +17,14 @@ from memory_guardian.text.wording import without_list_mark
 
 VARIOUS = "On various subjects"
 _NESTED_FROM = 4
-#: A note's title, and the blank line and heading that open a section.
+#: The lines taken by a note's title, a blank line and a section heading.
 _OPENING_LINES = 3
 
 
 def write_facts(draft: Draft, destination: str, title: str, facts: Sequence[Fact]) -> None:
-    """Add the facts to their destination.
+    """Add the facts to their destination note.
 
-    Where it would grow too long, whole subjects go to notes beside it, which fill up in turn.
+    If it would grow too long, whole subjects go to notes next to it, which are filled in turn.
     """
     limit = draft.start.config.limits.file_lines
     family = [note for note in draft.memory.long_term if destination in (note.path, note.family)]
@@ -37,7 +37,7 @@ def write_facts(draft: Draft, destination: str, title: str, facts: Sequence[Fact
     groups = {heading: (own, _lines(heading, own)) for heading, own in by_subject(facts, homes).items()}
     room = {note.path: limit - note.line_count for note in family}
     room.setdefault(destination, limit - 1)
-    # The smallest first, so that what has to go elsewhere is large enough to be a note.
+    # Place the smallest groups first, so that any overflow is large enough for a note of its own.
     overflow, staying = list[Fact](), dict[str, dict[str, list[str]]]()
     for heading, (own, lines) in sorted(groups.items(), key=lambda pair: (bool(pair[0]), len(pair[1][1]))):
         choices = (homes.get(heading, destination), destination, *room)
@@ -53,7 +53,7 @@ def write_facts(draft: Draft, destination: str, title: str, facts: Sequence[Fact
 
 
 def _add(draft: Draft, path: str, title: str, sections: Mapping[str, Sequence[str]]) -> None:
-    """Each list of lines goes to the end of its section. One that is not there yet is made."""
+    """Append each list of lines to its section, creating the section if it is missing."""
     if draft.note(path).why_unreadable:
         raise GuardianError(
             f"{path} {draft.note(path).why_unreadable}, so nothing can be added to it.",
@@ -83,7 +83,7 @@ def _add(draft: Draft, path: str, title: str, sections: Mapping[str, Sequence[st
 
 
 def _write_beside(draft: Draft, destination: str, title: str, facts: Sequence[Fact]) -> None:
-    """A new note for these facts, named for their largest subject or their most common words."""
+    """Write these facts to a new note, named after their largest subject or their most common words."""
     groups, stem = by_subject(facts, ()), posixpath.splitext(destination)[0]
     names = [
         *sorted(groups, key=lambda heading: -len(groups[heading])),
@@ -112,10 +112,7 @@ def _chunks(facts: Sequence[Fact], room: int) -> Iterator[list[Fact]]:
 
 
 def _lines(heading: str, facts: Sequence[Fact]) -> list[str]:
-    """The facts as a list.
-
-    What a heading does not say of their subject, and any lead-in, stands before them.
-    """
+    """Format the facts as a list, each after its lead-in and any subject that differs from the heading."""
 
     def context(fact: Fact) -> str:
         subject = "" if subject_of(fact.subject) == subject_of(heading) else fact.subject
@@ -125,7 +122,7 @@ def _lines(heading: str, facts: Sequence[Fact]) -> list[str]:
     for lead, group in groupby(facts, key=context):
         same = list(group)
         listed = [fact for fact in same if fact.kind not in ("code", "table")]
-        # A lead-in on a line of its own is worth that line only above several facts.
+        # Give the lead-in its own line only if several facts share it.
         if lead and len(listed) >= _NESTED_FROM:
             lines += [f"- {lead}", *(f"  {line}".rstrip() for fact in listed for line in _item(fact, ""))]
         else:
@@ -143,7 +140,7 @@ def _lines(heading: str, facts: Sequence[Fact]) -> list[str]:
 
 
 def _item(fact: Fact, lead: str) -> list[str]:
-    """A list item that ends in its mark. A task keeps its box in front."""
+    """Format a fact as a list item that ends with its source mark. A task's checkbox stays in front."""
     first, *rest = fact.text.split("\n")
     text = without_list_mark(first) if fact.kind == "item" else first
     box = text[:4] if text.startswith(("[ ] ", "[x] ")) else ""

@@ -1,4 +1,4 @@
-"""Choose the notes that moved text goes to: records by month, the rest by subject, and as few as will do."""
+"""Choose as few notes as possible for moved text: dated records by month, and the rest by subject."""
 
 import math
 import posixpath
@@ -21,24 +21,24 @@ from memory_guardian.text import words
 from memory_guardian.text.names import slug, subject_of
 from memory_guardian.text.paths import why_unportable
 
-#: A file that shrinks may get one new note, and one more for every so many characters that move.
+#: Shrinking a file may create one new note, plus one more each time this many characters have moved.
 CHARS_A_NOTE = 6_000
 #: Room in a new note for its link back and its headings.
 _SPARE_LINES = 10
 _LONGEST_STEM = 26
-#: A note is named for a subject that makes up this share of it.
+#: A note is named after a subject that makes up at least this share of it.
 _MAIN_SUBJECT = 0.75
 #: On a disk that ignores letter case, these would be taken for the files that hosts load.
 _RESERVED_NAMES = ("memory", "agents", "claude", "gemini", "skill", "readme", "user", "soul")
 
 
 def chars_of(note: Note, numbers: Iterable[int]) -> int:
-    """The characters in these lines, with their ends."""
+    """Count the characters in these lines, including line endings."""
     return sum(len(note.lines[number - 1]) + 1 for number in numbers)
 
 
 def file_away(draft: Draft, note: Note, pieces: Sequence[Piece], most_new: int) -> dict[str, list[Piece]]:
-    """The pieces by the path of the note that they go to. A note that exists comes before a new one."""
+    """Assign the pieces to destination paths, preferring existing notes to new ones."""
     parts: dict[str, list[Piece]] = {}
     homes, homeless = _Homes(draft, note), dict[tuple[str, str], list[Piece]]()
     for piece in pieces:
@@ -60,7 +60,7 @@ def file_away(draft: Draft, note: Note, pieces: Sequence[Piece], most_new: int) 
 
 
 def split_up(draft: Draft, note: Note, pieces: Sequence[Piece]) -> dict[str, list[Piece]]:
-    """The pieces in their order, by the paths of a few new notes of about the same length."""
+    """Divide the pieces, in order, among a few new notes of similar length. Return them by path."""
     parts: dict[str, list[Piece]] = {}
     for group in parts_of(note, pieces, draft.start.config.limits.file_lines):
         parts[free_part_path(draft, note, _names(draft, note, group), parts)] = group
@@ -68,19 +68,19 @@ def split_up(draft: Draft, note: Note, pieces: Sequence[Piece]) -> dict[str, lis
 
 
 def parts_of(note: Note, pieces: Sequence[Piece], limit: int) -> list[list[Piece]]:
-    """The pieces in runs that each fit the limit of lines, if that needs no more notes than are allowed."""
+    """Group the pieces into runs of at most `limit` lines, or longer if that would make too many notes."""
     return _joined_down_to(_in_even_parts(note, pieces, limit), 1 + len(note.text) // CHARS_A_NOTE)
 
 
 def folders_for(memory: Memory, source: str) -> list[str]:
-    """The folders that a part of this file may go to, the fittest first."""
+    """Return the folders that text from this file may move to, the best first."""
     layout = memory.layout
     folders = dict.fromkeys((layout.folder_for_parts(source), layout.filing_folder, layout.folder))
     return [one for one in folders if not why_unprotected(memory, source, posixpath.join(one, "part.md"))]
 
 
 def free_part_path(draft: Draft, source: Note, names: Sequence[str], taken: Collection[str]) -> str:
-    """A new path for a part of the source: the first of these names that is free and reads as long-term."""
+    """Return a path for a new part of `source`, using the first name that is free and counts as long-term."""
     layout = draft.start.layout
     folders = folders_for(draft.start, source.path) or [layout.folder_for_parts(source.path)]
     numbered = chain((f"{names[0]}-{number}" for number in range(2, 100)), (f"part-{n}" for n in count(2)))
@@ -100,7 +100,7 @@ def free_part_path(draft: Draft, source: Note, names: Sequence[str], taken: Coll
 
 
 def stem_of(note: Note) -> str:
-    """What the names of a note's parts start with."""
+    """Return the prefix for the file names of a note's parts."""
     return slug(subject_of(note.stem) or "notes", _LONGEST_STEM)
 
 
@@ -117,7 +117,7 @@ class _Homes:
         self._parts = [note for note in self._notes if note.family == source.path]
 
     def take(self, month: str, subject: str, lines: int) -> str:
-        """The note for this month's records, or the one on this subject if it has room for so many lines."""
+        """Return the note for this month, or else one on this subject with room for `lines`, or ""."""
         if month:
             return self._first((note for note in self._parts if _covers(note, month)), 0)
         terms = words.terms(subject)
@@ -126,7 +126,7 @@ class _Homes:
         return self._first(chain(named, headed), lines)
 
     def take_any(self, lines: int) -> str:
-        """The source's part for mixed subjects, if it has room for so many lines."""
+        """Return the source's part for mixed subjects if it has room for `lines`, or else ""."""
         return self._first(
             (n for n in self._parts if n.stem.startswith(f"{stem_of(self._source)}-more")), lines
         )
@@ -163,7 +163,7 @@ def _lines(pieces: Sequence[Piece]) -> int:
 
 
 def _in_even_parts(note: Note, pieces: Sequence[Piece], limit: int) -> list[list[Piece]]:
-    """Runs of about the same length. Each ends at a heading, unless one section alone is too long."""
+    """Group the pieces into runs of similar length, split at headings unless one section is too long."""
     room = max(1, limit - _SPARE_LINES)
 
     def length(run: Sequence[Piece]) -> int:
@@ -189,7 +189,7 @@ def _in_even_parts(note: Note, pieces: Sequence[Piece], limit: int) -> list[list
 
 
 def _joined_down_to(groups: list[list[Piece]], most: int) -> list[list[Piece]]:
-    """Join the smallest neighbours until there are so few groups. Records join other text last of all."""
+    """Join the smallest adjacent groups until at most `most` remain. Mix dated and undated text last."""
 
     def cost(index: int) -> tuple[bool, int]:
         one, other = groups[index : index + 2]
@@ -207,7 +207,7 @@ def _names(draft: Draft, note: Note, pieces: Sequence[Piece]) -> list[str]:
     if len(days) > len(pieces) * _MAIN_SUBJECT:
         months = "-to-".join(dict.fromkeys(f"{day:%Y-%m}" for day in (days[0], days[-1])))
         return [f"{stem}-{months}", f"{stem}-from-{days[0]}"]
-    # A heading that stands above all of the source tells none of its parts apart.
+    # Skip headings that cover the whole source, since they do not distinguish its parts.
     common = commonprefix([piece.headings for piece in pieces_of(note, draft.start.today) if piece.headings])
     sizes = Counter[str]()
     for piece in pieces:

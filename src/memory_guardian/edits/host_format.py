@@ -23,7 +23,7 @@ def conform(draft: Draft) -> None:
     for path in (change.path for change in draft.plan("").changes if change.after):
         if (entries := layout.entries_of(path)) and not draft.note(path).flaw:
             before = draft.start.notes.get(path)
-            # A file that was past its cap already is brought under it by `fix`, and not in passing.
+            # Allow a file that was already over its cap to stay that size. Only `fix` shrinks it.
             allowed = max(cap_of(draft, path), entries.size(entries.split(before.text)) if before else 0)
             fit_entries(draft, path, entries, allowed)
         elif layout.required_fields and is_markdown(path) and layout.role_of(path) is not Role.INSTRUCTIONS:
@@ -41,15 +41,15 @@ def cap_of(draft: Draft, path: str) -> int:
 
 
 def overflow_of(path: str) -> str:
-    """The note that takes the entries for which a capped list of entries has no room."""
+    """Return the path of the note for entries that do not fit in this capped file."""
     folder, name = posixpath.split(path)
     return posixpath.join(folder, f"{name[:-3].lower()}-more.md")
 
 
 def fit_entries(draft: Draft, path: str, entries: EntryFormat, room: int) -> None:
-    """Make a list of entries fit. The surplus goes to a note beside it, which one entry then points to.
+    """Fit a list of entries into `room` by moving the surplus to a nearby note, and add a pointer to it.
 
-    What the file did not have before goes first, then its oldest entries, and its standing rules last.
+    Newly added entries move first, then the oldest ones, and standing rules last.
     """
     wanted, stem = entries.split(draft.note(path).text), draft.note(path).stem
     beside = overflow_of(path)
@@ -66,7 +66,7 @@ def fit_entries(draft: Draft, path: str, entries: EntryFormat, room: int) -> Non
         for entry in sorted(
             dict.fromkeys(staying), key=lambda entry: (entry in own, KEEP in entry, is_directive(entry))
         ):
-            # Even the pointer does not push out an entry that had its place.
+            # If the existing entries fit, never move one of them, even to make room for the pointer.
             would_displace = entry in own and entries.size(own) <= room
             if entries.size([*staying, pointer]) <= room or would_displace:
                 break
@@ -91,7 +91,7 @@ def fit_entries(draft: Draft, path: str, entries: EntryFormat, room: int) -> Non
 
 
 def add_required_fields(draft: Draft, path: str) -> None:
-    """Give a note the fields that it lacks, from its own title and first words."""
+    """Add the frontmatter fields that the host requires, using the note's name and first words."""
     note = draft.note(path)
     values = {"name": note.stem, "description": description_of(note) or note.title}
     missing = [field for field in draft.start.layout.required_fields if field not in note.frontmatter.fields]

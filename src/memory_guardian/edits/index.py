@@ -1,4 +1,4 @@
-"""Mend dead references, and bring the index up to date."""
+"""Fix dead references, and bring the index up to date."""
 
 import posixpath
 from collections.abc import Collection, Sequence
@@ -52,9 +52,9 @@ def reindex(draft: Draft, leave_out: Collection[str] = ()) -> None:
 def mend_references(
     draft: Draft, path: str, dead: Sequence[Reference], *, keeps_entries: bool
 ) -> list[Reference]:
-    """Re-point a note's dead references, take out those that are bare index entries, and return the rest.
+    """Re-point a note's dead references, remove those that are only index entries, and return the rest.
 
-    With `keeps_entries`, an entry goes to the archive, since it may be all that is left of its note.
+    With `keeps_entries`, a removed entry is archived, since it may be all that is left of its note.
     """
     memory, note = draft.memory, draft.note(path)
     places = {reference: new_place(memory, note, reference) for reference in dead}

@@ -1,4 +1,4 @@
-"""Take a change back without dropping what was written since."""
+"""Undo a change without dropping what was written since."""
 
 import stat
 from dataclasses import replace
@@ -11,13 +11,13 @@ _KEEPS = "keeps what was appended since"
 
 
 def inverse(change: Change, current: File | None) -> Change | None:
-    """The change that takes `change` back and keeps what was appended since. None if nothing is to do."""
+    """Return the change that undoes `change` but keeps later appends, or None if it is already undone."""
     before, after = change.before, change.after
     if is_same(current, before) and (not current or not before or current.mode == before.mode):
         return None
     if is_same(current, after):
         if before and current and after and current.mode != after.mode and not before.is_link:
-            before = replace(before, mode=current.mode)  # a chmod since is the user's own
+            before = replace(before, mode=current.mode)  # keep the user's later chmod
         return Change(change.path, current, before)
     if (
         current
@@ -35,12 +35,12 @@ def inverse(change: Change, current: File | None) -> Change | None:
             kept = File(lambda: before.data + gap + since, before.mode)
             return Change(change.path, current, kept, _KEEPS)
         if is_append(change) and after.data.startswith(current.data) and current.data.startswith(before.data):
-            return Change(change.path, current, before)  # an append that a kill cut short
-    raise GuardianError(f"{change.path} was written to since, and undoing would drop that.")
+            return Change(change.path, current, before)  # the append was interrupted partway
+    raise GuardianError(f"{change.path} has changed since then, and undoing would lose that change.")
 
 
 def is_same(one: File | None, other: File | None) -> bool:
-    """Whether two files have the same bytes, or both are missing. An unreadable one raises."""
+    """Return whether two files have the same bytes, or both are missing. Raise if one is unreadable."""
     return one is other if one is None or other is None else one.data == other.data
 
 

@@ -29,9 +29,7 @@ _FEW_NOTES = 3
 def list_notes(
     draft: Draft, notes: Sequence[Note], descriptions: Sequence[str] = (), most_in_index: int = _MOST_IN_INDEX
 ) -> None:
-    """List these notes in the index while it has room, and otherwise in a catalogue that the
-    main file names.
-    """
+    """List these notes in the index if it has room, or else in a catalogue linked from the main file."""
     layout = draft.start.layout
     if not notes:
         return
@@ -54,7 +52,7 @@ def can_list(memory: Memory) -> bool:
 
 
 def lacks_main_file(memory: Memory) -> bool:
-    """Whether many notes are out of reach for one cause: the file that should lead to them is not there."""
+    """Return whether the main file is missing and more than a few notes are unreachable."""
     is_missing = bool(memory.layout.main) and memory.layout.main not in memory.tree.files
     return is_missing and len(memory.view(Links).unreachable) > _FEW_NOTES
 
@@ -78,7 +76,7 @@ def _has_catalogue(draft: Draft) -> bool:
 
 
 def _add_to_catalogue(draft: Draft, notes: Sequence[Note], descriptions: Sequence[str]) -> None:
-    """A catalogue that is full goes on in a page that it links to."""
+    """Add the notes to the catalogue. When it is full, continue in a new page that it links to."""
     path, room = _catalogue_path(draft), max(2, draft.start.config.limits.file_lines - 2)
     if not _has_catalogue(draft):
         path = draft.free_path(path)
@@ -101,7 +99,10 @@ def _add_to_catalogue(draft: Draft, notes: Sequence[Note], descriptions: Sequenc
 
 
 def as_listed(draft: Draft, notes: Sequence[Note], index: str) -> list[Note]:
-    """An ignored note is listed by its name alone, so that none of its text gets into a commit."""
+    """Return the notes as the index may describe them.
+
+    Unless the index is git-ignored too, an ignored note is emptied, so that only its name gets into a commit.
+    """
     is_public = not draft.is_ignored(index)
     return [
         replace(note, file=file_of(b"")) if is_public and draft.is_ignored(note.path) else note
@@ -110,8 +111,9 @@ def as_listed(draft: Draft, notes: Sequence[Note], index: str) -> list[Note]:
 
 
 def name_in_main(draft: Draft, path: str, line: str) -> None:
-    """Add this line about a note to the top of the main file, which no host cuts, unless it is
-    named there.
+    """Add a line that links to `path` at the top of the main file, where no host truncates it.
+
+    Do nothing if the loaded part of the main file already refers to that path.
     """
     main = draft.note(draft.start.layout.main)
     if path in draft.memory.view(Links).listed(cut_from_main(draft.memory)):

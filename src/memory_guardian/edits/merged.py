@@ -19,7 +19,7 @@ _TITLE = re.compile(r"# The other version of `(.+)`")
 
 
 def replace_with(draft: Draft, path: str, data: bytes | None, reason: str) -> None:
-    """Give a file the merged text, or remove it, and declare the lines that the merge leaves out."""
+    """Write the merged text, or remove the file, and declare the lines that the merge drops."""
     new = None if data is None else file_of(data)
     draft.give_up((Counter(lines_of(draft.file(path))) - Counter(lines_of(new))).elements())
     if data is None:

@@ -1,4 +1,4 @@
-"""Move pieces of a note to other notes, word for word, so that they read there as they did before."""
+"""Move pieces of a note verbatim to other notes, along with the context needed to read them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from posixpath import commonprefix
@@ -22,14 +22,14 @@ from memory_guardian.text.markdown import closed, continues_list, definitions, d
 from memory_guardian.text.names import anchor_of, bare
 from memory_guardian.text.splice import Edit, raw_lines, splice
 
-#: These fields of frontmatter name one note. A part gets all the others.
+#: These frontmatter fields identify one note, so they are not copied to its parts. All others are.
 _OWN_FIELDS = ("name", "title", "description", "summary", "permalink", "slug", "id", "alias", "aliases")
 
 
 def move_pieces(
     draft: Draft, path: str, parts: Mapping[str, Sequence[Piece]], every: Sequence[Piece]
 ) -> None:
-    """Add each list of pieces to the note whose path it is under. `every` is all the pieces of the source."""
+    """Move pieces of the note at `path` to the targets in `parts`. `every` is all of that note's pieces."""
     note, moved = draft.note(path), {piece for pieces in parts.values() for piece in pieces}
     homes: dict[str, str] = {}
     for target, pieces in parts.items():
@@ -45,7 +45,7 @@ def move_pieces(
         for lines in (*(piece.lines for piece in moved), *frames)
         for n in (*lines, *elements.get(lines, ()))
     }
-    # A heading that the target already ends under, and so does not get again, is given up.
+    # Declare the headings as removed, since one is not copied if the target already ends under it.
     raw = raw_lines(note.file.data)
     draft.give_up(raw[number - 1] for frame in frames for number in frame)
     draft.edit(path, (Edit(n - 1, n, ()) for n in with_spare_blanks(note, gone)), "text moved out")
@@ -100,7 +100,7 @@ def _frontmatter_for_parts(note: Note) -> list[str]:
 
 
 def _text_of(note: Note, raw: Sequence[str], pieces: Sequence[Piece], target: Note) -> list[str]:
-    """The pieces, each under those of its frames that the text before it does not stand under already."""
+    """Return the pieces' lines, each preceded by any of its frames that are not already open."""
     elements, lines, previous = html_elements(note), list[str](), 0
 
     def add(numbers: Iterable[int]) -> None:
@@ -119,7 +119,7 @@ def _text_of(note: Note, raw: Sequence[str], pieces: Sequence[Piece], target: No
     for piece in pieces:
         shared = len(commonprefix([open_frames, piece.frames]))
         add(n for frame in reversed(open_frames[shared:]) for n in elements.get(frame, ()))
-        if is_under_a_heading and not piece.headings:  # or it would fall under a heading that is not its own
+        if is_under_a_heading and not piece.headings:  # keep it out of the previous section
             lines += [*([""] if lines else []), f"# From {note.name}", ""]
         add(number for frame in piece.frames[shared:] for number in frame)
         add(piece.lines)
@@ -129,7 +129,7 @@ def _text_of(note: Note, raw: Sequence[str], pieces: Sequence[Piece], target: No
 
 
 def _frames_at_the_end(target: Note, source: Note, piece: Piece) -> tuple[Frame, ...]:
-    """The piece's headings, if the target ends under the very same ones."""
+    """Return the frames of the piece's headings if the target's last section has the same ones, else ()."""
     last = [heading for block in target.structure.blocks[-1:] for heading in block.headings]
     titles = [(h.level, h.title) for h in last if h != title_heading(target)]
     is_same = titles == [(h.level, h.title) for h in piece.headings]

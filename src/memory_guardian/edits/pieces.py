@@ -19,9 +19,10 @@ _WARNING = re.compile(
 )
 _TAG = re.compile(r"(?i)<(/?)(?:details|div|section|blockquote|aside|del)\b")
 _STARTS_WITH_A_DATE = re.compile(r"\W{0,8}(?:\d{4}[-/.年]\d|[A-Z][a-z]{2,8}\.? \d)")
-#: A numbered list of up to so many items is a procedure, and moves whole.
+#: A numbered list of up to this many items is a procedure, and moves as one piece.
 _MOST_STEPS = 30
-#: A heading with its underline, a lead-in, a table's header, or an HTML tag that opens around a piece.
+#: The line numbers of context that a piece needs: a heading with its underline, a lead-in, a table header, or
+#: an opening HTML tag.
 Frame = tuple[int, ...]
 
 
@@ -30,16 +31,16 @@ class Piece:
     """A list item with its children, a paragraph, a fence, or one row of a table."""
 
     lines: tuple[int, ...]
-    #: What stands above it and is repeated at its new place, outermost first.
+    #: The context above it that is repeated at its new place, outermost first.
     frames: tuple[Frame, ...]
-    #: Without the note's title.
+    #: The headings above it, without the note's title.
     headings: tuple[Heading, ...]
     #: The day that its heading or its first words name, if any.
     day: date | None = None
 
 
 def pieces_of(note: Note, today: date) -> list[Piece]:
-    """In order. The title, the introduction, link definitions and pointers to moved text are in none."""
+    """Return the note's pieces in order, without its title, introduction, link definitions and pointers."""
     title, elements = title_heading(note), html_elements(note)
     staying = {*introduction(note), *(n for lines in definitions(note.lines).values() for n in lines)}
     staying |= {number for opening, closing in elements.items() for number in (*opening, *closing)}
@@ -59,14 +60,14 @@ def pieces_of(note: Note, today: date) -> list[Piece]:
 
 
 def title_heading(note: Note) -> Heading | None:
-    """The note's first top-level heading, if it is the only one or has the others' text below it."""
+    """Return the note's title: its only level-1 heading, or an undated one that is its first heading."""
     tops = [heading for heading in note.structure.headings if heading.level == 1]
     is_first = bool(tops) and tops[0] == note.structure.headings[0] and not find_date(tops[0].title)
     return tops[0] if len(tops) == 1 or is_first else None
 
 
 def title_at(note: Note, heading: Heading) -> str:
-    """A heading's words, safe to repeat elsewhere."""
+    """Return a heading's text without markup and with credentials masked."""
     return bare(note.masked_lines[heading.line - 1].strip(" \t#"))
 
 
@@ -87,7 +88,7 @@ def introduction(note: Note) -> list[int]:
 
 
 def warning_lines(note: Note) -> list[int]:
-    """The lines of the title and the introduction that warn the reader of the whole note."""
+    """Return the title and introduction lines that warn about the whole note, such as "Deprecated"."""
     opening, title = set(introduction(note)), title_heading(note)
     blocks = (block for block in note.structure.blocks[:3] if block.line in opening)
     warnings = (
@@ -118,7 +119,8 @@ def _blocks(note: Note) -> Iterator[tuple[tuple[int, ...], tuple[Heading, ...], 
     for index, block in enumerate(blocks):
         following = next(iter(blocks[index + 1 : index + 2]), None)
         goes_on = following is not None and following.headings == block.headings
-        if goes_on and note.lines[block.line - 1].lstrip().startswith("<!--"):  # it speaks of what follows
+        # A comment moves with the block after it.
+        if goes_on and note.lines[block.line - 1].lstrip().startswith("<!--"):
             comment += tuple(block.numbers)
             continue
         if goes_on and introduces(note, block) and not lead_in and not comment:
@@ -147,7 +149,7 @@ def _with_steps_joined(note: Note) -> list[Block]:
 
 
 def _empty_sections(note: Note) -> Iterator[tuple[tuple[int, ...], tuple[Heading, ...], tuple[Frame, ...]]]:
-    """A heading with nothing under it is a piece by itself."""
+    """Yield a piece for each heading that has nothing under it."""
     filled, path = (
         {heading for block in note.structure.blocks for heading in block.headings},
         tuple[Heading, ...](),
@@ -160,7 +162,7 @@ def _empty_sections(note: Note) -> Iterator[tuple[tuple[int, ...], tuple[Heading
 
 
 def _with_rule_below(note: Note, lines: tuple[int, ...]) -> tuple[int, ...]:
-    """A horizontal rule goes with the text above it."""
+    """Extend a piece's lines to include a horizontal rule just below it."""
     below = [text.strip() for text in note.lines[lines[-1] : lines[-1] + 2]]
     gap = 1 if below[:1] == [""] else 0
     has_rule = below[gap : gap + 1] in (["---"], ["***"], ["___"])

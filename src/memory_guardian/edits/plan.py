@@ -30,19 +30,19 @@ class Plan:
     summary: str
     #: Writes happen in this order, and removals after all of them.
     changes: tuple[Change, ...] = ()
-    #: The lines that the plan drops or rewrites on purpose, once for each copy. It may lose no other.
+    #: The lines that the plan drops or rewrites on purpose, once per copy. Losing any other line is an error.
     gives_up: tuple[str, ...] = ()
-    #: Earlier losses that count as meant once the plan is confirmed.
+    #: Earlier losses that are accepted as intentional once the plan is confirmed.
     accepts: tuple[Removal, ...] = ()
     #: What git's index should hold for these paths afterwards.
     stage: Mapping[str, File | None] = field(default_factory=dict)
-    #: Files that git must be seen to ignore before they are written, and that no preview shows.
+    #: Files that are written only after checking that git ignores them, and that no preview shows.
     private: tuple[str, ...] = ()
     #: Credentials that the preview must hide even where nothing labels them.
     secrets: tuple[KnownSecrets, ...] = field(default=(), repr=False)
     #: Files that the plan itself makes git ignore, so that --commit leaves them out.
     ignored: tuple[str, ...] = ()
-    #: True when the staged files replace HEAD's on purpose, and when they come from a commit.
+    #: `is_exact`: the staged files replace HEAD's on purpose. `is_from_history`: they come from a commit.
     is_exact: bool = False
     is_from_history: bool = False
     #: What the user should know before confirming.
@@ -59,7 +59,7 @@ class Plan:
 
 
 def lines_of(file: File | None) -> list[str]:
-    """A file's lines as a plan accounts for them: exact, but for blank lines and the space at their ends."""
+    """Return a file's non-blank lines without trailing whitespace, the form in which plans track lines."""
     try:
         lines = raw_lines(file.data) if file else []
     except UnicodeDecodeError:
@@ -94,7 +94,7 @@ def require_declared(plan: Plan) -> None:
 
 
 def without_plain_moves(changes: Sequence[Change]) -> list[Change]:
-    """The changes, less both halves of each move that keeps every byte."""
+    """Return the changes, without the removal and the creation of each file that moves unchanged."""
     removed = {change.path: change.before for change in changes if change.after is None}
     plain = [c for c in changes if c.moved_from in removed and c.after is removed[c.moved_from]]
     halves = {path for change in plain for path in (change.path, change.moved_from)}

@@ -1,4 +1,4 @@
-"""The lines that stay where text was moved out. Each gives the dates or the subjects behind it."""
+"""Write pointers: lines left in place of moved text, which link to it and list its dates or subjects."""
 
 import posixpath
 import re
@@ -27,13 +27,13 @@ from memory_guardian.text.wording import without_list_mark
 
 _LABEL = re.compile(r"\W{0,8}?(?:\*\*([^*]{3,80})\*\*|(?:More in )?\[([^\]]{3,80})\]\()")
 _WIDEST, _SUBJECT_WIDTH, _FEW_HEADINGS = 400, 48, 3
-#: A pointer with its link and one subject takes about so many characters.
+#: The approximate length in characters of a pointer with its link and one subject.
 NARROWEST = 120
 
 
 @dataclass(frozen=True)
 class Size:
-    """An amount of text. 0 is no limit, where it is one."""
+    """An amount of text. When used as a limit, 0 means unlimited."""
 
     lines: int = 0
     chars: int = 0
@@ -54,7 +54,7 @@ def pointers_in(note: Note) -> dict[int, str]:
 
 
 def point_to(draft: Draft, path: str, targets: Sequence[str], room: Size) -> None:
-    """Give the note a pointer to each target. If they outgrow their room, the oldest move too."""
+    """Add a pointer to each target. If the pointers exceed `room`, move the oldest to a separate note."""
     _write(draft, path, targets, room.chars)
     note = draft.note(path)
     if not _exceeds(note, list(own := pointers_in(note)), room) or len(own) < 2:
@@ -85,7 +85,7 @@ def _exceeds(note: Note, numbers: Sequence[int], room: Size, spare: Size | None 
 
 
 def _write(draft: Draft, path: str, targets: Sequence[str], most_chars: int) -> None:
-    """Write the pointers to these targets anew. The others stay as they are."""
+    """Write or rewrite the pointers to these targets. Other pointers are unchanged."""
     note = draft.note(path)
     own = pointers_in(note)
     others = chars_of(note, (number for number, target in own.items() if target not in targets))
@@ -120,7 +120,7 @@ def _pointer(source: Note, target: Note, today: date, width: int) -> str:
 
 
 def _subjects(note: Note, pieces: Sequence[Piece]) -> list[str]:
-    """Its headings, the outer ones first, then the labels that open its lines, or else their first words."""
+    """Return a pointer's subjects: headings (outermost first), then line labels, or else first words."""
     headings = sorted({h for piece in pieces for h in piece.headings}, key=lambda h: (h.level, h.line))
     titles = [undated(title_at(note, heading)) for heading in headings]
     starts = [note.masked_lines[number - 1] for number in (*pointers_in(note), *(p.lines[0] for p in pieces))]

@@ -1,4 +1,4 @@
-"""The one way in which lost text comes back, for `recover` and for every guard. It drops no text."""
+"""Restore lost text without dropping any current text. `recover` and every guard use this module."""
 
 import posixpath
 from collections.abc import Collection, Sequence
@@ -22,18 +22,19 @@ from memory_guardian.text.markdown import Block
 from memory_guardian.text.markers import CONFLICT
 from memory_guardian.text.omissions import field_of
 
-#: A line this long is a statement of its own. A shorter one, such as "Status: done", may rightly recur.
+#: A line of this many words is a distinct statement. A shorter one, such as "Status: done", may validly
+#: recur.
 _STATEMENT_WORDS = 6
 
-#: From this length, a line that is the start of a lost one is that line cut short.
+#: A line longer than this that is a prefix of a lost line is treated as a truncated copy of it.
 _CUT_LINE = 60
 
-#: Text that went longer ago than this may well be out of date.
+#: Text lost more than this many days ago may be out of date.
 RECENT_DAYS = 30
 
 
 def put_back(draft: Draft, path: str, loss: Loss, lost_on: date, given_up: Collection[str] = ()) -> None:
-    """Return what a note lost to the note at this path or, where it cannot go there, to a note beside it."""
+    """Restore lost text to the note at `path` or, if it cannot go there, to a note next to it."""
     current, trial = draft.note(path), draft.copy()
     is_old = (draft.start.today - lost_on).days > RECENT_DAYS
     before = _merge_into(trial, path, loss, given_up)
@@ -47,11 +48,11 @@ def put_back(draft: Draft, path: str, loss: Loss, lost_on: date, given_up: Colle
     else:
         draft.adopt(trial)
     if any(secret.value not in draft.note(path).text for secret in loss.note.secrets):
-        draft.remarks.append(f"{path} once held a credential. It does not come back.")
+        draft.remarks.append(f"{path} once held a credential, which is not restored.")
 
 
 def _merge_into(draft: Draft, path: str, loss: Loss, given_up: Collection[str]) -> Note:
-    """Insert the lost lines in their places. Returns the note that they were inserted into."""
+    """Insert the lost lines in their places, and return the note as it was before the insertion."""
     if cut_short := _cut_short(loss, draft.note(path)):
         draft.replace_lines(path, dict.fromkeys(cut_short, ()))
     current = draft.note(path)
@@ -67,15 +68,18 @@ def _merge_into(draft: Draft, path: str, loss: Loss, given_up: Collection[str]) 
 
 
 def _why_not_in_place(trial: Draft, current: Note, loss: Loss, *, is_old: bool) -> str:
-    """Old text must not pass for current rules, nor push those out of what the host loads."""
+    """Return why the text must be restored to a separate note, or "" if it can go back in place.
+
+    Old text must not be mistaken for current rules, or push them out of what the host loads.
+    """
     is_read_as_current = current.is_long_term or current.role is Role.INSTRUCTIONS
     if current.path in trial.held:
         return "it is a link, which Guardian never writes through"
     if not is_read_as_current or not current.structure.blocks or loss.how is Damage.STUBBED:
         return ""
     if any(load.cut for load in loads(trial.memory) if load.path == current.path):
-        return "it would pass the host's cap"
-    return "it went long ago" if is_old else ""
+        return "it would exceed the host's cap"
+    return "it was lost long ago" if is_old else ""
 
 
 def _put_beside(draft: Draft, path: str, old: Note, wanted: set[int], lost_on: date) -> str:
@@ -99,12 +103,13 @@ def _put_beside(draft: Draft, path: str, old: Note, wanted: set[int], lost_on: d
 
 
 def lines_to_restore(loss: Loss, current: Note, given_up: Collection[str]) -> set[int]:
-    """All that the note lost, whatever other notes hold, with the headings and fences that it needs.
+    """Return the line numbers to restore, including the headings and code fences that they need.
 
-    What the same change corrected, or moved away with the rest of its section, was not lost.
+    Lines are restored even if other notes have copies. Lines that the same change corrected, or moved away
+    with the rest of their section, are not.
     """
     old, present = loss.note, current.plain_set
-    # In a log that was overwritten, what resembles an old line is a new entry and no correction of it.
+    # In an overwritten log, a line that resembles an old one is a new entry, not a correction.
     is_replaced_log = not old.is_long_term and len(loss.gone) * 2 > len(loss.text) - len(loss.corrected)
     corrected = () if is_replaced_log else loss.corrected
     twins = {section.key for section in keyed_sections(current)}
@@ -132,9 +137,9 @@ def lines_to_restore(loss: Loss, current: Note, given_up: Collection[str]) -> se
 
 
 def _moved_within_memory(loss: Loss, draft: Draft) -> Loss:
-    """A log's lines have moved only if a note has them.
+    """Return the loss, counting a log's lines as moved only if a note has them.
 
-    A report written beside memory is no home for them.
+    A copy in a file outside memory, such as a report, does not count.
     """
     if loss.note.is_long_term or not loss.moved:
         return loss
@@ -144,7 +149,7 @@ def _moved_within_memory(loss: Loss, draft: Draft) -> Loss:
 
 
 def _cut_short(loss: Loss, current: Note) -> list[int]:
-    """The lines that are only the start of one that comes back, such as a field that lost its value."""
+    """Return the current lines that are truncated copies of lost ones, such as a field without its value."""
     written = set(loss.left.lines).difference(loss.note.lines) if loss.left else set()
     gone = [loss.note.masked_lines[number - 1] for number in loss.gone]
     return [
@@ -156,7 +161,7 @@ def _cut_short(loss: Loss, current: Note) -> list[int]:
 
 
 def _may_come_back(loss: Loss, number: int, present: Collection[str], given_up: Collection[str]) -> bool:
-    """Not what the host writes by itself, nor what outlived the damage and was removed later."""
+    """Return whether a line may be restored: not if the host manages it, or it was removed on purpose."""
     plain = loss.note.plain_lines[number - 1]
     was_removed_later = loss.left is not None and plain in loss.left.plain_set and plain not in present
     is_meant = (was_removed_later or plain in given_up) and words.word_count(plain) >= _STATEMENT_WORDS
@@ -170,7 +175,7 @@ def _is_present(old: Note, number: int, present: Collection[str]) -> bool:
 
 
 def _frame(old: Note, block: Block, wanted: Collection[int], present: Collection[str]) -> Sequence[int]:
-    """What else of a block its lines need: all of a fence, an item's first line, a table's header."""
+    """Return the context that restored lines need: a whole code block, an item's start or a table header."""
     staying = [
         n
         for n in block.numbers

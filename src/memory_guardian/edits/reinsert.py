@@ -18,7 +18,7 @@ _TABLE_RULE = re.compile(r"[\s:-]*+\|[\s|:-]*+")
 
 
 def merged(old: Note, wanted: set[int], current: Note) -> bytes:
-    """Today's note with these lines of the old one in their places."""
+    """Return the current note's bytes, with the `wanted` lines of the old note inserted in their places."""
     if not current.text.strip():
         body = range(old.frontmatter_lines + 1, len(old.lines) + 1)
         is_all = all(number in wanted or not old.plain_lines[number - 1] for number in body)
@@ -36,7 +36,7 @@ def merged(old: Note, wanted: set[int], current: Note) -> bytes:
 
 
 def merged_entries(old: Note, wanted: set[int], current: Note, entries: EntryFormat) -> bytes:
-    """Today's list of entries, with each old entry that has a wanted line back in its place."""
+    """Return the current list of entries, with each old entry that has a `wanted` line reinserted."""
     lost = {old.masked_lines[number - 1].strip() for number in wanted} - {""}
     result, position = entries.split(current.text), 0
     for entry in entries.split("\n".join(old.masked_lines)):
@@ -49,9 +49,9 @@ def merged_entries(old: Note, wanted: set[int], current: Note, entries: EntryFor
 
 
 def with_marks(restored: Note, before: Note, day: date) -> bytes:
-    """The note with a line above the text that it has got back, to say when that had gone.
+    """Return the note's bytes with a "Restored" line above restored text, giving the date it was lost.
 
-    Sections that came back whole, one after another, share one.
+    Consecutive sections that were restored whole share one such line.
     """
     counted = []
     for section in keyed_sections(restored):
@@ -75,7 +75,7 @@ def with_marks(restored: Note, before: Note, day: date) -> bytes:
 
 
 def _fields(old: Note, wanted: set[int], current: Note) -> Iterator[Edit]:
-    """Lost lines of frontmatter. A field that has another value today comes back as a comment."""
+    """Yield the edit that restores lost frontmatter. A field that now has another value becomes a comment."""
     end = current.frontmatter_lines - 1
     taken = {line.partition(":")[0] for line in current.lines[1 : max(1, end)]}
     lines = [old.masked_lines[number - 1] for number in sorted(wanted) if 1 < number < old.frontmatter_lines]
@@ -87,13 +87,13 @@ def _fields(old: Note, wanted: set[int], current: Note) -> Iterator[Edit]:
 
 
 def _positions(old: Note, wanted: set[int], current: Note) -> Iterator[tuple[int, int]]:
-    """For each wanted line in order, the number of current lines that come before it."""
+    """Yield (insertion index in the current note, old line number) for each wanted line, in order."""
     ours, theirs = keyed_sections(current), keyed_sections(old)
     by_key = {section.key: section for section in ours}
     top, title, old_title = current.frontmatter_lines, ours[0].heading, theirs[0].heading
     is_retitled = title and old_title and current.plain_lines[title - 1] != old.plain_lines[old_title - 1]
     if is_retitled and not current.plain_set & {old.plain_lines[s.heading - 1] for s in theirs[1:2]} - {""}:
-        # Another document took its place: the old one goes back whole, above it.
+        # A different document replaced the note, so insert the old text together, above it.
         yield from ((top, number) for number in sorted(wanted))
         return
     if old_title in wanted and (not title or is_retitled):
@@ -105,7 +105,7 @@ def _positions(old: Note, wanted: set[int], current: Note) -> Iterator[tuple[int
             previous = twin
             yield from _within(old, body, wanted, current, twin)
             continue
-        # After the last section that both have, and after its subsections unless this is one of them.
+        # Insert after the last section that both have, and after its subsections unless this is one of them.
         later = (s for s in ours if s.heading > previous.heading)
         is_child = section.key[: len(previous.key)] == previous.key
         stop = next(
@@ -117,7 +117,7 @@ def _positions(old: Note, wanted: set[int], current: Note) -> Iterator[tuple[int
 def _within(
     old: Note, body: range, wanted: set[int], current: Note, twin: KeyedSection
 ) -> Iterator[tuple[int, int]]:
-    """Each line goes after the nearest earlier one that the section still has."""
+    """Yield the positions for one section: each line goes after the nearest earlier line that survives."""
     position, numbers = twin.body.start - 1, twin.body
     found = {current.plain_lines[number - 1]: number for number in reversed(numbers)}
     block_end = {n: b.end_line for b in current.structure.blocks if b.line in numbers for n in b.numbers}
@@ -130,7 +130,7 @@ def _within(
         elif plain and found.get(plain, 0) > position:
             position = found[plain]
             if position + 1 in numbers and _TABLE_RULE.fullmatch(current.lines[position]):
-                position += 1  # a table's rule stays with its header
+                position += 1  # keep a table's delimiter row with its header
 
 
 def text_of(old: Note, numbers: Sequence[int]) -> list[str]:
@@ -149,7 +149,7 @@ def text_of(old: Note, numbers: Sequence[int]) -> list[str]:
 
 
 def _spaced(old: Note, numbers: Sequence[int], current: Note, at: int) -> list[str]:
-    """Blank lines around an insertion, except where it carries on a list, a table or a paragraph."""
+    """Return the lines to insert, padded with blank lines unless they continue a list, table or paragraph."""
     lines = text_of(old, numbers)
     starts = {block.line for block in old.structure.blocks} | {
         heading.line for heading in old.structure.headings

@@ -1,4 +1,4 @@
-"""Point references at the new places of their notes, in the spelling that each already has."""
+"""Update references to point to their notes' new paths, keeping each reference's style."""
 
 import posixpath
 import re
@@ -22,7 +22,7 @@ _UNSAFE_IN_LINK = re.compile(r"[ ()<>#%?\"\[\]\\:@\x00-\x1f\udc80-\udcff]")
 
 
 def repoint(draft: Draft, path: str, moves: Iterable[tuple[Reference, str]]) -> None:
-    """Rewrite these references of one note, each to lead to the path beside it."""
+    """Rewrite references in one note. `moves` pairs each reference with its new target."""
     note = draft.note(path)
     lines = raw_lines(note.file.data)
     changed: dict[int, list[str]] = {}
@@ -40,7 +40,7 @@ def repoint(draft: Draft, path: str, moves: Iterable[tuple[Reference, str]]) -> 
 
 
 def spelled_like(note: Note, like: Reference | None, path: str) -> str:
-    """How this note should write a reference to `path`: as `like` is written, or else as a link."""
+    """Return a reference from this note to `path`, in the style of `like`, or else as a link destination."""
     relative = posixpath.relpath(path, posixpath.dirname(note.path) or ".")
     if like and like.kind is not Kind.LINK and like.target.startswith(path.partition("/")[0] + "/"):
         relative = path
@@ -58,7 +58,7 @@ def rebased(
     exists: Callable[[str], bool],
     places: Mapping[str, str] = {},
 ) -> list[str]:
-    """Lines that move from one note to another, with each relative link still leading where it led.
+    """Return the lines with relative links adjusted for a move from `source` to `target`.
 
     `places` has the new paths of other files that move at the same time.
     """

@@ -1,4 +1,4 @@
-"""Bring a file down to a size by moving as little as will do, the oldest records first."""
+"""Shrink a file to a given size by moving out as little text as possible, oldest records first."""
 
 import math
 from collections import Counter
@@ -20,18 +20,18 @@ from memory_guardian.memory.note import Note
 
 #: A file that is over its limit is brought just under this share of it.
 TARGET_SHARE = 0.9
-#: The share of the limit that pointers may take, and that may move in excess so that a section stays whole.
+#: Shares of the limit: how much pointers may use, and how much extra may move to keep a section whole.
 _POINTER_SHARE, _SLACK_SHARE = 0.085, 0.03
 _MOST_TRIES = 8
 
 
 def excess_over(used: int, limit: int) -> int:
-    """How much must go for a measure to be under the target share of its limit."""
+    """Return how much must be removed to bring `used` under `TARGET_SHARE` of the limit."""
     return used - math.ceil(limit * TARGET_SHARE) + 1
 
 
 def movable(memory: Memory, note: Note, up_to: Rank) -> bool:
-    """Whether more text of this rank or a lower one could leave the note than a pointer would take."""
+    """Return whether the note has enough movable text, up to this rank, to be worth a pointer."""
     if note.why_unreadable or note.conflicts or not folders_for(memory, note.path):
         return False
     ranks = ranks_of(memory, note, pieces_of(note, memory.today))
@@ -49,7 +49,7 @@ def shrink(draft: Draft, path: str, limit: Size, excess_of: Callable[[Memory], S
     waiting = sorted((p for p in every if ranks[p] <= up_to), key=partial(_turn, draft.memory, note, ranks))
     room = Size(int(limit.lines * _POINTER_SHARE), int(limit.chars * _POINTER_SHARE))
     most_new = min(filter(None, (room.lines, room.chars // NARROWEST)), default=1) - len(pointers_in(note))
-    for _ in range(_MOST_TRIES):  # what the pointers take is known only once they are written
+    for _ in range(_MOST_TRIES):  # the pointers' size is known only once they are written
         trial, chosen = draft.copy(), _enough(note, waiting, every, wanted, limit)
         parts = file_away(trial, note, chosen, most_new)
         move_pieces(trial, path, parts, every)
@@ -70,7 +70,11 @@ def shrink(draft: Draft, path: str, limit: Size, excess_of: Callable[[Memory], S
 
 
 def _turn(memory: Memory, note: Note, ranks: Mapping[Piece, Rank], piece: Piece) -> tuple[object, ...]:
-    """Within a rank: the oldest, then what the host cuts from the middle anyway, then the earliest."""
+    """Return the sort key for moving a piece out.
+
+    The order is by rank, then oldest first, then text that the host already cuts from the middle, then
+    position in the note.
+    """
     cuts = [load.cut for load in memory.view(loads) if load.path == note.path and load.cut]
     start = piece.headings[0].line if piece.headings else piece.lines[0]
     is_cut = any(first <= start <= last < note.line_count for first, last in cuts)
@@ -96,7 +100,7 @@ def _enough(
 
 
 def _savings(note: Note, going: Sequence[Piece], every: Sequence[Piece]) -> list[Size]:
-    """How much shorter the note is once the first piece has gone, the first two, and so on."""
+    """Return the cumulative size saved after each piece in `going` is moved out."""
     users, found, lines, chars = Counter(frame for piece in every for frame in piece.frames), [], 0, 0
     for piece in going:
         users.subtract(piece.frames)

@@ -13,7 +13,7 @@ from memory_guardian.edits.staying import Rank, fixed_lines
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 
-#: A note is a record of days where this share of it is dated.
+#: A note counts as a dated log if more than this share of its pieces are dated.
 _DATED_SHARE = 0.6
 
 
@@ -26,7 +26,7 @@ def can_split(memory: Memory, note: Note) -> bool:
 
 
 def split(draft: Draft, path: str) -> None:
-    """Move the note's sections to a few parts. A record of days keeps its newest entries."""
+    """Move the note's sections to a few new notes. A note of dated entries keeps its newest ones."""
     note, today = draft.note(path), draft.start.today
     if _is_record(pieces := _movable_pieces(note, today)):
         shorten_to_limit(draft, path)
@@ -37,7 +37,7 @@ def split(draft: Draft, path: str) -> None:
 
 
 def shorten_to_limit(draft: Draft, path: str) -> None:
-    """Move as little as brings the note under `limits.file_lines`."""
+    """Move out as little text as is needed to bring the note under `limits.file_lines`."""
     limit = draft.start.config.limits.file_lines
 
     def excess_of(memory: Memory) -> Size:

@@ -1,4 +1,4 @@
-"""How readily each piece of a loaded file leaves it. What the agent must always have before it stays."""
+"""Rank the pieces of a loaded file by how safely they can be moved out. Essential text stays."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -28,9 +28,9 @@ _SAYS_IT_CHANGED = re.compile(
     r"|switched|moved (?:to|from)|instead of|is now|are now)\b|已删除|改为"
 )
 _NAME = re.compile(r"`([^`\n]{3,80})`|(?<=[a-z,] )([A-Z][\w.-]{2,40})|\b([A-Za-z]+[A-Z_][\w.-]{2,40})")
-#: Such a heading dates the present state of things, and not an event.
+#: Matches a heading whose date says when its facts were last current, not when an event happened.
 _SAYS_AS_OF = re.compile(r"(?i)\b(?:updated|confirmed|configured|as of|since|set|current)\b")
-#: A record of the last so many days is the newest text.
+#: A record less than this many days old counts as new.
 _NEW_DAYS = 3
 
 
@@ -43,14 +43,15 @@ class Rank(IntEnum):
     OTHER = auto()
     #: A reviewer says that the agent needs it.
     NEEDED = auto()
-    #: Standing rules, corrections and the newest text. They move only on request, from a file that is cut.
+    #: Standing rules, corrections and the newest text. They move only on request, and only from a file that
+    #: the host truncates.
     ESSENTIAL = auto()
     #: Marked with guardian-keep, written by the host, or an `@import`, which works only in a loaded file.
     FIXED = auto()
 
 
 def section_of(note: Note, piece: Piece) -> str:
-    """The title by which a person knows the section that a piece is in."""
+    """Return the title to show for a piece's section: its outermost dated heading, or else its outermost."""
     dated = [heading for heading in piece.headings if find_day(heading.title, date.max)]
     return title_at(note, (dated or piece.headings)[0]) if piece.headings else "(under no heading)"
 
@@ -105,7 +106,7 @@ def _keep_marks(note: Note) -> set[int]:
 
 
 def _kept_headings(note: Note) -> set[Heading]:
-    """Those with guardian-keep on their own line, or alone on the first line under them."""
+    """Return the headings with guardian-keep on the same line, or alone on the first line under them."""
     marks, kept = _keep_marks(note), set()
     for heading in note.structure.headings if marks else ():
         below = range(heading_lines(note, heading)[-1] + 1, note.line_count + 1)
@@ -121,7 +122,7 @@ def _is_reference(note: Note, number: int) -> bool:
 
 
 def _is_correction(text: str, undated_text: str) -> bool:
-    """Whether the text calls itself a correction, or says that something changed which other text names."""
+    """Return whether the text says it is a correction, or reports a change to a name in `undated_text`."""
     names = (name for found in _NAME.findall(text) for name in found if name)
     return bool(
         _CORRECTS.search(text) or (_SAYS_IT_CHANGED.search(text) and any(n in undated_text for n in names))

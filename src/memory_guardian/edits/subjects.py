@@ -9,7 +9,7 @@ from memory_guardian.memory.note import Note
 from memory_guardian.text import words
 from memory_guardian.text.names import first_words, subject_of, undated
 
-#: A heading takes two lines, so it must gather this many if it is to be a small part of the note.
+#: A heading costs two lines, so a group gets one only if it has at least this many lines.
 _FEWEST_LINES = 7
 _ROUTINE_TIMES = 10
 #: Words that say when something happened or what kind of text follows, but not what it is about.
@@ -42,7 +42,7 @@ class Fact:
     #: What the headings above it were about, if anything.
     subject: str
     lead_in: str
-    #: What follows it on its line: its source and date.
+    #: The suffix that gives its source and date.
     mark: str
     #: The lines that say where its reference-style links lead.
     definitions: tuple[str, ...] = ()
@@ -53,9 +53,9 @@ class Fact:
 
 
 def subject_among(headings: Sequence[str], routine: Container[str] = ()) -> str:
-    """The innermost heading that names a subject, without its date and time, or the empty string.
+    """Return the innermost heading that names a subject, without its date and time, or "".
 
-    A heading whose subject is `routine` belongs to the form of the logs, and names none.
+    Headings whose subject is in `routine` are part of the logs' template, and are skipped.
     """
     for heading in reversed(headings):
         if subject_of(heading) not in routine and names_a_subject(heading):
@@ -69,7 +69,7 @@ def names_a_subject(heading: str) -> bool:
 
 
 def routine_subjects(logs: Iterable[Note]) -> set[str]:
-    """The subjects of headings that stand again and again, as "Platform checks" may in every entry."""
+    """Return the heading subjects that recur throughout the logs, such as a daily "Platform checks"."""
     titles = Counter(heading.title for note in logs for heading in note.structure.headings)
     subjects: Counter[str] = Counter()
     for title, times in titles.items():
@@ -78,10 +78,10 @@ def routine_subjects(logs: Iterable[Note]) -> set[str]:
 
 
 def by_subject(facts: Sequence[Fact], headings: Collection[str]) -> dict[str, list[Fact]]:
-    """The facts under their headings. Those that share a subject with too few others are under the empty one.
+    """Group the facts by heading. Facts that fit no large enough group go under "".
 
-    A fact goes under its own subject where that is among `headings` already, or where enough others have it.
-    The rest are gathered by a word that many of their subjects share.
+    A fact goes under its own subject if that is already in `headings`, or if enough other facts share it. The
+    rest are grouped by a word that many of their subjects share.
     """
     existing = {subject_of(heading): heading for heading in headings}
     own: dict[str, list[Fact]] = {}

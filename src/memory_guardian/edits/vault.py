@@ -11,12 +11,12 @@ from memory_guardian.text import credentials_file, wording
 from memory_guardian.text.secrets import mask
 from memory_guardian.text.secrets.values import Secret
 
-#: A name is a random number of nine digits, so that two machines never give out the same one.
+#: Names use a random nine-digit number, so that two machines are very unlikely to choose the same one.
 _NUMBERS = range(100_000_000, 1_000_000_000)
 
 
 def pointer_to(draft: Draft, secret: Secret, source: str) -> str:
-    """The pointer that stands for this credential, whose value is saved unless it is there already."""
+    """Return the pointer for this credential, saving its value first if it is new."""
     path = draft.start.layout.credentials_file
     saved = credentials_file.values_in(draft.note(path).file.data)
     name = next((name for name, value in saved.items() if value == secret.value), None)
@@ -41,9 +41,7 @@ def with_pointers(draft: Draft, text: str, note: Note) -> str:
 
 
 def lines_with_pointers(draft: Draft, note: Note, first: int, last: int) -> str:
-    """These lines of a note, with a pointer for each credential, even one that starts or ends
-    outside them.
-    """
+    """Return these lines with a pointer in place of each credential, even one that extends beyond them."""
     if not note.secrets:
         return note.text_of(first, last)
     done = sum(len(line) + 1 for line in note.lines[: first - 1])
@@ -56,12 +54,9 @@ def lines_with_pointers(draft: Draft, note: Note, first: int, last: int) -> str:
 
 
 def move_out(draft: Draft, path: str, secrets: Sequence[Secret]) -> None:
-    """Save these credentials of one note, and leave pointers.
-
-    Only the lines that hold them are written anew.
-    """
+    """Save these credentials of one note and replace them with pointers. Other lines are unchanged."""
     note = draft.note(path)
-    runs: list[list[Secret]] = []  # those that share a line
+    runs: list[list[Secret]] = []  # credentials grouped by shared line
     for secret in secrets:
         if runs and "\n" not in note.text[runs[-1][-1].end : secret.start]:
             runs[-1].append(secret)
