@@ -1,1 +1,1 @@
-"""Git as a program: a repository's commits, its index and its history."""
+"""Access to a git repository's commits, index and history, by running git."""

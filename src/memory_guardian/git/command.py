@@ -1,4 +1,8 @@
-"""Run git through GitPython, in bytes. Its index and object classes misread hooks' and newer repositories."""
+"""Run git commands through GitPython, with input and output as bytes.
+
+GitPython's index and object classes are not used: they misread repositories inside hooks, and newer
+repository formats.
+"""
 
 import os
 import re
@@ -22,20 +26,20 @@ _INSTALL = "Install git, or put it on PATH."
 @dataclass(frozen=True)
 class Git:
     folder: Path
-    #: True to run apart from the user's git settings and variables.
+    #: True to ignore the user's git configuration and GIT_ environment variables.
     isolated: bool = False
     bare: bool = False
     #: An index file to use in place of the one that git would.
     index: Path | None = None
 
     def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> bytes:
-        """What git prints. An exit code that is not `ok` raises `GitError` with what git said."""
+        """Run git and return its output. Raise `GitError` with git's message if the exit code is not `ok`."""
         process = self._start(args)
         output, errors = process.communicate(stdin)
         if process.returncode not in ok:
             said = (errors or output).decode(errors="replace").strip() or "it was stopped"
             command = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
-            raise GitError(f"git {command} failed: {said}", "Mend that, then run this again.")
+            raise GitError(f"git {command} failed: {said}", "Fix that, then retry.")
         return bytes(output)
 
     def text(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> str:
@@ -43,7 +47,7 @@ class Git:
         return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).rstrip("\n")
 
     def fields(self, *args: str, stdin: bytes = b"", ok: Collection[int] = (0,)) -> list[str]:
-        """The output of a command that was given `-z`."""
+        """Run a command that has `-z`, and return its NUL-separated output fields."""
         return os.fsdecode(self.run(*args, stdin=stdin, ok=ok)).split("\0")[:-1]
 
     def blob(self, name: str, limit: int | None = None) -> bytes:
@@ -65,7 +69,7 @@ class Git:
         return data
 
     def attributes(self, path: str, names: tuple[str, ...]) -> list[str]:
-        """The values of these attributes for a path. One process answers all such questions."""
+        """Return the values of these git attributes for a path. One process is reused for all paths."""
         if names not in self._attribute_readers:
             self._attribute_readers[names] = self._start(("check-attr", "-z", "--stdin", *names))
             weakref.finalize(self, _end, self._attribute_readers[names])
@@ -75,7 +79,7 @@ class Git:
         while answer.count(b"\0") < 3 * len(names):  # the path, the name and the value of each
             if not (more := reader.stdout.read1()):
                 del self._attribute_readers[names]
-                raise UnreadableError("has attributes that git cannot tell")
+                raise UnreadableError("has attributes that git could not read")
             answer += more
         return os.fsdecode(answer).split("\0")[2::3]
 
@@ -84,7 +88,7 @@ class Git:
         return self.text("rev-parse", "-q", "--verify", spec, ok=(0, 1, 128))
 
     def has_objects(self, names: Collection[str]) -> set[str]:
-        """Those of these ids that the repository holds."""
+        """Return the given object ids that exist in the repository."""
         answer = self.text("cat-file", "--batch-check", stdin="".join(f"{name}\n" for name in names).encode())
         return {
             line.split()[0] for line in answer.splitlines() if not line.endswith(("missing", "ambiguous"))
@@ -106,20 +110,20 @@ class Git:
         options = ["--git-dir=.", "-c", "core.fsync=committed"] if self.bare else []
         if self.isolated:
             return _start_private(["git", *options, *args], self.folder)
-        # Where GIT_FLUSH is 0, git would keep an answer to itself until it ends.
+        # With GIT_FLUSH=0, git would buffer its answers until it exits.
         variables = {"GIT_FLUSH": "1"} if args[0] == "check-attr" else {}
         variables |= {"GIT_INDEX_FILE": str(self.index)} if self.index else {}
         return _start_in_repository(["git", *options, *args], self.folder, variables)
 
 
 def nul_separated(paths: Collection[str]) -> bytes:
-    """Paths as the input of a command that was given `-z`."""
+    """Encode paths as NUL-terminated input for a command that has `-z`."""
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
 @lru_cache(maxsize=1)
 def _require_recent_git(_search_path: str | None) -> None:
-    """An older git lacks options that are needed here, and would fail with some other complaint."""
+    """Raise if git is too old. It would otherwise fail on a missing option, with a confusing message."""
     said = _start_private(["git", "version"], Path("/")).communicate()[0].decode(errors="replace")
     found = re.search(r"(\d+)\.(\d+)", said)
     if found and (int(found[1]), int(found[2])) < OLDEST_GIT:
@@ -128,7 +132,7 @@ def _require_recent_git(_search_path: str | None) -> None:
 
 
 def _start_private(command: Sequence[str], folder: Path) -> Any:
-    """Git without the caller's GIT_ variables. GitPython can add variables, but cannot take any away."""
+    """Start git without the caller's GIT_ variables. Uses subprocess, as GitPython cannot unset variables."""
     kept = {
         name: value
         for name, value in os.environ.items()

@@ -28,13 +28,16 @@ class Commit:
     subject: str
     #: The rules that its Guardian-Allow trailers name.
     allows: frozenset[str]
-    #: Against the first parent.
+    #: The changes compared with the first parent.
     differences: tuple[Difference, ...]
     author: str
 
 
 def commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], *options: str) -> list[Commit]:
-    """Newest first. Only exact renames are detected, which costs no reading of blobs."""
+    """Return the commits that touch these paths, newest first.
+
+    Only exact renames are detected, so that no blobs have to be read.
+    """
     diff = ("--raw", "--root", "--no-abbrev", "-M100%", "--no-relative")
     pretty = "--format=%x01%H%x01%P%x01%aI%x01%aN%x01%B"
     fields = repo.git.fields(*_LOG, *diff, pretty, *options, *revisions, "--", *repo.specs(paths))
@@ -42,7 +45,7 @@ def commits(repo: Repo, revisions: Sequence[str], paths: Sequence[str], *options
 
 
 def author_dates(repo: Repo, paths: Sequence[str]) -> dict[str, datetime]:
-    """When each file's text last changed. A move is no change."""
+    """Return when each file's text last changed. A rename does not count as a change."""
     dates: dict[str, datetime] = {}
     for commit in reversed(commits(repo, ["HEAD"], paths) if repo.head else []):
         for path, _, _, source in commit.differences:
@@ -57,7 +60,7 @@ def last_version(repo: Repo, path: str) -> Entry | None:
 
 
 def ever_held(repo: Repo, path: str, values: Sequence[str]) -> bool:
-    """Whether any committed version of a file holds one of these values. They are not passed to git."""
+    """Return whether any committed version of a file has one of these values. Git is never given them."""
     log = commits(repo, ["--all"], [path], "--full-history") if repo.head else []
     blobs = dict.fromkeys(d.new.blob for commit in log for d in commit.differences if d.new)
     texts = (decode(repo.git.blob(blob))[0] for blob in blobs)
@@ -65,7 +68,7 @@ def ever_held(repo: Repo, path: str, values: Sequence[str]) -> bool:
 
 
 def known_versions(repo: Repo, files: Mapping[str, File]) -> set[str]:
-    """The paths among these whose very bytes some commit, on any branch, has held."""
+    """Return the paths whose exact content has been committed on any branch."""
     blobs = {path: blob_id(file.data, len(repo.empty_tree)) for path, file in files.items()}
     stored = repo.git.has_objects(set(blobs.values()))
     paths = [path for path, blob in blobs.items() if blob in stored]
@@ -75,7 +78,10 @@ def known_versions(repo: Repo, files: Mapping[str, File]) -> set[str]:
 
 
 def commit_dates(repo: Repo, paths: Sequence[str], since: date) -> list[tuple[date, str]]:
-    """The commits on the main line that changed these paths since a day, newest first, and the one before."""
+    """Return (date, id) for the first-parent commits that changed these paths since a day, newest first.
+
+    The last such commit before that day is included too.
+    """
     rows = [
         row
         for limits in ([f"--since={since} 00:00"], [f"--until={since} 00:00", "-1"])
@@ -116,9 +122,9 @@ def _commit(repo: Repo, record: list[str]) -> Commit:
 
 
 def departures(repo: Repo) -> dict[str, Departure]:
-    """Each path from the top of the repository that a recent commit deleted or renamed, with the latest such.
+    """Map each path that a recent commit deleted or renamed to the latest such event.
 
-    A partial clone is not allowed to fetch for this, so there it may raise `GitError`.
+    Paths are relative to the repository root. Fetching is disabled, so a partial clone may raise `GitError`.
     """
     oldest = repo.commit_of(f"HEAD~{_RECENT_COMMITS}")
     options = ("-M", "--diff-filter=DR", "--name-status", "--no-relative", "--format=%x01%H %as")
@@ -151,9 +157,7 @@ def versions(repo: Repo, commit: str, path: str) -> list[Entry]:
 
 
 def abandoned_tips(repo: Repo) -> list[tuple[str, str, date]]:
-    """Where the branch stood before each reset or forced update, newest first, with where it
-    went and when.
-    """
+    """Return (old tip, new tip, date) for each reset or forced update of the branch, newest first."""
     branch = repo.branch
     options = ("-g", f"-{_RECENT_MOVES}", "--date=short", "--format=%H %gd")
     rows = (
@@ -173,9 +177,9 @@ def abandoned_tips(repo: Repo) -> list[tuple[str, str, date]]:
 
 
 def head_moves(repo: Repo, since: str) -> list[tuple[str, str, str]]:
-    """How HEAD has moved since it was at a commit: each move's start, its end, and the git command behind it.
+    """Return (old id, new id, git command) for each move of HEAD since it was at `since`, newest first.
 
-    Empty where the reflog does not reach back that far.
+    The list is empty if the reflog does not reach back that far.
     """
     rows = repo.git.fields(*_LOG, "-g", f"-{_RECENT_MOVES}", "--format=%H %gs", "HEAD", "--", ok=(0, 128))
     moves = []
@@ -194,14 +198,14 @@ def has_been_at(repo: Repo, commit: str) -> bool:
 
 
 def last_commit_until(repo: Repo, moment: datetime) -> tuple[str, datetime] | None:
-    """The newest commit on the main line that was written by then, with its time."""
+    """Return the newest first-parent commit authored at or before `moment`, with its time."""
     rows = (row.split() for row in repo.git.fields(*_LOG, "--first-parent", "--format=%H %at", "HEAD", "--"))
     written = ((name, datetime.fromtimestamp(int(time)).astimezone()) for name, time in rows)
     return next((pair for pair in written if pair[1] <= moment), None)
 
 
 def names_in_code(repo: Repo, commit: str, names: Collection[str]) -> set[str]:
-    """Those of these words that any file of a commit holds, apart from Markdown."""
+    """Return the given names that appear as whole words in any non-Markdown file of a commit."""
     patterns = "".join(f"{name}\n" for name in names).encode()
     options = ("-I", "-h", "-o", "-w", "-F", "--no-color", "--no-line-number", "--no-column", "-f", "-")
     found = repo.git.text("grep", *options, commit, "--", ":(exclude,icase)*.md", stdin=patterns, ok=(0, 1))

@@ -1,6 +1,6 @@
-"""What a path is to git, and what it holds.
+"""Ask git how it treats a path (sparse, submodule or filtered), and what content it stores for it.
 
-Nothing else may guess that from the disk or from a blob's bytes.
+Other modules must not guess this from the disk or from a blob's bytes.
 """
 
 import os
@@ -18,7 +18,7 @@ _CONVERTING = ("filter", "working-tree-encoding")
 
 @dataclass(frozen=True)
 class OutOfSight:
-    """The tracked paths whose content this checkout does not show, or this repository does not hold."""
+    """The tracked paths whose content is unavailable: outside a sparse checkout, or in a submodule."""
 
     #: Files that a sparse checkout leaves out.
     sparse: frozenset[str] = frozenset()
@@ -28,7 +28,7 @@ class OutOfSight:
         return next((folder for folder in self.submodules if is_within(path, folder)), "")
 
     def require_in_sight(self, paths: Iterable[str], repo: Repo) -> None:
-        """Refuse to write where it cannot be known what would be replaced."""
+        """Raise if a path is outside the sparse checkout or in a submodule, where its content is unknown."""
         for path in paths:
             if path in self.sparse:
                 wanted = os.path.dirname(repo.full(path)) or repo.full(path)
@@ -40,7 +40,7 @@ class OutOfSight:
 
 
 def out_of_sight(repo: Repo, scope: Sequence[str]) -> OutOfSight:
-    """For these paths and all below them."""
+    """Return the sparse files and the submodules at or below these paths."""
     sparse, submodules = set(), []
     for row in repo.git.fields("ls-files", "-stz", "--", *repo.specs(scope)):
         facts, _, full = row.partition("\t")
@@ -53,7 +53,7 @@ def out_of_sight(repo: Repo, scope: Sequence[str]) -> OutOfSight:
 
 
 def content_of(repo: Repo, path: str, blob: str, limit: int) -> bytes:
-    """A version's text as its owner sees it, and not as a clean filter has stored it, perhaps encrypted."""
+    """Return a blob's content as it would be checked out, undoing any clean filter such as encryption."""
     data = repo.git.blob(blob, limit)
     if set(repo.git.attributes(repo.full(path), _CONVERTING)) <= {"unspecified", "unset"}:
         return data
@@ -64,7 +64,7 @@ def content_of(repo: Repo, path: str, blob: str, limit: int) -> bytes:
 
 
 def holds(repo: Repo, path: str, blob: str, file: File | None) -> bool:
-    """Whether a blob, which is empty for none, is what git would store for this file at this path."""
+    """Return whether git would store this file at this path as `blob`. An empty `blob` means no file."""
     if not blob or file is None:
         return not blob and file is None
     if blob_id(file.data, len(blob)) == blob:

@@ -42,9 +42,9 @@ class Difference(NamedTuple):
 class Repo:
     """A repository as it was when it was opened: HEAD and the staged changes are read once."""
 
-    #: Always runs at the top: in a hook, git takes whatever folder it starts in for the top.
+    #: Always runs at the repository root, because in a hook git treats its starting folder as the root.
     git: Git
-    #: The workspace root from the top, ending in a slash, or empty.
+    #: The workspace root relative to the repository root, ending in a slash, or "" if they are the same.
     prefix: str
     git_dir: Path
     common_dir: Path
@@ -90,7 +90,9 @@ class Repo:
             raise GuardianError(
                 f"'{rev}' is not a commit: this repository has no commits yet.", "Commit first."
             )
-        raise GuardianError(f"'{rev}' is not a commit here.", "`guardian recover` and `git log` list some.")
+        raise GuardianError(
+            f"'{rev}' is not a commit here.", "List commits with `guardian recover` or `git log`."
+        )
 
     def parents(self, commit: str) -> list[str]:
         return self.git.text("rev-list", "--parents", "-1", commit, "--").split()[1:]
@@ -99,7 +101,7 @@ class Repo:
         return self.git.text("merge-base", one, other, ok=(0, 1)) or None
 
     def full(self, path: str) -> str:
-        """A path from the top of the repository."""
+        """Convert a workspace path to a path relative to the repository root."""
         return posixpath.normpath(self.prefix + path)
 
     def specs(self, paths: Iterable[str]) -> list[str]:
@@ -116,7 +118,7 @@ class Repo:
         return found
 
     def names_in(self, commit: str, folder: str) -> list[str]:
-        """A folder's names in a commit. Folders end with a slash."""
+        """List a folder's entries in a commit. The names of subfolders end with a slash."""
         rows = self.git.fields("ls-tree", "-z", f"{commit}:{(self.prefix + folder).rstrip('/')}", ok=(0, 128))
         return [row.partition("\t")[2] + ("/" if row.startswith(("04", "16")) else "") for row in rows]
 
@@ -130,7 +132,10 @@ class Repo:
         return list(self.differences(iter(fields)))
 
     def markdown_differences(self, *sides: str) -> list[Difference]:
-        """In the whole repository, between the sides that `git diff` takes. Paths are from its top."""
+        """Return the Markdown and .txt files added or modified anywhere in the repository.
+
+        `sides` are passed to `git diff`. Paths are relative to the repository root.
+        """
         options = ("--raw", "-z", "--no-renames", "--no-abbrev", "--no-relative", "--diff-filter=AM")
         fields = self.git.fields(
             "-c",
@@ -162,7 +167,7 @@ class Repo:
         return [row.removeprefix(self.prefix) for row in rows]
 
     def markdown_files(self) -> list[str]:
-        """In the whole workspace, tracked or not."""
+        """Return the workspace's Markdown files, tracked or not, except untracked ones that git ignores."""
         rows = self.git.fields("ls-files", "-zco", "--exclude-standard", "--", ":(icase)*.md")
         return [row.removeprefix(self.prefix) for row in rows if row.startswith(self.prefix)]
 
@@ -203,12 +208,15 @@ class Repo:
         return ""
 
     def require_no_git_operation(self) -> None:
-        """Refuse during a merge or a rebase: its --abort would undo a write, or take it for a resolution."""
+        """Raise if a merge, rebase or similar is in progress, or if the index is locked.
+
+        The operation's --abort would undo our write, or git would treat the write as a conflict resolution.
+        """
         if action := self.unfinished_action:
             raise GuardianError(
                 f"A {action} is in progress.", f"Finish it, or run `git {action} --abort`, first."
             )
-        # In a hook, the lock is that of the commit which runs it.
+        # In a hook, the lock belongs to the commit that started the hook.
         if (lock := self.git_dir / "index.lock").exists() and not is_in_hook():
             raise BusyError(
                 f"Git's index is locked by {lock}.", "If no git command is running, remove that file."
@@ -216,7 +224,7 @@ class Repo:
 
 
 def is_in_hook() -> bool:
-    """Whether a commit that is being made has started this process."""
+    """Return whether this process was started by a commit hook."""
     return "GIT_INDEX_FILE" in os.environ
 
 

@@ -39,7 +39,7 @@ def read_index(repo: Repo, scope: list[str]) -> dict[str, Staged]:
 def entries_for(
     repo: Repo, files: Mapping[str, File | None], index: Mapping[str, Staged]
 ) -> dict[str, Staged | None]:
-    """The entries that stage these files, with the flags that they have in `index`. None unstages one."""
+    """Return index entries for these files, keeping their flags from `index`. None means removal."""
     stored = repo.git.has_objects({file.blob for file in files.values() if file and file.blob})
     entries: dict[str, Staged | None] = {}
     for path, file in files.items():
@@ -56,7 +56,7 @@ def _git_mode(file: File) -> int:
 
 
 def entry_for(repo: Repo, path: str, file: File, flag: str = "", *, filters: bool = True) -> Staged:
-    """Store a file as git would stage it."""
+    """Write a file to git's object store as `git add` would, and return its index entry."""
     how = f"--path={repo.full(path)}" if filters and not file.is_link else "--no-filters"
     return Staged(_git_mode(file), repo.git.text("hash-object", "-w", "--stdin", how, stdin=file.data), flag)
 
@@ -77,14 +77,15 @@ def write_index(repo: Repo, entries: Mapping[str, Staged | None]) -> None:
             repo.git.run("add", "-fN", "--", *repo.specs([path]), ok=(0, 128))
         elif entry and entry.flag:
             repo.git.run("update-index", f"--{entry.flag}", "--", repo.full(path))
-    # A hook of `git commit -- PATH` gets a temporary index. The lasting one waits under the lock's name.
+    # During `git commit -- PATH`, a hook gets a temporary index. The real one is index.lock, so update it
+    # too.
     lock, is_temporary = repo.git_dir / "index.lock", "next-index" in os.environ.get("GIT_INDEX_FILE", "")
     if is_temporary and not repo.git.index and lock.exists():
         write_index(replace(repo, git=replace(repo.git, index=lock)), entries)
 
 
 def commit_only(repo: Repo, paths: Collection[str], subject: str, allows: Collection[str]) -> str | None:
-    """Commit these paths and leave everything else that is staged as it is. None if they match HEAD."""
+    """Commit only these paths, leaving other staged changes. Return the short id, or None if unchanged."""
     options = ("--cached", "--name-only", "-z", "--no-renames")
     differing = repo.git.fields("diff-index", *options, repo.head or repo.empty_tree, "--")
     wanted = {repo.full(path) for path in paths}
@@ -98,7 +99,7 @@ def commit_only(repo: Repo, paths: Collection[str], subject: str, allows: Collec
 
 
 def exclude(repo: Repo, path: str) -> None:
-    """Ignore a path in info/exclude, which no checkout of an older .gitignore can take back."""
+    """Ignore a path through info/exclude, which still applies if an older .gitignore is checked out."""
     file = repo.git_path("info/exclude")
     pattern = ignore_rule(repo.full(path))
     old = file.read_bytes() if file.exists() else b""
