@@ -10,7 +10,7 @@ from memory_guardian.text.words import estimate_tokens
 @dataclass(frozen=True)
 class BudgetLine:
     component: str
-    #: An estimate. The system prompt and search are taken at their targets.
+    #: An estimate. The system prompt and search results are assumed to equal their targets.
     tokens: int
     target: int
 

@@ -13,7 +13,7 @@ class FileDecay:
     path: str
     tier: str
     days: int
-    #: Where the last use was learnt: read, maenifold, frontmatter, git, name or mtime.
+    #: The source of the last-use time: read, maenifold, frontmatter, git, name or mtime.
     source: str
     weight: float
     flagged: bool

@@ -27,7 +27,7 @@ class Growth:
 
 
 def growth_of(points: Sequence[Point], config: Config) -> Growth:
-    """`points` run from oldest to today. The trend is that of the last four weeks."""
+    """Return the growth over the last four weeks. `points` must run from the oldest to today."""
     now = points[-1]
     start = next(point for point in points if (now.date - point.date).days <= _TREND_DAYS)
     rate = (now.lines - start.lines) / max(1, (now.date - start.date).days)

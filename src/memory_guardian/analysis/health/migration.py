@@ -25,7 +25,7 @@ class Trigger:
 
 
 def triggers(memory: Memory, chatgpt_exports: int) -> tuple[Trigger, ...]:
-    """Every trigger, fired or not."""
+    """Return every migration trigger, whether or not it has fired."""
     limits, notes = memory.config.migration, memory.notes.values()
     archive = [note for note in notes if note.role is Role.ARCHIVE]
     permanent = [note for note in notes if note.role is Role.PERMANENT and note.path != memory.layout.main]
@@ -51,7 +51,7 @@ def triggers(memory: Memory, chatgpt_exports: int) -> tuple[Trigger, ...]:
 
 
 def _value_stack_items(note: Note) -> int:
-    """List items and table rows in a note, or under a heading, that is called a value stack."""
+    """Count the list items and table rows in a note or a section that is named "value stack"."""
     if not _VALUE_STACK.search(f"{note.path} {note.text}"):
         return 0
     rows = (statement for statement in note.structure.statements if statement.kind == "row")
@@ -64,7 +64,7 @@ def _value_stack_items(note: Note) -> int:
 
 def _links_between_batches(memory: Memory, archive: list[Note]) -> int:
     def batch(path: str) -> str:
-        """A batch is a folder directly in the archive, or a note that lies there by itself."""
+        """Return a path's batch: the top-level folder or note of the archive that it belongs to."""
         return path.removeprefix(memory.layout.archive + "/").partition("/")[0]
 
     links, archived = memory.view(Links), {note.path for note in archive}

@@ -99,9 +99,9 @@ def _too_large(size: int, limits: Sessions) -> Alert | None:
 
 
 def archivable(memory: Memory) -> dict[Note, str]:
-    """The stale logs that can go to the archive, each with the script that names it or the empty string.
+    """Map each stale log that can be archived to a script that refers to it, or to "".
 
-    Not those that the host still reads by their path, nor an undated file, which may still be in use.
+    Logs that the host still loads are left out, as are undated files, which may still be in use.
     """
     layout = memory.layout
     return {
@@ -116,19 +116,19 @@ def archivable(memory: Memory) -> dict[Note, str]:
 
 
 def with_archiving(memory: Memory, finding: Finding) -> Finding:
-    """The finding with archiving as its fix, where any log can be archived."""
+    """Return the finding, marked as fixable or held back if any log can be archived."""
     scripts = memory.view(archivable).values()
     reason = f"{min(scripts)} names the logs" if scripts and all(scripts) else ""
     return replace(finding, fixable=bool(scripts) and not reason, held_back=reason)
 
 
 def findings_for(memory: Memory, rule: str, alert: Alert | None) -> Iterator[Finding]:
-    """The finding for an alert that archiving sessions would end, if there is one."""
+    """Yield a finding for the alert, if there is one, with archiving sessions as its fix."""
     if alert:
         folder = memory.layout.sessions or "."
         remedy = None if memory.view(archivable) else guardian("promote", "--archive", as_argument(folder))
         hint = (
-            "None is old enough for `fix`. Review and archive them"
+            "No session is old enough for `fix`. Review and archive them"
             if remedy
             else "Archive the stale sessions"
         )

@@ -39,23 +39,24 @@ def totals_of(notes: Iterable[Note]) -> Totals:
 
 
 def active_lines(memory: Memory) -> int:
-    """The lines that count toward a zone: not the archive's, nor what a host generates, which no owner can
-    mend.
+    """Count the lines that determine the zone.
+
+    The archive is left out, as are generated files, which the user cannot fix.
     """
     return lines_of_notes(note for note in memory.notes.values() if note.role not in UNCOUNTED)
 
 
 def lines_of_notes(notes: Iterable[Note]) -> int:
-    """The lines in these notes, less those that the host keeps there for itself."""
+    """Count the lines in these notes, except those that the host manages."""
     return sum(max(0, note.line_count - len(note.managed_lines)) for note in notes)
 
 
 def advice_for(memory: Memory) -> tuple[str, Remedy | None]:
-    """What brings memory's size down, and the command for it where there is one."""
+    """Return advice on reducing memory's size, and the command for it if there is one."""
     zone = zone_of(active_lines(memory), memory.config)
     lasting = lines_of_notes(memory.long_term)
     if zone == "green":
-        return "Its size needs nothing.", None
+        return "Its size is fine.", None
     if scripts := memory.view(archivable).values():
         return "Archive the stale sessions", guardian("fix", *(["--select", "memory-size"] * all(scripts)))
     if zone_of(lasting, memory.config) != zone:
@@ -63,8 +64,7 @@ def advice_for(memory: Memory) -> tuple[str, Remedy | None]:
         return f"Logs of the last {days} days make up the excess. They stay while they are in use.", None
     if zone != "red" or memory.has_semantic_index():
         return (
-            f"Long-term notes take {lasting:,} lines. "
-            "Which to shorten or archive takes a person's judgement.",
+            f"Long-term notes take {lasting:,} lines. Choose which ones to shorten or archive.",
             None,
         )
     advice = f"Long-term notes alone take {lasting:,} lines, so move to search by meaning"

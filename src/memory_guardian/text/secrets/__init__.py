@@ -14,10 +14,10 @@ MASK = "[secret]"
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """The credentials that the text itself gives away, in order of position."""
+    """Return the credentials that can be detected from the text alone, in order of position."""
     narrow = _narrow(text)
     pointers = [pointer.span() for pointer in POINTER.finditer(text)] if "[CREDENTIAL_" in text else []
-    # A pointer stands where a value stood, so the label before it would make it one.
+    # A pointer follows the label of the value it replaced, so it would be mistaken for a credential.
     labelled = (
         secret
         for secret in by_label(text, narrow)
@@ -27,7 +27,7 @@ def find_secrets(text: str) -> list[Secret]:
 
 
 def with_repeats(text: str, found: list[Secret], known: Iterable[Secret]) -> list[Secret]:
-    """Those that were `found`, and each place where a `known` value stands, whatever stands around it."""
+    """Return the `found` credentials plus every occurrence of a `known` value, labelled or not."""
     repeats = [
         Secret(*match.span(), secret.kind, secret.value)
         for secret in known
@@ -38,7 +38,7 @@ def with_repeats(text: str, found: list[Secret], known: Iterable[Secret]) -> lis
 
 
 def mask(text: str, known: Sequence[Secret] = (), stand_in: Callable[[Secret], str] = lambda _: MASK) -> str:
-    """Replace every credential in `text`, and every repeat of a `known` one, whatever stands around it."""
+    """Replace every credential in `text`, and every occurrence of a `known` one, labelled or not."""
     found = find_secrets(text)
     pieces, done = [], 0
     for secret in with_repeats(text, found, {one.value: one for one in (*known, *found)}.values()):
@@ -48,9 +48,9 @@ def mask(text: str, known: Sequence[Secret] = (), stand_in: Callable[[Secret], s
 
 
 def without_tokens(text: str) -> str:
-    """The text with providers' tokens masked.
+    """Return the text with providers' tokens masked.
 
-    None holds a quote, so this is safe for JSON that is already written.
+    No token contains a quote, so this is safe on serialised JSON.
     """
     for token in {token.value for token in tokens_in(_narrow(text))}:
         text = text.replace(token, MASK)
@@ -58,22 +58,19 @@ def without_tokens(text: str) -> str:
 
 
 def _narrow(text: str) -> str:
-    """One emoji makes every search of a string several times slower. This copy has the same offsets."""
+    """Return an ASCII copy with the same offsets. One emoji makes searches several times slower."""
     return text if text.isascii() else text.encode("ascii", "replace").decode()
 
 
 def _standing_alone(value: str) -> str:
-    """A short value may be part of a longer word by chance.
-
-    Only the option -p is written right against one.
-    """
+    """Return a regex for the value. A short one must be a whole word, or directly follow the -p option."""
     if len(value) > 11:
         return re.escape(value)
     return rf"(?:(?<![A-Za-z0-9])|(?<=-p)){re.escape(value)}(?![A-Za-z0-9])"
 
 
 def _without_overlaps(secrets: Iterable[Secret], text: str) -> list[Secret]:
-    """Where two overlap they become one, of the kind of the earlier and more specific."""
+    """Merge overlapping credentials. The result has the kind of the first, or the more specific on a tie."""
     found: list[Secret] = []
     for secret in sorted(secrets, key=lambda secret: secret.start):
         if not found or secret.start >= found[-1].end:

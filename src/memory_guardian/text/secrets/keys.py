@@ -1,11 +1,11 @@
-"""Keys and tokens of no known shape: a random value, with words before it that say what it is."""
+"""Find keys and tokens with no known format: random values that follow a label such as "API key"."""
 
 from collections.abc import Iterator
 
 from memory_guardian.text.secrets.values import Secret, compiled, is_random
 
-#: A line with none of these has no such label. Only ASCII is searched in lower case, so
-#: the other words go without a first letter that may be a capital.
+#: A fast filter: a line without one of these words has no key label. Only ASCII text is lower-cased for the
+#: search, so Cyrillic words omit their first letter, which may be a capital.
 KEY_WORDS = (
     *("key", "token", "secret", "bearer", "api", "authorization", "clave", "chave", "ssel", "credential"),
     *("люч", "окен", "екрет", "密钥", "密鑰", "秘钥", "金鑰", "令牌", "授权码", "キー", "トークン"),
@@ -18,14 +18,14 @@ KEY_LABEL = (
     r"|[A-Z]_KEY|[?&]key(?==)|\b[A-Z][A-Za-z\d]{2,20}[ _](?:[Kk]ey|KEY)\b|\bAPI(?=\W{0,3}[:：=])"
     r"|密[钥鑰]|秘钥|金鑰|令牌|授权码|API ?キー|トークン"
 )
-#: With one of these beside the label, the value is public, or only names something.
+#: One of these next to the label means that the value is public, or is only an identifier.
 _NOT_SECRET = (
     r"(?i)pub|anon|site|page|next|idempot|cache|primary|foreign|session[ _]?key|dedup|ssh|gpg|pgp|host[ _]key"
     r"|(?:\b|_)(?:ids?|ca|pr|doc|node|obj|wiki|file|folder|sheet|commit|sha\d*|hash|name|at|in|see"
     r"|url)(?:\b|_)"
     r"|(?-i:[a-z]I[dD]\b)|address|mint|contract|fingerprint|wallet|公钥|地址|合约|文档|文件|表格"
 )
-#: Services whose keys are bare hexadecimal, so that their name is all the label there is.
+#: Services whose keys are plain hexadecimal, and are often labelled only with the service's name.
 _VENDORS = (
     r"(?i)\b(?:open ?weather(?:map)?|weatherapi|eleven ?labs|mistral|cohere|deepgram|assembly ?ai"
     r"|twilio|serp ?api"
@@ -58,7 +58,7 @@ def after_vendors(narrow: str) -> Iterator[Secret]:
 
 
 def is_key(value: str) -> bool:
-    """Random, and neither a wallet's address nor a file."""
+    """Return whether the value looks random, and is not a wallet address or a file name."""
     is_address = value.startswith("0x") and len(value) == len("0x") + 40
     return (
         not is_address
@@ -68,7 +68,7 @@ def is_key(value: str) -> bool:
 
 
 def names_a_key(label: str) -> bool:
-    """Whether a table's header, or the words before a value, say that it is a private key."""
+    """Return whether a table header, or the text before a value, labels it as a secret key."""
     return bool(compiled(KEY_LABEL).search(label)) and not compiled(_NOT_SECRET).search(label)
 
 

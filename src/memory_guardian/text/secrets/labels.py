@@ -1,4 +1,4 @@
-"""Credentials that are known by what stands before them, on their line or at the top of their column."""
+"""Find credentials by their label, earlier on the line or in their table column's header."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,7 +13,7 @@ _HEX_AS_ZERO = bytes.maketrans(b"123456789abcdef", b"0" * 15)
 
 
 def by_label(text: str, narrow: str) -> Iterator[Secret]:
-    """`narrow` is the text in ASCII, with the same offsets."""
+    """Yield the labelled keys and passwords. `narrow` is the text in ASCII, with the same offsets."""
     lowered = narrow.lower()
     for start, end in _lines_with(KEY_WORDS, text, lowered):
         yield from keys_on(text[start:end], start)
@@ -26,9 +26,9 @@ def by_label(text: str, narrow: str) -> Iterator[Secret]:
 
 
 def _lines_with(words: Sequence[str], text: str, lowered: str) -> list[tuple[int, int]]:
-    """The offsets of the lines that hold one of these words.
+    """Return the start and end offsets of the lines that contain one of these words.
 
-    Searching for each is far quicker than a pattern.
+    One `find` per word is much faster than a regex.
     """
     lines = set()
     for word in words:
@@ -42,7 +42,7 @@ def _lines_with(words: Sequence[str], text: str, lowered: str) -> list[tuple[int
 
 
 def _in_columns(text: str, start: int, end: int) -> Iterator[Secret]:
-    """If the line is a table's header, the values in each column that it names as a key or a password."""
+    """If the line is a table header, yield the values in each column labelled as a key or a password."""
     table = compiled(_TABLE).match(text, end) if text[end - 1 : end] == "|" else None
     if table is None:
         return

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from memory_guardian.text.secrets.values import Secret, compiled, is_mixed, is_password
 
-#: A line with none of these has no such password. Only ASCII is searched in lower case, so
-#: the other words go without a first letter that may be a capital.
+#: A fast filter: a line without one of these words has no password. Only ASCII text is lower-cased for the
+#: search, so Cyrillic words omit their first letter, which may be a capital.
 PASSWORD_WORDS = (
     *(
         "pass",
@@ -30,7 +30,7 @@ PASSWORD_LABEL = (
     r"|mot de passe|пароль|密[码碼]|口令|パスワード)"
 )
 _SIGN = r"[ \t]{0,8}(?:=>|:=|[:=：])"
-#: These are as often about something else, such as a test that passed, so their value needs more proof.
+#: These separators are common in ordinary text too, so a value after one needs more evidence.
 _LOOSE_SIGN = r"[ \t]{0,8}[|是为為は]| (?:is|to|es|é|ist|—|–|-|→)(?= )| (?=`)"
 _ASSIGNED = (
     r"(?:\s?\([^()\n]{1,30}\))?(?P<between>(?: [\w.@'-]{1,30}+){1,5}?|[\u3040-\u9fff]{1,8}?)??"
@@ -80,7 +80,7 @@ def passwords_on(text: str, start: int, end: int) -> Iterator[Secret]:
 
 
 def is_plausible(value: str) -> bool:
-    """Whether a value that no label stands right before can be taken for a password."""
+    """Return whether a value looks enough like a password to count without a label directly before it."""
     value = value[:_LONGEST_JUDGED]
     return len(value) >= _SHORTEST_UNLABELLED and is_password(value, is_certain=False) and is_mixed(value)
 

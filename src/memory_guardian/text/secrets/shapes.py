@@ -1,8 +1,8 @@
-"""Credentials that are known by their shape alone: providers' tokens, private keys and passwords in URLs.
+"""Find credentials by their format alone: providers' tokens, private keys and passwords in URLs.
 
-In providers.tsv, a pattern is tried only on text that has one of its anchors. Where two match at one place,
-the earlier row stands. A pattern's last part has no upper bound, or the end of a long value would be left
-unmasked. The tests fill in the samples at random.
+A pattern in providers.tsv is tried only on text that contains one of its anchors. If two match at the same
+position, the earlier row wins. A pattern's last part has no upper bound, so that the end of a long value is
+masked too. The tests fill in the samples at random.
 """
 
 import re
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from memory_guardian.text.secrets.values import Secret, compiled, is_password, is_token
 
-#: What the patterns ask for after a prefix that is short or is a word, so that no name in code matches.
+#: Lookaheads that patterns use after a short or word-like prefix, so that identifiers in code do not match.
 _LOOKAHEADS = {
     "<mixed>": r"(?=[\w-]{0,60}[a-z0-9][A-Z])",
     "<no words>": (
@@ -22,12 +22,12 @@ _LOOKAHEADS = {
         r"|Of){1,60}+(?![\w-]))"
     ),
 }
-#: A colour code, or an escape of JSON or a URL. It ends in a letter or digit, and still is no part of a word.
+#: An ANSI colour code, or a JSON or URL escape. It ends in a letter or digit, but a token may start after it.
 _ESCAPE = r"(?:\[[\d;]{0,20}m|\\[nrt]|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|%[\dA-Fa-f]{2})$"
 #: Turns each character that a token may hold into an x, and any other into a space.
 _RUNS = bytes(ord("x" if chr(code).isalnum() or chr(code) in "_-./+=:~" else " ") for code in range(256))
 _LONG_RUN = b"x" * 20
-#: Most long words are paths: short words and numbers with a mark between each two.
+#: Most long words are paths: short words and numbers separated by punctuation.
 _PLAIN_PATH = re.compile(
     r"(?:[-_./:]*+(?:[A-Za-z][a-z]{0,13}+|[A-Z]{2,9}+|\d{1,4}+)(?![A-Za-z\d]))++[-_./:]*+"
 )
@@ -46,7 +46,7 @@ class _Provider(NamedTuple):
 
 
 def by_shape(text: str, narrow: str) -> Iterator[Secret]:
-    """`narrow` is the text in ASCII, with the same offsets."""
+    """Yield tokens, private keys and URL passwords. `narrow` is the text in ASCII, with the same offsets."""
     yield from tokens_in(narrow)
     if "\\" in narrow and ("\\_" in narrow or "\\-" in narrow):
         yield from _behind_markdown_escapes(narrow)
@@ -58,7 +58,7 @@ def by_shape(text: str, narrow: str) -> Iterator[Secret]:
 
 
 def tokens_in(narrow: str) -> Iterator[Secret]:
-    """Providers' tokens. Few words are long enough to be one, and only those are tried at first."""
+    """Yield providers' tokens. For speed, search the whole text only if one of its long words matches."""
     runs, long_words = narrow.encode().translate(_RUNS), []
     start = runs.find(_LONG_RUN)
     while start >= 0:
@@ -88,7 +88,7 @@ def _providers() -> list[tuple[str, _Provider]]:
 
 
 def _tokens(text: str, *, is_glimpse: bool = False) -> Iterator[Secret]:
-    """In a glimpse of a text, what stood before a match cannot be told."""
+    """Yield providers' tokens. With `is_glimpse`, the text is an extract, so skip the word-start check."""
     possible = [provider for anchor, provider in _providers() if anchor in text] if text else []
     for kind, pattern in dict.fromkeys(possible):
         for match in compiled(pattern).finditer(text):
@@ -99,7 +99,7 @@ def _tokens(text: str, *, is_glimpse: bool = False) -> Iterator[Secret]:
 
 
 def _behind_markdown_escapes(text: str) -> Iterator[Secret]:
-    """An editor that saves Markdown puts a backslash before each underscore."""
+    """Yield tokens in which a Markdown editor has escaped underscores or hyphens with backslashes."""
     for word in re.finditer(r"(?<!\S)\S{20,}", text):
         if "\\" in word[0]:
             kept = [word.start() + match.start(1) for match in re.finditer(r"(?:\\(?=[-_]))?(.)", word[0])]

@@ -1,4 +1,4 @@
-"""What a credential's value looks like, as against a sample, a name, a path or a word."""
+"""Tell a credential's value from a placeholder, a name, a path or an ordinary word."""
 
 import re
 from dataclasses import dataclass, field
@@ -31,7 +31,8 @@ _FORMULA = (
     r"|[A-Za-z]{2,12}\d?(?:[-_.](?:[A-Za-z]{1,12}\d{0,2}|\d{1,4}[A-Za-z]?))+"
 )
 _SHORTEST_KEY = 16
-#: The mean length of the words in a name, at least, and how often a key changes between kinds of character.
+#: A name's words have at least the first mean length. A key switches between letters, digits and case at
+#: least the second number of times.
 _SHORTEST_WORDS, _FEWEST_CHANGES = 4, 3
 
 
@@ -44,14 +45,14 @@ class Secret:
 
 
 def is_token(body: str) -> bool:
-    """Not a documentation sample such as xxxx or ...EXAMPLE, and not hyphenated words."""
+    """Return whether this may be a real token: not a sample (xxxx, ...EXAMPLE) or hyphenated words."""
     if len(set(body)) < 7 or re.search(r"(?i)xxxxx|example|your[-_]|redacted|placeholder", body):
         return False
     return not re.fullmatch(r"[a-z]{1,14}\d{0,4}(?:[-_.](?:[a-z]{1,14}\d{0,4}|\d{1,4}))+", body)
 
 
 def is_random(value: str) -> bool:
-    """Whether a machine made it up: it falls into pieces that are too short for the words of a name."""
+    """Return whether the value looks machine-generated: its pieces are too short to be words."""
     if len(value) < _SHORTEST_KEY or not is_token(value) or compiled(_PLACEHOLDER).search(value):
         return False
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", value)
@@ -64,14 +65,17 @@ def is_random(value: str) -> bool:
 
 
 def is_mixed(value: str) -> bool:
-    """Letters with digits or symbols among them, as no word and no formula has."""
+    """Return whether the value mixes letters with digits or symbols, and is not a version, path or such."""
     return not compiled(_FORMULA).fullmatch(value) and bool(
         re.search(r"[A-Za-z][\d!@#$%^&]|\d[A-Za-z]", value)
     )
 
 
 def is_password(value: str, *, is_certain: bool) -> bool:
-    """A plain word passes only where its place makes that certain: quoted, alone on its line or in a URL."""
+    """Return whether the value could be a password.
+
+    A plain word counts only with `is_certain`, meaning that it is quoted, alone on its line or in a URL.
+    """
     if len(value) < 6 or len(set(value)) < 4 or value.lower() in _STATES or not value.isascii():
         return False
     if value.count(" ") > 4 or compiled(_PLACEHOLDER).search(value):
@@ -79,7 +83,7 @@ def is_password(value: str, *, is_certain: bool) -> bool:
     if compiled(_IDENTIFIER).fullmatch(value) or compiled(_ABOUT_PASSWORDS).fullmatch(value):
         return False
     if re.fullmatch(r"[A-Za-z][a-z]*(?:[-_/ ][A-Za-z][a-z]*)*", value):
-        # Two or three words describe a password. Four or five are one.
+        # Two or three words probably describe a password. Four or five are probably a passphrase.
         return (
             is_certain and len(value) >= 8 and "/" not in value and len(re.split("[- ]", value)) in (1, 4, 5)
         )
