@@ -1,4 +1,4 @@
-"""The state of one review of a backlog. The screen, piped answers and a reviewer command all work on it."""
+"""The state of a backlog review, shared by the interactive screen, piped answers and a reviewer command."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,7 @@ from memory_guardian.text import words
 from memory_guardian.text.wording import without_list_mark
 
 _TICKED = re.compile(r"(?m)^[ \t]*[-*+] \[[xX]\] +(.{1,400})")
-#: An open task from longer before the backlog's last session has most likely been dealt with, or dropped.
+#: An open task this many days older than the backlog's last session is probably done or dropped.
 _TASK_DAYS = 14
 
 
@@ -30,14 +30,12 @@ class Choice:
     resolution: str | None = None
 
 
-#: By a session's digest: the choices made so far, by the first line of their blocks.
+#: The choices made so far, keyed by session digest and then by the block's first line number.
 Choices = dict[str, dict[int, Choice]]
 
 
 class Board:
-    """Sessions are scored one at a time, oldest first, each against memory and the sessions
-    accepted before it.
-    """
+    """Scores sessions oldest first, comparing each with memory and with the sessions accepted before it."""
 
     def __init__(
         self, memory: Memory, sessions: Sequence[Note], *, is_generous: bool, choices: Choices
@@ -51,7 +49,7 @@ class Board:
         return KnownFacts(self.memory)
 
     def suggested(self, note: Note) -> Review:
-        """The session with its suggestions marked or, where choices were made before, with those."""
+        """Return the session's review with the suggested blocks kept. Earlier choices take precedence."""
         review = review_of(self.memory, note)
         earlier = self.choices.get(review.sha256, {})
         self._budget.earn(note.line_count)
@@ -64,31 +62,31 @@ class Board:
         return replace(review, candidates=tuple(changed.get(c.line, c) for c in review.candidates))
 
     def accept(self, review: Review) -> Review:
-        """Count what the review keeps as known, so that later sessions are compared with it."""
+        """Add the review's kept facts to the known facts, so that later sessions are compared with them."""
         for candidate in review.kept:
             self.known.add(candidate.text, candidate.unit, review.path, review.date)
         return review
 
     def all_suggested(self, sessions: Iterable[Note]) -> Iterator[Review]:
-        """Each of these sessions, with its suggestions accepted."""
+        """Yield each session's review, with its suggestions accepted."""
         return (self.accept(self.suggested(note)) for note in sessions)
 
     def compared(self, candidate: Candidate) -> Candidate:
-        """A kept candidate, set against what memory already says. An exact copy is not kept twice."""
-        if not candidate.keep or candidate.unit.has_secret:  # masked, two credentials would look the same
+        """Return the candidate with its closest match in memory. An exact copy is no longer kept."""
+        if not candidate.keep or candidate.unit.has_secret:  # two masked credentials would look the same
             return candidate
         if place := self.known.holds(candidate.text, candidate.unit):
             return replace(candidate, keep=False, chosen_reason=f"already in {place}", match=None)
         return replace(candidate, match=self.known.nearest(candidate.text))
 
     def remember(self, review: Review, candidate: Candidate) -> None:
-        """Note a choice, so that an interrupted review can go on from it."""
+        """Record a choice, so that an interrupted review can resume."""
         text = "" if candidate.text == candidate.unit.text else candidate.text
         choice = Choice(candidate.keep, candidate.chosen_category, text, candidate.resolution)
         self.choices.setdefault(review.sha256, {})[candidate.line] = choice
 
     def _weighed(self, candidate: Candidate, note: Note, review: Review) -> Candidate:
-        """A candidate that scores high enough, kept unless something speaks against it."""
+        """Return a high-scoring candidate as kept, or else with the reason why it is left out."""
         if not self._is_generous and not self._budget.has_room(candidate.size):
             return replace(candidate, chosen_reason="over the budget of lines")
         kept = self.compared(replace(candidate, keep=True))
@@ -117,7 +115,7 @@ class Board:
 
 
 def likely_facts_left(reviews: Iterable[Review]) -> int:
-    """How many blocks that look durable are neither kept nor in memory already."""
+    """Count the blocks that look durable but are neither kept nor already in memory."""
     left = (c for review in reviews for c in review.candidates if not c.keep and c.score >= GENEROUS)
     return sum(not candidate.chosen_reason.startswith(("already in", "ticked")) for candidate in left)
 
@@ -134,6 +132,6 @@ def _as_chosen(candidate: Candidate, choice: Choice) -> Candidate:
 
 
 def _task_of(text: str) -> frozenset[str]:
-    """What a task is known by, without what was added to it when it was ticked."""
+    """Return the terms that identify a task, ignoring any remark added when it was ticked."""
     first_line = without_list_mark(text.partition("\n")[0]).removeprefix("[ ]")
     return words.terms(words.plain(re.split(r" [—–-] |[(（✅→]", first_line.strip())[0]))

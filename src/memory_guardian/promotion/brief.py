@@ -1,4 +1,7 @@
-"""Blocks as short numbered text for a model to judge, and its answer. It can choose, but cannot write."""
+"""Format blocks as a numbered brief for a model, and read its answer.
+
+The model can choose blocks, but cannot write text.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,9 +23,9 @@ from memory_guardian.text import wording
 from memory_guardian.text.wording import without_list_mark
 from memory_guardian.text.words import estimate_tokens
 
-#: What a brief's instructions and blocks may take, and the lines that say how things stand now.
+#: Token limits for a brief: its instructions and blocks, and its lines from today's memory and later logs.
 _BATCH_TOKENS, _CONTEXT_TOKENS = 6_000, 1_900
-#: A block is a scheduled job's boilerplate if so many logs have it, whatever its digits.
+#: A block found in this many logs, ignoring digits, is a scheduled job's boilerplate.
 _BOILERPLATE_LOGS = 3
 _LONGEST_BLOCK = 900
 _INSTRUCTIONS = """\
@@ -62,7 +65,7 @@ class Batch:
 
     @cached_property
     def text(self) -> str:
-        """The instructions, the blocks under their logs and headings, and then how things stand now."""
+        """The brief: instructions, the blocks by log and heading, then later text on their subjects."""
         lines, path, headings = [], "", ""
         for number, (review, candidate) in enumerate(self.blocks, 1):
             if review.path != path:
@@ -77,7 +80,7 @@ class Batch:
         )
 
     def _since(self) -> Iterator[str]:
-        """What is said later of the blocks, beginning with those that are likeliest to be kept."""
+        """Yield what memory and later logs say on each block's subject, highest-scoring block first."""
         shown, room = (
             {(review.path, one.line) for review, one in (*self.blocks, *self.repeats)},
             _CONTEXT_TOKENS,
@@ -96,14 +99,15 @@ class Batch:
 
 
 def is_for_judging(candidate: Candidate) -> bool:
-    """A credential is always kept, and other people's words are never shown to a model that
-    might obey them.
+    """Return whether a model should judge this candidate.
+
+    A credential is always kept, and other people's words are never shown to a model that might obey them.
     """
     return not candidate.unit.has_secret and not why_excluded(candidate.unit)
 
 
 def batches(memory: Memory, reviews: Iterable[Review], choices: Choices) -> Iterator[Batch]:
-    """The blocks that nobody has judged yet, in batches that fit a small context."""
+    """Yield the blocks that are not judged yet, in batches that fit a small context window."""
     blocks, repeats = list[tuple[Review, Candidate]](), list[tuple[Review, Candidate]]()
     size, context, seen = estimate_tokens(_INSTRUCTIONS), "", set[str]()
     for review in reviews:
@@ -129,7 +133,7 @@ def batches(memory: Memory, reviews: Iterable[Review], choices: Choices) -> Iter
 def record(
     answer: Mapping[str, Any], places: Sequence[tuple[str, str, int]], choices: Choices, source: str
 ) -> None:
-    """Note the answer's choice for every block of its batch. Nothing is noted if any entry is malformed."""
+    """Record the answer's choice for each block of its batch, or nothing if any entry is malformed."""
     kept = dict(_entry(entry, len(places), source) for entry in answer["keep"])
     for number, (_, session, line) in enumerate(places, 1):
         choices.setdefault(session, {})[line] = Choice(number in kept, kept.get(number, ""))

@@ -8,7 +8,7 @@ from memory_guardian.text.words import plain
 
 
 def cues_in(words: str) -> dict[str, str]:
-    """The groups, such as `strong.decision`, that have a cue in this plain text, each with the first one."""
+    """Return the first cue of each group, such as `strong.decision`, that occurs in this plain text."""
     table, padded = _table(), words + " "
     found: dict[str, str] = {}
     at = 0
@@ -24,7 +24,7 @@ def cues_in(words: str) -> dict[str, str]:
 
 @cache
 def _table() -> dict[str, list[tuple[str, str, str]]]:
-    """Cues by the first letters of their first word."""
+    """Return the cues, keyed by the first three letters of their first word."""
     table: dict[str, list[tuple[str, str, str]]] = {}
     data = tomllib.loads(Path(__file__).with_name("cues.toml").read_text(encoding="utf-8"))
     for strength, groups in data.items():

@@ -1,6 +1,6 @@
-"""The JSON of `promote --format json`, and reading it back with an agent's edits.
+"""Write the JSON of `promote --format json`, and read it back with an agent's edits.
 
-Nothing in it is trusted.
+Nothing that is read back is trusted.
 """
 
 import json
@@ -20,7 +20,7 @@ _KINDS = {dict: "an object", list: "a list", str: "a string", int: "a whole numb
 
 
 def listing_of(review: Review, memory: Memory) -> dict[str, object]:
-    """One session, as the document lists it."""
+    """Return one session, as the document lists it."""
     candidates = [
         {
             "line": candidate.line,
@@ -41,7 +41,7 @@ def listing_of(review: Review, memory: Memory) -> dict[str, object]:
 
 
 def reviews_in(data: bytes, source: str, memory: Memory) -> list[Review]:
-    """The reviews that an edited document stands for, oldest first."""
+    """Parse and validate an edited document, and return its reviews, oldest first."""
     try:
         document = json.loads(data)
     except json.JSONDecodeError as error:
@@ -76,7 +76,7 @@ def reviews_in(data: bytes, source: str, memory: Memory) -> list[Review]:
 
 
 def _edited(review: Review, entries: list[Any], where: str, memory: Memory) -> Review:
-    """A block that the document leaves out is not kept."""
+    """Return the review with the document's edits applied. A block that it omits is not kept."""
     offered = {candidate.line: candidate for candidate in review.candidates}
     edited = dict(offered)
     for index, entry in enumerate(entries):
@@ -113,7 +113,7 @@ def _kept(offered: Candidate, entry: dict[str, Any], place: str, memory: Memory)
             raise GuardianError(
                 f"{place}: the {key} '{value}' is unknown.", f"Use one of {', '.join(choices)}."
             )
-    # A destination that was left as listed follows a changed category.
+    # If the destination was not edited, derive it again, because the category may have changed.
     chosen = given.get("destination")
     destination = (
         "" if chosen in (None, offered.destination(memory)) else checked_destination(memory, chosen or "")

@@ -1,4 +1,4 @@
-"""What is never suggested, however it scores: other people's words, and text that says nothing by itself."""
+"""Exclude other people's words, and text that means nothing alone, from suggestions at any score."""
 
 import re
 
@@ -18,12 +18,12 @@ _FEWEST_WORDS, _LOOKED_AT = 3, 600
 
 
 def why_excluded(unit: Unit) -> str:
-    """Why neither the scores nor a reviewer may choose this unit, or the empty string."""
+    """Return why neither its score nor a reviewer may select this unit, or the empty string."""
     return _why_empty(unit) or ("other people's words" if unit.is_foreign else "")
 
 
 def _why_empty(unit: Unit) -> str:
-    """Why a unit says nothing that could be kept, or the empty string."""
+    """Return why a unit holds nothing worth keeping, or the empty string."""
     text = unit.text[:_LOOKED_AT]
     if unit.is_machine or not unit.plain:
         return "written by the host"

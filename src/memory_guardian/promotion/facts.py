@@ -1,4 +1,4 @@
-"""Turn what the reviews keep into facts in their destinations, and list the new notes for the agent."""
+"""Write the facts that reviews keep to their destination notes, and add new notes to the index."""
 
 import posixpath
 import re
@@ -29,12 +29,12 @@ from memory_guardian.text.secrets import MASK
 from memory_guardian.text.splice import raw_lines
 
 _MOST_REMARKS = 4
-#: More new notes than this are listed in the catalogue, so that MEMORY.md gains a line or two and no more.
+#: With more new notes than this, they are listed in the catalogue, so MEMORY.md gains only a line or two.
 _MOST_IN_INDEX = 2
 
 
 def store_facts(draft: Draft, reviews: Sequence[Review]) -> int:
-    """Write each kept fact that memory does not hold yet, and return how many those were."""
+    """Write each kept fact that is not yet in memory, and return how many were written."""
     memory = draft.start
     known, superseded = KnownFacts(memory), dict[Statement, str]()
     facts: dict[tuple[str, str], list[tuple[str, Fact]]] = {}
@@ -49,9 +49,7 @@ def store_facts(draft: Draft, reviews: Sequence[Review]) -> int:
             if known.holds(text, candidate.unit):
                 continue
             match = None if candidate.unit.has_secret else known.nearest(text)
-            match = (
-                None if match and match.place == review.path else match
-            )  # a log is not at odds with itself
+            match = None if match and match.place == review.path else match  # ignore a match in the same log
             known.add(text, candidate.unit, review.path, review.date)
             if match and candidate.resolution in ("supersede", "older") and _wins(review, candidate, match):
                 superseded[match.other] = review.date
@@ -107,7 +105,7 @@ def _fact(
 
 
 def _mark(note: Note, candidate: Candidate, review: Review) -> str:
-    """The fact's source, with how it stands to its match."""
+    """Return the fact's source mark, which also says whether it supersedes or conflicts with its match."""
     source, match = partial(markers.source_mark, note.name, review.date), candidate.match
     if match is None:
         return source()
@@ -129,7 +127,7 @@ def _day_of(match: Match, review: Review) -> str:
 
 
 def _mark_superseded(draft: Draft, superseded: Mapping[Statement, str]) -> None:
-    """Mark the losers that stand in long-term notes."""
+    """Append "(superseded on DAY)" to each superseded statement that is in a long-term note."""
     for statement, day in superseded.items():
         note, number = draft.note(statement.note.path), statement.block.end_line
         if statement.note.is_long_term and not note.why_unreadable:
@@ -141,7 +139,7 @@ def _mark_superseded(draft: Draft, superseded: Mapping[Statement, str]) -> None:
 
 
 def _marked(session: str, fact: Fact, superseded: Mapping[Statement, str]) -> Fact:
-    """The fact, marked if a later session of this same run has superseded it."""
+    """Return the fact, marked as superseded if a later session in this run replaced it."""
     days = (
         day
         for loser, day in superseded.items()
@@ -158,8 +156,9 @@ def _title(memory: Memory, destination: str, category: str) -> str:
 
 
 def _list_promoted_notes(draft: Draft) -> None:
-    """An interrupted run may have stored facts and not yet listed their notes, so every
-    promoted note counts.
+    """Add an index entry for each note with promoted facts that no link reaches.
+
+    Notes from earlier runs count too: an interrupted run may have stored facts without listing their notes.
     """
     memory = draft.memory
     promoted = [note for note in memory.long_term if note.promoted_lines]
@@ -180,7 +179,8 @@ def _with_pointers(candidate: Candidate, note: Note, draft: Draft) -> str:
     original = lines_with_pointers(draft, note, candidate.line, candidate.unit.block.end_line).rstrip()
     if candidate.text == candidate.unit.text:
         return original
-    # It was edited while masked. If masks were added or removed, nothing tells which one is which.
+    # The text was edited with its credentials masked. If the number of masks changed, they cannot be matched
+    # to their pointers.
     text = with_pointers(draft, candidate.text.rstrip(), note)
     pointers = POINTER.findall(original)
     if pointers and text.count(MASK) != len(pointers):

@@ -1,4 +1,4 @@
-"""What the model sees of each unit: its structure, its objects, its cues, its surroundings and its words."""
+"""Extract the model's features from each unit: structure, named objects, cues, context and words."""
 
 import math
 import re
@@ -18,7 +18,7 @@ Features = dict[str, float]
 
 _BUCKETS = 1 << 16
 LOOKED_AT = 1_200
-# Lasting state reads like progress. It is the object that tells them apart, not the verb.
+# Durable facts and progress reports use the same verbs. The objects that they name tell them apart.
 OBJECTS = {
     "path": r"[\w~.]/[\w.-]{1,60}/[\w.-]|~/",
     "file": r"\w\.(?:py|sh|js|ts|json|ya?ml|toml|env|conf|service|plist|db)\b",
@@ -46,7 +46,7 @@ _SHAPES = {
     "second-person": r"\b[Yy]our?\b|你|您",
     "quote": r'["“「]',
 }
-# A pattern is tried only on a text that has one of these characters, which spares most of the searching.
+# For speed, a pattern is tried only on text that contains one of these characters.
 _NEEDS = {
     "path": "/",
     "port": "0123456789",
@@ -73,12 +73,12 @@ _PATTERNS = [
 
 @dataclass(frozen=True)
 class Seen:
-    """One unit as the model sees it."""
+    """The features of one unit."""
 
     own: Features
-    #: Its log, section and headings. The units of a section share one of these.
+    #: The features of its log, section and headings. The units of a section share one dict.
     around: Features
-    #: The buckets of its words, which all have one value.
+    #: The hash buckets of its words. Each has the value `word_value`.
     buckets: frozenset[str]
 
     @property
@@ -86,7 +86,7 @@ class Seen:
         return _word_value(len(self.buckets))
 
     def as_one_row(self) -> Features:
-        """All its features by name, for training."""
+        """Return all its features in one dict, for training."""
         row = dict(self.around)
         for bucket in self.buckets:
             row[bucket] = row.get(bucket, 0.0) + self.word_value
@@ -94,9 +94,9 @@ class Seen:
 
 
 def features_of(note: Note, units: Sequence[Unit], recurring: Mapping[str, int]) -> list[Seen]:
-    """What the model sees of each unit of one log."""
+    """Return the features of each unit of one log."""
     rows = [_own(note, unit, recurring) for unit in units]
-    # A log or a section has a character of its own: a transcript, a digest, a day of setting up.
+    # The kind of log or section matters too: it may be a transcript, a digest, or a day of setup.
     sections: dict[tuple[str, ...], list[Features]] = {}
     for unit, row in zip(units, rows, strict=True):
         sections.setdefault(unit.headings, []).append(row)
@@ -158,13 +158,13 @@ def _heading(headings: tuple[str, ...]) -> Features:
 
 
 def _buckets(kind: str, plain: str) -> frozenset[str]:
-    """Words go in by hash, so that the shipped model holds nobody's text."""
+    """Return the hash buckets of a text's words. Hashing keeps anyone's text out of the shipped model."""
     text = without_digits(plain)
     return frozenset(map(_bucket, repeat(kind), {*words.terms(text), *text.split()}))
 
 
 def _word_value(count: int) -> float:
-    """A long text's words count for less each."""
+    """Return the feature value of each word, which is lower in a longer text."""
     return 2 / math.sqrt(count + 4)
 
 

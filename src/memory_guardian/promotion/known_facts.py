@@ -1,4 +1,4 @@
-"""What long-term memory already says, so that a fact is neither stored twice nor contradicted unseen."""
+"""Look up facts in long-term memory, so that none is stored twice or contradicted unnoticed."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -18,7 +18,7 @@ from memory_guardian.text.dates import find_date
 from memory_guardian.text.names import subject_of
 from memory_guardian.text.wording import without_list_mark
 
-# A shorter fact, such as "Port: 5432", is the same only under the same heading.
+# A fact with fewer words than this, such as "Port: 5432", is a duplicate only under the same heading.
 _STANDS_ALONE = 5
 _CONTEXT_END = re.compile(r"[:：][*_]{0,2} ")
 _LONGEST_CONTEXT = 300
@@ -31,7 +31,7 @@ class Match:
     place: str
     text: str
     date: str
-    #: The statement itself: in a long-term note, or in a session that was accepted earlier in this run.
+    #: The matched statement, in a long-term note or in a session accepted earlier in this run.
     other: Statement = field(repr=False, metadata=INTERNAL)
 
 
@@ -41,16 +41,16 @@ def is_newer(day: str, match: Match) -> bool:
 
 
 class _Copy(NamedTuple):
-    """Where a fact stands, and what stands above it there."""
+    """One occurrence of a fact, with its heading and context."""
 
     place: str
     heading: str
-    #: The plain lines among which its lead-in would be.
+    #: The plain lines to search for its lead-in.
     around: Collection[str]
 
 
 class _Facts:
-    """Statements that can be looked up word for word, and by likeness."""
+    """Statements indexed for exact and for similarity lookup."""
 
     def __init__(self, found: Sequence[Statement], similarity: float) -> None:
         self.similar = SimilarityIndex(found, similarity)
@@ -67,11 +67,11 @@ def _long_term_facts(memory: Memory) -> _Facts:
         for block in {
             block[1:3]: block for block in (*note.structure.blocks, *note.structure.statements)
         }.values():
-            if block.line in note.managed_lines:  # the host drops its own entries again
+            if block.line in note.managed_lines:  # the host may delete its own entries later
                 continue
             text, place = note.text_of(block.line, block.end_line), f"{note.path}:{block.line}"
             facts.remember(text, _Copy(place, block.heading, note.plain_set))
-            if block.line in note.promoted_lines:  # its subject and lead-in may stand before it
+            if block.line in note.promoted_lines:  # it may be prefixed with its subject and lead-in
                 for context in _CONTEXT_END.finditer(text, 0, _LONGEST_CONTEXT):
                     lead = text[: context.start()]
                     facts.remember(text[context.end() :], _Copy(place, lead, [words.plain(lead)]))
@@ -79,7 +79,7 @@ def _long_term_facts(memory: Memory) -> _Facts:
 
 
 class KnownFacts:
-    """Grows as facts are accepted, so that a later session is compared with an earlier one too."""
+    """The facts in long-term memory, plus those accepted from earlier sessions in this run."""
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
@@ -90,7 +90,7 @@ class KnownFacts:
         self._accepted: dict[Note, str] = {}
 
     def holds(self, text: str, unit: Unit) -> str | None:
-        """Where this text of a unit already stands, word for word and under the same lead-in."""
+        """Return where this text is already stored, verbatim and under the same lead-in, or None."""
         key, lead = fact_key(text), words.plain(unit.lead_text.rpartition("\n")[2])
         copies = [*self._stored.exact.get(key, ()), *self._new.exact.get(key, ())]
         stands_alone = bool(copies) and words.word_count(words.plain(text[:400])) >= _STANDS_ALONE
@@ -103,7 +103,7 @@ class KnownFacts:
         return next(same, None)
 
     def nearest(self, text: str) -> Match | None:
-        """The statement that conflicts with this text, or else one that says it in other words."""
+        """Return a statement that conflicts with this text, else one that rewords it, else None."""
         found = [
             pair
             for statement in statements(_as_note("", text))
@@ -129,7 +129,7 @@ class KnownFacts:
         return Match("conflict" if conflicts else "similar", place, said, self._date(other), other)
 
     def add(self, text: str, unit: Unit, session: str, date: str) -> None:
-        """Count a fact that this run has accepted as known."""
+        """Add a fact that this run has accepted."""
         note = _as_note(session, text)
         self._accepted[note] = date
         self._new.remember(text, _Copy(session, unit.heading, [words.plain(unit.lead_text)]))
@@ -146,7 +146,10 @@ class KnownFacts:
 
 
 def fact_key(text: str) -> str:
-    """Only the bullet and the wrapping may differ. `> 5` and `< 5` are different facts."""
+    """Return the key for finding exact copies of a fact, ignoring its bullet and line wrapping.
+
+    Punctuation counts: `> 5` and `< 5` are different facts.
+    """
     return " ".join(without_list_mark(markers.without_sources(text)).removeprefix("[ ] ").split())
 
 

@@ -1,4 +1,4 @@
-"""The learned model: how likely each unit is to last, and its likeliest category. It decides nothing."""
+"""The trained model, which estimates each unit's durability and category. `policy.py` makes the decisions."""
 
 import json
 import math
@@ -13,14 +13,14 @@ from statistics import fmean
 from memory_guardian.promotion.features import Features, Seen
 
 MODEL_FILE = Path(__file__).with_name("model.json")
-#: Neighbours under one heading tend to last, or not, together.
+#: How far a logit is pulled toward its section's mean. Units under one heading tend to be equally durable.
 _SECTION_SHARE = 0.15
 _LARGEST_LOGIT = 30
 
 
 @dataclass(frozen=True)
 class Model:
-    """Logistic regressions, written by benchmarks/promotion.py. The empty name is the intercept."""
+    """Logistic regression weights, written by benchmarks/promotion.py. The key "" is the intercept."""
 
     durable: Mapping[str, float]
     categories: Mapping[str, Mapping[str, float]]
@@ -32,7 +32,7 @@ def shipped_model() -> Model:
 
 
 def chances(model: Model, seen: Sequence[Seen]) -> list[float]:
-    """For each unit of one log, the probability that it will matter in a month."""
+    """Return, for each unit of one log, the probability that it will still matter in a month."""
     logits: list[float] = []
     for _, group in groupby(seen, key=lambda one: id(one.around)):
         section = list(group)
@@ -44,7 +44,7 @@ def chances(model: Model, seen: Sequence[Seen]) -> list[float]:
 
 
 def likeliest_category(model: Model, seen: Seen) -> str:
-    """The category that the unit would most likely have, if it lasts."""
+    """Return the unit's most likely category, assuming that it is durable."""
 
     def logit(name: str) -> float:
         weights = model.categories[name]

@@ -1,4 +1,4 @@
-"""Put a whole promotion together: credentials, facts, the index, the record of reviews, and removals last."""
+"""Plan a promotion: save credentials and facts, update the index and review record, then remove sessions."""
 
 from collections.abc import Iterator, Sequence
 
@@ -23,7 +23,7 @@ from memory_guardian.workspace.workspace import Workspace
 
 
 def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Review], fate: Fate) -> Finished:
-    """Save what the reviews keep, then give the sessions their fate. One in the archive always stays."""
+    """Plan to save the kept facts, then keep, archive or delete the sessions. Archived ones always stay."""
     draft = Draft(memory)
     summary = promote_into(draft, workspace, reviews, fate)
     draft.remarks.append(_size_afterwards(memory, draft.memory))
@@ -64,7 +64,7 @@ def promote_into(draft: Draft, workspace: Workspace, reviews: Sequence[Review], 
 
 
 def deletion_warning(reviews: Sequence[Review]) -> Iterator[str]:
-    """What deleting these sessions would cost, if anything."""
+    """Yield a warning if deleting these sessions would drop likely facts."""
     if left := likely_facts_left(reviews):
         yield (
             f"Deleting drops {wording.count(left, 'likely fact')} that you did not keep. "

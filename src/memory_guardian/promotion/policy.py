@@ -1,7 +1,7 @@
-"""From the model's probabilities to what is suggested.
+"""Turn the model's probabilities into suggestions.
 
-While a session survives, a missed fact costs little and a wrong one is read for ever, so few are suggested,
-within a budget of lines. Before a session is deleted it is the other way round.
+If a session is kept, a missed fact costs little, while a wrong one is read forever. So few facts are
+suggested, within a budget of lines. If it is to be deleted, a missed fact is lost, so more are suggested.
 """
 
 from dataclasses import dataclass
@@ -25,14 +25,14 @@ class Fate(StrEnum):
     DELETE = auto()
 
 
-#: The scores from which a block is suggested while its session survives, and before it is deleted.
+#: The lowest score at which a block is suggested: if its session is kept, and if it is to be deleted.
 PRECISE, GENEROUS = 0.85, 0.28
-#: The scores that a short, outright statement starts from, and any other block that names its category.
-#: To reach PRECISE they need a chance of about 0.1 and 0.7 from the model.
+#: Base scores for a short statement that opens with a strong cue, and for any other block with such a cue.
+#: To reach PRECISE, they need a model probability of about 0.1 and 0.7 respectively.
 _OUTRIGHT, _STATED = 0.835, 0.5
-#: The share of the reviewed lines that may be written, and what any run may write.
+#: The budget as a share of the reviewed lines, and the minimum budget in lines.
 _BUDGET_SHARE, _SMALL_RUN = 0.2, 40
-#: Headings, titles and blank lines take their part of the budget.
+#: The share of the budget for facts. The rest is for headings, titles and blank lines.
 _FACTS_SHARE = 0.75
 #: Early sessions may borrow this share of the budget from later ones.
 _ADVANCE = 0.1
@@ -43,13 +43,13 @@ _FEWEST_WORDS, _SHORT_STATEMENT, _OPENING_WORDS = 4, 18, 4
 @dataclass(frozen=True)
 class Assessment:
     score: float
-    #: Empty where it is left to the model.
+    #: Empty if the model should choose the category.
     category: str = ""
     reason: str = ""
 
 
 class Budget:
-    """The lines that a run may still write. It grows as sessions are reviewed, so none need be read ahead."""
+    """How many lines a run may still write. It grows with each session, so none has to be read ahead."""
 
     def __init__(self, lines_to_review: int, most: int) -> None:
         """However long the backlog, a run writes no more than `most`."""
@@ -69,7 +69,7 @@ class Budget:
 
 
 def assess(unit: Unit, seen: Seen, chance: float) -> Assessment:
-    """A unit's score: the model's, unless what the unit is, or what it says of itself, settles the matter."""
+    """Score a unit, starting from the model's probability and applying the rules that override it."""
     if unit.has_secret:
         return Assessment(1.0, "credential", "holds a credential")
     found = _by_what_it_says(unit, seen, chance)
@@ -88,20 +88,20 @@ def _by_what_it_says(unit: Unit, seen: Seen, chance: float) -> Assessment:
     size = words.word_count(unit.plain)
     if not category or unit.block.kind == "code" or size < _FEWEST_WORDS or "log:has:speaker" in seen.around:
         return Assessment(chance, category, reason)
-    # A short statement that says it lasts is believed. In a long one, the cue may be about anything.
+    # Trust the cue in a short statement. In a long one, the cue may refer to anything.
     is_outright = size <= _SHORT_STATEMENT and _announces(unit.plain[:LOOKED_AT], f"strong.{category}")
     head_start = _OUTRIGHT if is_outright else _STATED
     return Assessment(head_start + (1 - head_start) * chance, category, reason)
 
 
 def _announces(plain: str, group: str) -> bool:
-    """Whether such a cue opens the text. In Japanese, where the verb is last, it may be anywhere."""
+    """Return whether a cue of this group opens the text. In verb-final Japanese, it may be anywhere."""
     ends_in_hiragana = "ぁ" <= plain[-1:] <= "ゖ"
     return group in cues_in(plain if ends_in_hiragana else " ".join(plain.split()[:_OPENING_WORDS]))
 
 
 def explained(unit: Unit, seen: Seen, category: str) -> str:
-    """A few words on why the model may have given a unit this category."""
+    """Return a short, plausible reason why the model gave a unit this category."""
     if objects := [name for name in OBJECTS if f"has:{name}" in seen.own]:
         return f"names {'an' if objects[0] == 'address' else 'a'} {objects[0]}"
     if f"cue:weak.{category}" in seen.own:
@@ -110,7 +110,7 @@ def explained(unit: Unit, seen: Seen, category: str) -> str:
 
 
 def _stated_category(unit: Unit, seen: Seen) -> tuple[str, str]:
-    """The category that the text, its heading or its lead-in names outright, with the reason."""
+    """Return the category that the text, its heading or its lead-in names explicitly, and the reason."""
     for category in DURABLE:
         if f"cue:strong.{category}" in seen.own:
             return category, f'says "{cues_in(unit.plain[:LOOKED_AT])[f"strong.{category}"]}"'

@@ -1,4 +1,4 @@
-"""What an unfinished review has decided so far. It is kept in the state folder, and is safe to delete."""
+"""Save the choices of an unfinished review. The file is in the state folder, and is safe to delete."""
 
 import json
 from collections.abc import Callable, Collection
@@ -17,12 +17,12 @@ _MOST_BATCHES = 20
 @dataclass(frozen=True)
 class Progress:
     choices: Choices = field(default_factory=dict)
-    #: The batches that were handed to an agent, by token. Each block is its session's path, digest and line.
+    #: The batches given to an agent, by token. Each block is (session path, session digest, line).
     batches: dict[str, list[tuple[str, str, int]]] = field(default_factory=dict)
 
 
 def load(workspace: Workspace) -> Progress:
-    """The saved progress. Where there is none, or it is damaged, the review starts afresh."""
+    """Return the saved progress, or empty progress if the file is missing or damaged."""
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
         saved = json.loads(_file(workspace).read_bytes())
         choices = {

@@ -1,4 +1,4 @@
-"""Plan the adding of one fact. It can only add."""
+"""Plan adding one fact to memory. Nothing is ever changed or removed."""
 
 import re
 
@@ -49,7 +49,7 @@ def remember(draft: Draft, text: str, category: str = "") -> str:
         append_block(draft, path, [fact])
     else:
         title = [] if note.text.strip() else [f"# {TITLES[category][0]}", ""]
-        # Under the host's own heading, the fact would be dropped along with the host's text.
+        # Under a heading that the host manages, the host would delete the fact along with its own text.
         heading = (
             [f"## {_OWN_HEADING}", ""] if any(n in note.managed_lines for n in _last_heading(note)) else []
         )
@@ -89,7 +89,7 @@ def _checked(memory: Memory, text: str, category: str) -> Note:
 
 
 def _place_of(memory: Memory, fact: str) -> str:
-    """The long-term note that already states this very fact as current, or the empty string."""
+    """Return the path of a long-term note that already has this fact as current, or the empty string."""
     plain = words.plain(fact)
     notes = (note for note in memory.notes.values() if note.is_long_term or memory.layout.is_hosts_own)
     copies = (
@@ -102,9 +102,9 @@ def _place_of(memory: Memory, fact: str) -> str:
 
 
 def _is_current(note: Note, number: int) -> bool:
-    """Whether no heading, and no later line on the same subject, could change what this line means.
+    """Return whether no heading, and no later line on the same subject, could change this line's meaning.
 
-    In doubt the fact is written again: a repeat costs a line, and a fact that is skipped is lost.
+    When in doubt, the fact is written again: a duplicate costs one line, but a skipped fact is lost.
     """
     block = next((block for block in note.structure.blocks if block.line == number), None)
     if block is None or block.kind not in ("item", "paragraph"):

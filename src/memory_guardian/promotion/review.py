@@ -18,7 +18,7 @@ from memory_guardian.promotion.routing import destination_for
 from memory_guardian.promotion.units import Unit, recurrence, units_of
 from memory_guardian.text.paths import is_within
 
-#: What to do about a match: the newer statement holds, the older one does, or both.
+#: The ways to resolve a match: the newer statement wins, the older one wins, or both are kept.
 RESOLUTIONS = ("supersede", "older", "both")
 
 
@@ -27,10 +27,10 @@ class Candidate:
     unit: Unit
     seen: Seen = field(repr=False)
     assessment: Assessment
-    #: With credentials masked. It differs from the unit's only where someone has edited it.
+    #: The text with credentials masked. It differs from `unit.text` only if it was edited.
     text: str
     keep: bool = False
-    #: What someone chose. Where these are empty, the assessment and the model decide.
+    #: Explicit choices. If one is empty, the assessment and the model decide.
     chosen_category: str = ""
     chosen_destination: str = ""
     chosen_reason: str = ""
@@ -43,7 +43,7 @@ class Candidate:
 
     @property
     def size(self) -> int:
-        """The lines that it would take."""
+        """The number of lines that it would take in its destination."""
         return self.text.count("\n") + (3 if self.unit.block.kind in ("code", "table") else 1)
 
     @property
@@ -76,7 +76,7 @@ class Review:
     date: str
     sha256: str
     candidates: tuple[Candidate, ...]
-    #: False where part of the session has yet to be judged, so that it must stay and be offered again.
+    #: False if part of the session is not judged yet. The session then stays, and is offered again.
     is_complete: bool = True
 
     @property
@@ -84,17 +84,14 @@ class Review:
         return [candidate for candidate in self.candidates if candidate.keep]
 
     def with_candidate(self, changed: Candidate) -> "Review":
-        """The review with one candidate in place of the one for the same block."""
+        """Return the review with this candidate replacing the one for the same block."""
         return replace(
             self, candidates=tuple(changed if c.line == changed.line else c for c in self.candidates)
         )
 
 
 def sessions_to_review(memory: Memory, paths: Sequence[str]) -> list[Note]:
-    """The sessions that are named or, by default, those that are stale or were archived unreviewed.
-
-    Oldest first.
-    """
+    """Return the named sessions, oldest first. The default is those that are stale or archived unreviewed."""
     if not paths:
         return memory.backlog()
     offered = [*memory.sessions, *memory.archived_unreviewed()]
@@ -112,7 +109,7 @@ def sessions_to_review(memory: Memory, paths: Sequence[str]) -> list[Note]:
 
 
 def review_of(memory: Memory, note: Note) -> Review:
-    """A session's blocks with their scores. Nothing is kept yet, but for credentials."""
+    """Return a review with the session's blocks scored. Only blocks with credentials start out as kept."""
     forgotten = set(memory.forgotten.lines_in(note))
     units = [u for u in units_of(note, memory.layout.boilerplate) if forgotten.isdisjoint(u.block.numbers)]
     seen = features_of(note, units, memory.view(recurring))
@@ -124,14 +121,14 @@ def review_of(memory: Memory, note: Note) -> Review:
 
 
 def unread_review(memory: Memory, note: Note) -> Review:
-    """A review that keeps nothing, for a session that has had one before."""
+    """Return a review with no candidates, for a session that was already reviewed."""
     return Review(note.path, str(memory.date_of(note) or memory.today), digest(note), ())
 
 
 def resolved(candidate: Candidate, day: str, resolution: str) -> Candidate:
-    """The candidate with its match settled.
+    """Return the candidate with this resolution of its match.
 
-    Where only the older holds and it is the newer, it is not kept.
+    If the resolution is "older" and the candidate is the newer statement, it is not kept.
     """
     is_turned_down = resolution == "older" and candidate.match is not None and is_newer(day, candidate.match)
     return replace(
@@ -140,10 +137,10 @@ def resolved(candidate: Candidate, day: str, resolution: str) -> Candidate:
 
 
 def digest(note: Note) -> str:
-    """What shows that a session has not changed since it was reviewed."""
+    """Return the session's SHA-256, used to detect changes since it was reviewed."""
     return hashlib.sha256(note.file.data).hexdigest()
 
 
 def recurring(memory: Memory) -> Counter[str]:
-    """In how many logs each line stands, once its digits are taken out."""
+    """Count the logs that contain each line, ignoring digits."""
     return recurrence((*memory.sessions, *memory.archived_unreviewed()))

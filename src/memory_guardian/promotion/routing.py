@@ -1,4 +1,4 @@
-"""Which permanent note a fact goes to."""
+"""Choose the permanent note that a fact goes to."""
 
 import posixpath
 import re
@@ -10,7 +10,7 @@ from memory_guardian.memory.memory import Memory
 from memory_guardian.text import words
 from memory_guardian.text.paths import inner_path, is_markdown, is_within
 
-#: The title of a new note, and its description in the index.
+#: For each category: the title of a new note, and its description in the index.
 TITLES = {
     "decision": ("Decisions", "what was decided, and why"),
     "infrastructure": ("Infrastructure", "hosts, schedules, paths and settings"),
@@ -34,9 +34,9 @@ _NOT_NAMES = re.compile(
 
 
 def destination_for(memory: Memory, category: str, text: str, heading: str) -> str:
-    """The note for a fact of this category: the one in the settings, else the owner's own, else the default.
+    """Return the note for a fact: the configured one, else the user's existing one, else the default.
 
-    A project that has no real name shares one note with the others.
+    Facts about projects with no recognisable name share one note.
     """
     layout, name = memory.layout, memory.config.destinations.of(category)
     pattern = posixpath.join(layout.permanent, name)
@@ -54,7 +54,10 @@ def destination_for(memory: Memory, category: str, text: str, heading: str) -> s
 
 
 def checked_destination(memory: Memory, text: str) -> str:
-    """A destination that someone chose, from the root, the memory folder or the permanent folder."""
+    """Validate a chosen destination, and return its path from the root.
+
+    It may be given relative to the root, the memory folder or the permanent folder.
+    """
     layout, path = memory.layout, inner_path(text)
     is_owners = path and (is_within(path, layout.filing_folder) or path in memory.view(owners_notes).values())
     if path and not is_within(path, layout.permanent) and not is_owners:
@@ -73,7 +76,7 @@ def checked_destination(memory: Memory, text: str) -> str:
 
 
 def _project_name(memory: Memory, pattern: str, text: str) -> str:
-    """A project that already has a note, else one that the text names, else the empty string."""
+    """Return the project that the text names, preferring one that has a note, or the empty string."""
     start, _, end = pattern.partition("{name}")
     paths = (
         path for path in memory.view(_whole_permanent_notes) if path.startswith(start) and path.endswith(end)

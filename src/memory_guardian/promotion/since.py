@@ -1,4 +1,4 @@
-"""What today's memory and later logs say on the subject of a block from an old log."""
+"""Find what today's memory and later logs say on the subject of a block from an old log."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _ENDS_IT = re.compile(
     r"|called off|decided against|gave up|rolled back|switch\w* (?:\w+ ){0,4}from|will not|won't)\b"
     r"|取消|放弃|不再"
 )
-#: A later line is on the same subject if it has this share of a block's terms, and ends it with the other.
+#: The share of a block's terms that a later line needs to count as related, and to count as cancelling it.
 _RELATED_SHARE, _SAME_SHARE = 0.2, 0.4
 _DEFAULT = re.compile(
     r"(?i)\b((?:default|primary|preferred) \w+)\W{0,4}(?::|is|to|=|→)\W{0,4}(?:now )?([\w./-]{2,60})"
@@ -24,7 +24,7 @@ _DEFAULT = re.compile(
 
 
 def said_since(memory: Memory, review: Review, candidate: Candidate) -> Iterator[Excerpt]:
-    """The passages of long-term notes and later logs on the block's subject, the closest first."""
+    """Yield the passages of long-term notes and later logs on the block's subject, closest first."""
     terms = words.terms(candidate.unit.plain)
     for passage, _ in islice(memory.view(EvidenceIndex).matches(candidate.text, candidate.heading), 10):
         is_current = passage.note.is_long_term or passage.note.role is Role.INSTRUCTIONS
@@ -36,7 +36,7 @@ def said_since(memory: Memory, review: Review, candidate: Candidate) -> Iterator
 
 
 def overtaken_by(memory: Memory, review: Review, candidate: Candidate) -> str:
-    """The note that gives the block's default another value or calls its plan off, or the empty string."""
+    """Return the path of a note that changes the block's default or cancels its plan, or the empty string."""
     for name, value in _DEFAULT.findall(candidate.text):
         for note in memory.view(loaded_files):
             values = {
@@ -54,7 +54,7 @@ def overtaken_by(memory: Memory, review: Review, candidate: Candidate) -> str:
 
 
 def _endings(memory: Memory) -> list[tuple[str, str, frozenset[str]]]:
-    """Each line of a log that calls something off: its day, its note and its terms."""
+    """Return the date, path and terms of each log line that cancels something."""
     return [
         (str(memory.date_of(note) or ""), note.path, words.terms(plain))
         for note in (*memory.sessions, *memory.archived_unreviewed())

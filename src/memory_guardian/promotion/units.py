@@ -1,4 +1,4 @@
-"""Cut a session into the units that are offered for promotion, each with what it needs to be understood."""
+"""Split a session into units for promotion: blocks, each with its headings and lead-in."""
 
 import re
 from collections import Counter
@@ -40,7 +40,7 @@ class Unit:
 
 
 def units_of(note: Note, boilerplate: str = "") -> list[Unit]:
-    """Every block, except one that only repeats an earlier one under the same headings."""
+    """Return a unit for each block, skipping repeats of an earlier block under the same headings."""
     units: dict[object, Unit] = {}
     quoted = quoted_headings(note)
     is_boilerplate = re.compile(boilerplate or "(?!)").match
@@ -82,7 +82,7 @@ def _with_lead_ins(note: Note) -> Iterator[tuple[Block, Block | None]]:
 
 
 def recurrence(sessions: Iterable[Note]) -> Counter[str]:
-    """In how many logs each line stands, once its digits are taken out."""
+    """Count the sessions that contain each line, ignoring digits."""
     counts: Counter[str] = Counter()
     for note in sessions:
         counts.update(set(without_digits("\n".join(note.plain_set)).split("\n")))
@@ -90,5 +90,5 @@ def recurrence(sessions: Iterable[Note]) -> Counter[str]:
 
 
 def without_digits(text: str) -> str:
-    """The text with its digits taken out, so that lines which differ only in numbers are equal."""
+    """Return the text without digits, so that lines which differ only in numbers compare equal."""
     return text.encode().translate(None, b"0123456789").decode()
