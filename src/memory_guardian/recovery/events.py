@@ -1,4 +1,4 @@
-"""The damage in each step of memory's past, and how much of it is still there today."""
+"""Find the damage in each step of memory's history, and how much of it is still unrepaired."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -31,11 +31,11 @@ from memory_guardian.text.secrets import mask
 
 @dataclass(frozen=True)
 class Search:
-    """Which losses are asked about. By default, all."""
+    """A filter on the losses to look for. By default it matches all."""
 
     paths: Sequence[str] = ()
     since: str | None = None
-    #: The one commit or snapshot to look at. Whatever it removed then counts, however little or deliberate.
+    #: Look only at this commit or snapshot. Everything it removed then counts, even if small or deliberate.
     only: str | None = None
     most_commits: int | None = None
 
@@ -55,15 +55,15 @@ class Event:
     missing_lines: int
     how: Damage | None
     topics: tuple[str, ...]
-    #: The state just before it, and where the note is today.
+    #: The commit or snapshot just before the event, and the note's path today.
     last_good: str
     current_path: str
-    #: What is still missing, in the note as it was.
+    #: The lines that are still missing, numbered as in the old version of the note.
     missing: Loss | None = field(default=None, repr=False, metadata=INTERNAL)
 
 
 def lines_missing(events: Iterable[Event]) -> int:
-    """How many lines are still missing in all. One that was lost twice counts once."""
+    """Count the lines that are still missing. A line that was lost twice counts once."""
     lines = Counter[tuple[str, str]]()
     for event in events:
         if loss := event.missing:
@@ -71,7 +71,7 @@ def lines_missing(events: Iterable[Event]) -> int:
     return lines.total()
 
 
-#: Commits and snapshots are two separate histories. This gives the one that each kind of step is part of.
+#: Commits and snapshots are separate histories. This maps each kind of step to its history.
 _HISTORIES = {Kind.WORK: Kind.WORK, Kind.SEEN: Kind.SEEN, Kind.OPERATION: Kind.SEEN}
 
 
@@ -81,11 +81,12 @@ class LossFinder:
     def __init__(self, now: Memory, search: Search, accepted: Waiver) -> None:
         self._now, self._search, self._accepted = now, search, accepted
         self._past, self._present = LineTable(), LineTable()
-        #: Where each note that was renamed is today.
+        #: The current path of each renamed note, by its old path.
         self._homes: dict[str, str] = {}
-        #: The plain lines whose loss is an event already.
+        #: The plain lines already reported in an event.
         self._listed: set[str] = set()
-        #: By kind of step and note: the lines that a later step removed, and that had therefore come back.
+        #: By history and note: the lines that a later step removed, so they must have been restored before
+        #: it.
         self._removed_later: defaultdict[tuple[Kind, str], set[str]] = defaultdict(set)
         self.given_up: set[str] = set()
         self.events: list[Event] = []
@@ -144,7 +145,7 @@ class LossFinder:
         return [replace(loss, how=Damage.REMOVED) for loss in losses if loss.gone]
 
     def _weigh(self, step: Step, loss: Loss) -> None:
-        """Make an event of a loss, unless it was meant, is routine, or has been told already."""
+        """Record a loss as an event, unless it was intended, is routine, or was already reported."""
         old, home = loss.note, self._home(loss.note.path)
         lines = loss.removal.lines
         is_named = not {old.path, home}.isdisjoint(self._search.paths)
@@ -165,7 +166,10 @@ class LossFinder:
                 self.events.append(_loss_event(step, loss, missing, self._now, home))
 
     def _is_as_it_was_left(self, step: Step, path: str) -> bool:
-        """An instruction file that was written again since, or went long ago, is as its owner wants it."""
+        """Return whether an instruction file is as this step left it and, if deleted, deleted recently.
+
+        A file that was edited since, or deleted long ago, is assumed to be as its owner wants it.
+        """
         file = self._now.tree.files.get(path)
         is_recent = (self._now.today - step.date).days <= RECENT_DAYS
         return same_bytes(step.after.get(path), file) and (is_recent or file is not None)

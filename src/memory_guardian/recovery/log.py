@@ -1,4 +1,4 @@
-"""What each change did to each note: what it added, corrected, moved and lost, and who made it."""
+"""List what each change added, corrected, moved and lost in each note, and who made it."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -29,7 +29,7 @@ _MOST_HEADINGS = 8
 
 @dataclass(frozen=True)
 class NoteChange:
-    """The figures count lines that hold words."""
+    """One change to one note. The counts include only lines that contain words."""
 
     #: A commit, a snapshot, or "uncommitted".
     rev: str
@@ -37,15 +37,15 @@ class NoteChange:
     path: str
     added: int = 0
     changed: int = 0
-    #: To or from another note, or with the whole note.
+    #: Moved to or from another note, or by renaming the whole note.
     moved: int = 0
-    #: Removed, and in no place as good.
+    #: Removed, and not found in any note that is at least as permanent.
     lost: int = 0
-    #: What the new text stands under, and what the lost text did.
+    #: The headings above the new text, and above the lost text.
     headings: tuple[str, ...] = ()
     lost_headings: tuple[str, ...] = ()
     moved_from: str = ""
-    #: Taken out in a way that is no loss.
+    #: Removed in a way that does not count as a loss.
     removed: int = 0
     #: A commit's author, or "Guardian" for one of its commands. Empty where nothing records who it was.
     author: str = ""
@@ -56,7 +56,7 @@ class NoteChange:
     lines: tuple[LineChange, ...] = ()
 
     def with_lines(self, lines: Sequence[LineChange]) -> "NoteChange":
-        """Return this change with these lines, and with figures that count them."""
+        """Return this change with these lines, and with its counts updated to match."""
         counts = Counter(line.action for line in lines)
         return replace(
             self,
@@ -74,7 +74,7 @@ def changes_in(
 ) -> Iterator[NoteChange]:
     """Yield the changes, newest first.
 
-    Beside git, snapshots tell only of ignored notes, and of lost text that no commit held.
+    In a git repository, snapshots contribute only ignored notes, and lost text that was never committed.
     """
     # A merge has a step for each parent that it differs from. This keeps the last of them.
     other_sides = {step.rev: step for step in steps if step.kind is Kind.MERGE}
@@ -143,7 +143,7 @@ def _changes(
 
 
 def _fates(loss: Loss, whole: Memory, table: LineTable) -> dict[int, Action]:
-    """Return what became of each line that left a note, by its number."""
+    """Return what happened to each line removed from a note, by line number."""
     plain = loss.note.plain_lines
     absent = table.absent(whole, (plain[n - 1] for n in loss.gone), permanence_of(loss.note, whole.layout))
     return (
@@ -161,7 +161,7 @@ def _lines(
     *,
     is_loaded: bool,
 ) -> list[LineChange]:
-    """Return a note's changed lines. `travelling` has the plain lines that left for another note."""
+    """Return a note's changed lines. `travelling` has the plain lines that moved between notes."""
     gone, fresh = lines_only_in(old, new), lines_only_in(new, old)
     pairs = edits_between(old, gone, new, fresh) if old and new else {}
 
@@ -182,7 +182,7 @@ def _lines(
 
 
 def _headings(note: Note, numbers: Sequence[int]) -> tuple[str, ...]:
-    """The headings that these lines stand under or, where there are none, the first of the lines."""
+    """Return the headings above these lines or, if there are none, the first of the lines."""
     wanted, found, heading = set(numbers), dict[int, None](), 0
     for number, line in enumerate(note.lines[: numbers[-1]] if numbers else (), 1):
         heading = number if line.startswith(("## ", "### ")) else heading

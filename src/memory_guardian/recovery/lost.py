@@ -1,4 +1,4 @@
-"""Plan `recover --lost` and `--accept`: bring back everything that is still missing, or let it go."""
+"""Plan `recover --lost`, which restores all missing text, and `--accept`, which accepts its loss."""
 
 from memory_guardian.analysis.loss import Loss
 from memory_guardian.edits import vault
@@ -17,7 +17,7 @@ _NOTHING_MISSING = (
 
 
 def draft_lost(workspace: Workspace, now: Memory, found: Scan) -> Draft:
-    """Merge the missing text into today's notes. All that was written since stays."""
+    """Return a draft that merges the missing text into today's notes, and keeps everything written since."""
     missing = _missing(found)
     links = {event.current_path for event, _ in missing if (workspace.root / event.current_path).is_symlink()}
     draft = Draft(now, held=links)
@@ -33,7 +33,7 @@ def draft_lost(workspace: Workspace, now: Memory, found: Scan) -> Draft:
 
 
 def draft_accept(now: Memory, found: Scan) -> Draft:
-    """A draft that changes no note, and records that the missing text was meant to go."""
+    """Return a draft that changes no note, and records the missing text as removed on purpose."""
     draft = Draft(now)
     for event, loss in _missing(found):
         draft.accepts.append(loss.removal)

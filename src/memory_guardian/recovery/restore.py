@@ -25,9 +25,9 @@ _Value = TypeVar("_Value")
 
 
 def plan_restore(workspace: Workspace, rev: str, paths: Sequence[str], *, mend_index: bool) -> Plan:
-    """The plan that makes these paths, or all of memory, what they were at `rev`, and stages the result.
+    """Plan to restore these paths, or all of memory, to `rev`, and to stage the result.
 
-    An instruction file is restored only by its name.
+    An instruction file is restored only if `paths` names it.
     """
     layout, repo = workspace.layout, workspace.repo
 
@@ -47,7 +47,7 @@ def plan_restore(workspace: Workspace, rev: str, paths: Sequence[str], *, mend_i
             raise GuardianError(f"{name} has no {path or 'memory'}.", hint)
     draft = Draft(workspace.on_disk(follow_links=False))
     on_disk = chosen(draft.start.tree.files)
-    if layout.credentials_file in on_disk:  # it only ever grows, so today's holds all that an older one did
+    if layout.credentials_file in on_disk:  # it only grows, so today's has every older value
         target.pop(layout.credentials_file, None)
     index = chosen(staging.read_index(repo, workspace.layout.scope)) if repo else {}
     for files_by_path in (target, index, on_disk) if draft.start.forgotten else ():
@@ -89,7 +89,7 @@ def plan_restore(workspace: Workspace, rev: str, paths: Sequence[str], *, mend_i
 def spellings_on_disk(
     wanted: Collection[str], on_disk: Collection[str], exists: Callable[[str], bool]
 ) -> dict[str, str]:
-    """Where the file system ignores case or Unicode form: the name that each wanted file goes by there."""
+    """Map each wanted path to its spelling on disk, where the file system ignores case or Unicode form."""
 
     def folded(path: str) -> str:
         return unicodedata.normalize("NFC", path).casefold()
@@ -105,7 +105,7 @@ def spellings_on_disk(
 def _to_stage(
     workspace: Workspace, target: Mapping[str, File], index: Mapping[str, Staged], is_commit: bool
 ) -> dict[str, File | None]:
-    """The restored files that git's index has otherwise. From a snapshot, only those that git tracks."""
+    """Return the restored files that differ from git's index. From a snapshot, only tracked files count."""
     repo = workspace.repo
     if repo is None:
         return {}
@@ -138,7 +138,10 @@ def _target(workspace: Workspace, rev: str) -> tuple[str, Mapping[str, File], bo
 def _as_checked_out(
     workspace: Workspace, target: Mapping[str, File], on_disk: Mapping[str, File]
 ) -> dict[str, File]:
-    """Git knows only the executable bit, so a file that is there keeps the rest of its mode."""
+    """Return the files as a checkout would write them.
+
+    A file that is already on disk keeps its permissions, since git records only the executable bit.
+    """
     differing = {p: Entry(f.mode, f.blob) for p, f in target.items() if not same_bytes(on_disk.get(p), f)}
     try:
         data = workspace.require_repo("--to").checked_out(differing)

@@ -1,4 +1,4 @@
-"""Walk memory's past for the steps that lost or corrupted text, and see what is still missing."""
+"""Scan memory's history for steps that lost or corrupted text, and find what is still missing."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -22,26 +22,24 @@ _UNCOUNTED = (Kind.OPERATION, Kind.LEAP)
 
 @dataclass(frozen=True)
 class Scan:
-    #: The newest state from before all the damage that is still there.
+    #: The newest commit or snapshot from before all the unrepaired damage.
     last_good: str | None
     #: Newest first.
     events: tuple[Event, ...]
     steps: int
-    #: Losses that were meant, and revisions or rewrites of working state. Neither is listed.
+    #: Counts of intended losses, and of revisions or rewrites of working state. Neither kind is in `events`.
     allowed: int
     routine: int
     notices: tuple[str, ...]
-    #: How many of today's lines going back to `last_good` would set aside.
+    #: How many of today's lines a restore to `last_good` would remove.
     sets_aside: int = 0
-    #: The credentials whose value is gone from the disk, and still in a snapshot.
+    #: The names of credentials whose values are missing on disk but still in a snapshot.
     stranded: tuple[str, ...] = ()
     given_up: frozenset[str] = field(default=frozenset(), repr=False, metadata=INTERNAL)
 
 
 def scan(workspace: Workspace, now: Memory, search: Search, progress: Progress = iter) -> Scan:
-    """Every step that damaged a note, judged by the rule of the hook, and how much of that is
-    still missing.
-    """
+    """Find every step that damaged a note, by the hook's rule, and how much of the text is still missing."""
     steps = steps_of(workspace, now, search.since, search.most_commits)
     _require_known(workspace, now, steps, search)
     walk = LossFinder(now, search, journal.accepted(store_of(workspace)))
@@ -94,7 +92,7 @@ def _latest_state(workspace: Workspace) -> str | None:
 
 
 def _written_since(workspace: Workspace, now: Memory, state: str, search: Search) -> int:
-    """Today's lines that a state lacks, in the notes that `recover --to` would replace or remove."""
+    """Count today's lines that `recover --to` this state would remove."""
     store, repo = store_of(workspace), workspace.repo
     then = workspace.memory(Tree(store.files(state))) if store.find(state) else workspace.at_commit(state)
     reached = {*then.notes, *(repo.listed(workspace.layout.scope) if repo else ())}

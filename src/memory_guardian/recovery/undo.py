@@ -1,4 +1,4 @@
-"""Plan `undo`: the last operation backwards. Run again, it goes one operation further back."""
+"""Plan `undo`, which reverses the last operation. Each further run goes back one more."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -22,14 +22,14 @@ from memory_guardian.workspace.workspace import Workspace
 
 
 def last_standing(workspace: Workspace, actor: Actor) -> Operation | None:
-    """The newest operation that this actor may undo.
+    """Return the newest operation that this actor may undo, or None.
 
-    Over MCP, that is only what was done over MCP. A guard's repair is undone only by a command, only while it
-    is the newest operation, and only where no other is left to undo.
+    An MCP client may undo only what was done over MCP. A guard's repair can be undone only by a command, only
+    while it is the newest operation, and only if nothing else is left to undo.
     """
     store = store_of(workspace)
     operations, killed = journal.operations(store), journal.unfinished(store)
-    resumed = killed.undoes if killed else None  # an undo that was killed is finished, and goes no further
+    resumed = killed.undoes if killed else None  # finish an interrupted undo, and go no further
     standing = [
         op
         for op in operations
@@ -42,7 +42,7 @@ def last_standing(workspace: Workspace, actor: Actor) -> Operation | None:
 
 
 def plan_undo(workspace: Workspace, operation: Operation) -> Finished:
-    """The plan that takes an operation back, and keeps what was appended since."""
+    """Return the plan that reverses an operation, and keeps any text appended since."""
     store, repo = store_of(workspace), workspace.repo
     before, after = store.files(operation.before), store.files(operation.after)
     on_disk = {path: disk.read_exact(workspace.root / path) for path in reversed(operation.paths)}
@@ -67,14 +67,14 @@ def plan_undo(workspace: Workspace, operation: Operation) -> Finished:
     plan = replace(draft.plan(f"Undo '{operation.summary}'"), stage=stage)
     if repo and repo.head and repo.head != operation.head:
         finished = finish_exact(workspace, workspace.on_disk(), plan)
-    else:  # it returns to a state that no commit has left, so the next commit needs no waiver
+    else:  # nothing was committed since the operation, so the next commit needs no waiver
         require_safe(workspace, plan)
         finished = Finished(workspace, plan)
     return replace(finished, undoes=operation, index=index)
 
 
 def resume(workspace: Workspace, draft: Draft, operation: Operation) -> None:
-    """Make the writes that a killed operation did not get to. If a note was rewritten since, make none."""
+    """Add an interrupted operation's remaining writes to the draft, or none if a note was rewritten since."""
     store = store_of(workspace)
     before, after = store.files(operation.before), store.files(operation.after)
     on_disk = {path: disk.read_exact(workspace.root / path) for path in operation.paths}
@@ -90,16 +90,16 @@ def resume(workspace: Workspace, draft: Draft, operation: Operation) -> None:
 def _index_afterwards(
     workspace: Workspace, operation: Operation, results: Mapping[str, File], changes: Sequence[Change]
 ) -> tuple[dict[str, Staged | None], dict[str, File | None]]:
-    """The earlier entries to put back, and the files to stage anew.
+    """Return the git index entries to restore, and the files to stage again.
 
-    An entry goes back only while it holds just what the operation made. One that has later writing in it gets
-    the undo's own result, which keeps that writing, or else is left alone.
+    An entry is restored only if it still holds exactly what the operation wrote. An entry with later edits
+    gets the result of the undo, which keeps those edits, or else is left alone.
     """
     repo = workspace.repo
     if repo is None:
         return {}, {}
     now = staging.read_index(repo, workspace.layout.scope)
-    # Results that the user has staged would still be committed, so they go back to HEAD's.
+    # If the user has staged the operation's results, reset them to HEAD, or they would still be committed.
     added = {d.path: d.old and Staged(*d.old) for d in repo.staged_differences if d.path in operation.paths}
     by_path, index, stage = {change.path: change for change in changes}, {}, {}
     for path, earlier in (added | dict(operation.staged_before)).items():
@@ -116,7 +116,7 @@ def _index_afterwards(
 
 
 def _add_to(draft: Draft, changes: Sequence[Change]) -> None:
-    """A file that goes from one path and comes back at another, with the same bytes, is moved."""
+    """Add the changes to the draft, treating a deletion and a creation of the same bytes as a move."""
     going = {(c.before.data, c.before.mode): c.path for c in changes if c.before and c.after is None}
     moves = {}
     for change in changes:
