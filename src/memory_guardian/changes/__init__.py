@@ -1,1 +1,1 @@
-"""The pipeline under every guard and command: find a change, judge it, and finish a plan that answers it."""
+"""The pipeline shared by all guards and commands: find a change, judge it, and finish a plan for it."""

@@ -1,4 +1,4 @@
-"""What kind of commit is being made: git tells a pre-commit hook neither of --amend nor of a clean merge."""
+"""Detect what kind of commit is being made. Git does not tell a hook about --amend or a clean merge."""
 
 import os
 import re
@@ -16,7 +16,7 @@ _ANCESTORS = 8
 
 
 def touches_memory(workspace: Workspace) -> bool:
-    """Whether the staged change could alter any finding. Most commits end here."""
+    """Return whether the staged change could alter any finding. For most commits it cannot."""
     repo = workspace.require_repo("--staged")
     differences = repo.staged_differences
     watched = any(
@@ -26,7 +26,7 @@ def touches_memory(workspace: Workspace) -> bool:
 
 
 def merged_commits(repo: Repo) -> list[str]:
-    """The commits that are being merged into HEAD, if any."""
+    """Return the commits that are being merged into HEAD, if any."""
     with suppress(OSError):
         return (repo.git_dir / "MERGE_HEAD").read_text().split()
     # During a clean merge there is no MERGE_HEAD yet, only these variables.
@@ -52,7 +52,7 @@ def is_amending() -> bool:
 
 
 def _ancestors() -> Iterator[list[str]]:
-    """The command lines of the processes above this one, nearest first."""
+    """Yield the command lines of this process's ancestors, nearest first."""
     import psutil
 
     with suppress(psutil.Error):
@@ -61,6 +61,6 @@ def _ancestors() -> Iterator[list[str]]:
 
 
 def untracked_notes(workspace: Workspace) -> list[str]:
-    """The notes that git neither tracks nor ignores."""
+    """Return the notes that git neither tracks nor ignores."""
     paths = workspace.require_repo("A commit").listed(workspace.layout.scope, "-o", "--exclude-standard")
     return [path for path in paths if is_markdown(path) and workspace.layout.holds(path)]

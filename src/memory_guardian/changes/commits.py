@@ -1,4 +1,4 @@
-"""A commit, made or about to be, as a change to judge: what it is compared with, and what it was allowed."""
+"""Describe a staged or existing commit as a change to judge, with its baselines and waivers."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ from memory_guardian.workspace.workspace import Workspace
 
 
 def staged_change(workspace: Workspace, base: str | None = None) -> Transition:
-    """What is about to be committed, against HEAD or `base`, and against each side of a merge."""
+    """Return the staged change, compared with HEAD or `base`, and with each side of a merge."""
     repo = workspace.require_repo("--staged")
     head, merged = repo.head, commit_context.merged_commits(repo)
     bases = [(head, "HEAD")]
@@ -27,7 +27,7 @@ def staged_change(workspace: Workspace, base: str | None = None) -> Transition:
     baselines = [Baseline(workspace.at_commit(commit), name) for commit, name in bases]
     if head:
         baselines[-1:] = _sides(workspace, baselines[-1], head, merged)
-    # Commits that this one takes in, or takes the place of, bring their trailers with them.
+    # The trailers of the commits that this one merges or replaces still apply.
     tips = [tip for tip in (head, *merged) if tip and tip != bases[0][0]]
     confirmed = journal.awaiting_commit(store_of(workspace))
     waiver = joined([confirmed, _being_reverted(workspace), allowed_in(workspace, bases[0][0], tips)])
@@ -36,7 +36,7 @@ def staged_change(workspace: Workspace, base: str | None = None) -> Transition:
 
 
 def committed_change(workspace: Workspace, rev: str, base: str | None = None) -> Transition:
-    """A commit, against its parents or `base`."""
+    """Return a commit's change, compared with its parents or with `base`."""
     repo = workspace.require_repo("--rev")
     commit = repo.require_commit(rev)
     first, *merged = repo.parents(commit) or [""]
@@ -46,7 +46,7 @@ def committed_change(workspace: Workspace, rev: str, base: str | None = None) ->
 
 
 def disk_change(workspace: Workspace, base: str) -> Transition:
-    """Memory on the disk, against where it parted from `base`."""
+    """Return the change from the merge base of HEAD and `base` to memory on disk."""
     head = workspace.require_repo("--base").require_commit("HEAD")
     start, name = _since(workspace, base, head)
     waiver = joined([journal.awaiting_commit(store_of(workspace)), allowed_in(workspace, start, [head])])
@@ -54,7 +54,7 @@ def disk_change(workspace: Workspace, base: str) -> Transition:
 
 
 def _since(workspace: Workspace, base: str, tip: str) -> tuple[str | None, str]:
-    """Where the two lines of history part, so that what the base gained since is not taken for lost."""
+    """Return the merge base and its short name. Text added to `base` since then must not count as lost."""
     repo = workspace.require_repo("--base")
     commit = repo.require_commit(base)
     start = repo.merge_base(commit, tip) or commit
@@ -62,7 +62,10 @@ def _since(workspace: Workspace, base: str, tip: str) -> tuple[str | None, str]:
 
 
 def _sides(workspace: Workspace, ours: Baseline, head: str, merged: Sequence[str]) -> list[Baseline]:
-    """Our side and each other side of a merge. Of theirs, only what they wrote since parting can be lost."""
+    """Return a baseline for our side and for each other side of a merge.
+
+    From another side, only text written since the merge base can count as lost.
+    """
     sides = []
     for other in merged:
         theirs = workspace.at_commit(other)
@@ -77,7 +80,7 @@ def _sides(workspace: Workspace, ours: Baseline, head: str, merged: Sequence[str
 
 
 def allowed_in(workspace: Workspace, start: str | None, tips: Sequence[str]) -> Waiver:
-    """What the commits after `start` did on purpose: reverts, and those with a Guardian-Allow trailer."""
+    """Return a waiver for the reverts, and the commits with a Guardian-Allow trailer, after `start`."""
     if not tips:
         return Waiver()
     repo, found = workspace.require_repo("Reading history"), []
@@ -93,7 +96,7 @@ def allowed_in(workspace: Workspace, start: str | None, tips: Sequence[str]) -> 
 
 
 def _being_reverted(workspace: Workspace) -> Waiver:
-    """During a `git revert` that has stopped before its commit, the lines that it is there to remove."""
+    """Return a waiver for the lines that a `git revert` in progress is meant to remove."""
     repo = workspace.require_repo("A commit")
     commit = repo.commit_of("REVERT_HEAD") if repo.unfinished_action == "revert" else None
     parents = repo.parents(commit) if commit else []

@@ -1,4 +1,4 @@
-"""The last step of every plan: the host's format, the layout, the safety checks, and what it accepts."""
+"""Finish a plan: apply the host's format, keep the layout, run the safety checks, and build its waiver."""
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -31,9 +31,9 @@ class Finished:
 
     workspace: Workspace
     plan: Plan
-    #: What confirming it accepts, so that the commit which follows passes the hook.
+    #: The damage that confirming the plan accepts, so that the next commit passes the hook.
     waiver: Waiver = field(default_factory=Waiver)
-    #: The damage that it brings, which must be shown before asking.
+    #: The new damage that the plan causes, which must be shown before asking for confirmation.
     brought: tuple[Finding, ...] = ()
     #: For an undo: the operation that it reverses, and the entries to put back into git's index.
     undoes: Operation | None = None
@@ -68,7 +68,7 @@ def finish(workspace: Workspace, draft: Draft, summary: str, staged: Draft | Non
 
 
 def finish_exact(workspace: Workspace, now: Memory, plan: Plan) -> Finished:
-    """Check a plan whose bytes must not change. Raises where it could not be written, or not be undone."""
+    """Check a plan without altering its bytes. Raise if it could not be written or could not be undone."""
     plan = replace(plan, remarks=(*unfinished_notice(workspace), *plan.remarks))
     if plan.is_empty:
         return Finished(workspace, plan)
@@ -76,7 +76,7 @@ def finish_exact(workspace: Workspace, now: Memory, plan: Plan) -> Finished:
     plan = replace(plan, remarks=(*plan.remarks, *_leaving_git(workspace, now, plan)))
     after, repo = now.with_files(plan.results), workspace.repo
     removals = [*_given_up(now, after, plan), *plan.accepts]
-    # The credentials file looks committed where it comes from a snapshot.
+    # A credentials file restored from a snapshot would otherwise look as if it were committed.
     brought = [f for f in _damage(now, after) if f.path not in plan.private or f.path in plan.stage]
     if repo and repo.head and plan.stage and plan.is_exact:
         # What is staged replaces HEAD's text, whatever was on the disk.
@@ -84,14 +84,14 @@ def finish_exact(workspace: Workspace, now: Memory, plan: Plan) -> Finished:
         removals += (loss.removal for loss in losses_in(between(head, head.with_files(plan.stage.items()))))
         known = {finding.fingerprint for finding in brought}
         brought += [f for f in _damage(head, after) if f.path in plan.stage and f.fingerprint not in known]
-    # A credential that git has never held is not let in by a restore.
+    # A restore waives a secret only if it comes from git's history.
     from_git = {path for path, file in plan.stage.items() if plan.is_from_history and file}
     accepted = frozenset(f.fingerprint for f in brought if f.rule != "secret" or f.path in from_git)
     return Finished(workspace, plan, Waiver(_also_from_git(workspace, removals), accepted), tuple(brought))
 
 
 def _also_from_git(workspace: Workspace, removals: Sequence[Removal]) -> tuple[Removal, ...]:
-    """The removals, each bound also to the versions of its note that HEAD and git's index have now."""
+    """Return the removals, extended to cover the versions of their notes in HEAD and in git's index."""
     repo = workspace.usable_repo
     states = [workspace.at_commit(repo.head), workspace.staged()] if repo and removals else []
 
@@ -106,7 +106,7 @@ def _damage(before: Memory, after: Memory) -> list[Finding]:
 
 
 def _given_up(now: Memory, after: Memory, plan: Plan) -> Iterator[Removal]:
-    """The lines that the plan drops and that would count as lost, and all of each note that it deletes."""
+    """Yield the plan's removals: lines that would count as lost, and the text of each deleted note."""
     if not plan.gives_up:
         return
     paths = [change.path for change in without_plain_moves(plan.changes)]
@@ -118,7 +118,7 @@ def _given_up(now: Memory, after: Memory, plan: Plan) -> Iterator[Removal]:
 
 
 def _leaving_git(workspace: Workspace, now: Memory, plan: Plan) -> Iterator[str]:
-    """A warning where a note moves to a path that git ignores, so that a commit would only delete it."""
+    """Yield a warning if a note moves to a path that git ignores, since a commit would just delete it."""
     moved = [c.path for c in plan.changes if c.moved_from and c.moved_from not in now.tree.ignored()]
     if moved and workspace.repo and (hidden := sorted(workspace.repo.ignored_among(moved))):
         yield f"Warning: git ignores {wording.listed(hidden)}, so no clone will have them. See .gitignore."

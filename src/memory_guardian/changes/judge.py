@@ -1,4 +1,4 @@
-"""The findings that a change to memory brings, less those that someone has accepted."""
+"""Compute the findings that a change to memory introduces, excluding those that were accepted."""
 
 import os
 from collections import Counter
@@ -22,12 +22,12 @@ _Key = Callable[[Finding, Memory], str]
 
 @dataclass(frozen=True)
 class Transition:
-    """A change to memory: the state that it leaves, and the earlier states that it is compared with."""
+    """A change to memory: the resulting state, and the earlier states that it is compared with."""
 
     memory: Memory
-    #: The first is the base: its findings are old. Text may be lost from any of them.
+    #: Findings in the first baseline are not new. Losses are checked against every baseline.
     baselines: tuple[Baseline, ...]
-    #: What someone has accepted of it.
+    #: The damage in this change that someone has accepted.
     waiver: Waiver = field(default_factory=Waiver)
     #: Names of Markdown files outside memory that the change removes.
     removed_outside: Collection[str] = ()
@@ -36,24 +36,24 @@ class Transition:
 
     @property
     def compared(self) -> Memory:
-        """The later state, carrying its baselines, as the rules take it."""
+        """The resulting memory with its baselines attached, as the rules expect it."""
         baselines = (replace(one, waiver=joined([one.waiver, self.waiver])) for one in self.baselines)
         return replace(self.memory, baselines=tuple(baselines))
 
 
 def between(before: Memory, after: Memory) -> Transition:
-    """The change from one state of memory to another, such as a write or a plan."""
+    """Return the change from one state of memory to another, such as a write or a plan."""
     return Transition(after, (Baseline(before, ""),))
 
 
 def losses_in(change: Transition) -> list[Loss]:
-    """The losses that nobody has accepted, those against the newest baseline first."""
+    """Return the losses that nobody has accepted, starting with those against the newest baseline."""
     memory = change.compared
     return [loss for baseline in reversed(memory.baselines) for loss in find_losses(baseline, memory)]
 
 
 def removed_between(before: Memory, after: Memory) -> Waiver:
-    """A waiver for every line that a note has in one state and lacks in the other."""
+    """Return a waiver for every line that a note has in one state and lacks in the other."""
     changed = filter(None, map(before.documents.get, after.differs_from(before)))
     pairs = ((old, after.documents.get(old.path)) for old in changed)
     return Waiver(
@@ -62,12 +62,15 @@ def removed_between(before: Memory, after: Memory) -> Waiver:
 
 
 def all_findings(change: Transition, chosen: Sequence[Rule]) -> list[Finding]:
-    """The findings in the later state, whether or not the change brought them."""
+    """Return all findings in the resulting memory, whether new or not."""
     return list(rules.run(change.compared, chosen))
 
 
 def new_findings(change: Transition, chosen: Sequence[Rule], *, quick: bool) -> list[Finding]:
-    """With `quick`, only the notes that the change could affect are read, and only by the quick rules."""
+    """Return the findings that the change introduces.
+
+    With `quick`, run only the quick rules, and only on the notes that the change could affect.
+    """
     base = change.baselines[0].memory
     if quick:
         focus = _affected(change.memory, base, change.removed_outside)
@@ -76,10 +79,10 @@ def new_findings(change: Transition, chosen: Sequence[Rule], *, quick: bool) -> 
     found = [f for f in all_findings(change, chosen) if f.fingerprint not in change.waiver.findings]
     firing = {finding.rule for finding in found}
     old = list(rules.run(base, [rule for rule in chosen if rule.id in firing]))
-    # Getting better is not new: an index that falls from over its cap to nearly full.
+    # An improvement is not a new finding, as when an index shrinks from over its cap to nearly full.
     eased = {(f.rule, f.path, f.severity.rank - 1) for f in old if not f.identity}
     found = [f for f in found if f.identity or (f.rule, f.path, f.severity.rank) not in eased]
-    # Old faults are matched where they stand first, so that the one reported is the one that was added.
+    # Match old findings by text and path first, so that the one left to report is the one that was added.
     for key in (_with_text, _with_path, lambda f, _: f.fingerprint):
         old_keys, new_keys = Counter(key(f, base) for f in old), Counter(key(f, change.memory) for f in found)
         found, old = _beyond(found, old_keys, key, change.memory), _beyond(old, new_keys, key, base)
@@ -87,7 +90,7 @@ def new_findings(change: Transition, chosen: Sequence[Rule], *, quick: bool) -> 
 
 
 def _affected(memory: Memory, base: Memory, removed_outside: Collection[str]) -> set[str]:
-    """The files that changed, and the notes that may refer to a name that is gone."""
+    """Return the changed files, and the notes that may refer to a removed name."""
     ours, theirs = memory.tree.files, base.tree.files
     changed = {path for path in {*ours, *theirs} if not same_bytes(ours.get(path), theirs.get(path))}
     gone = {os.path.basename(path)[:-3] for path in removed_outside}
@@ -124,7 +127,7 @@ def _with_text(finding: Finding, memory: Memory) -> str:
 
 
 def _beyond(findings: Iterable[Finding], counts: Counter[str], key: _Key, memory: Memory) -> list[Finding]:
-    """The findings that are left once each of `counts` has cancelled one."""
+    """Return the findings that remain after cancelling as many of each key as `counts` has."""
     left = []
     for finding in findings:
         name = key(finding, memory)

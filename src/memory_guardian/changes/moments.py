@@ -1,4 +1,4 @@
-"""What someone means by WHEN: a snapshot, a revision, or a time."""
+"""Parse a WHEN argument, which is a snapshot, a revision or a time."""
 
 import re
 from contextlib import suppress
@@ -16,14 +16,17 @@ _DAYS_BACK = {"today": 0, "yesterday": 1, "last week": 7}
 
 
 def moment_of(workspace: Workspace, when: str, of_day: time) -> datetime | None:
-    """The time that the text names, where a bare day means `of_day`. None if it names a state, or nothing."""
+    """Return the time that `when` names, or None if it is a snapshot, a revision or not a time.
+
+    A date without a time gets the time `of_day`.
+    """
     moment, repo = _parse(when.strip().lower(), workspace.today, of_day), workspace.repo
     is_a_state = moment and (store_of(workspace).find(when) or (repo and repo.commit_of(when)))
     return None if is_a_state else moment
 
 
 def state_named(workspace: Workspace, when: str) -> str:
-    """The revision or snapshot to restore. For a day, that is the last one of that day."""
+    """Return the revision or snapshot that `when` names. A date means the state at the end of that day."""
     moment = moment_of(workspace, when, time.max)
     if moment is None:
         return when

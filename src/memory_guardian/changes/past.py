@@ -27,11 +27,11 @@ class Kind(Enum):
     #: A commit, or what is not committed yet.
     WORK = auto()
     MERGE = auto()
-    #: What happened between two snapshots, which commits may also tell of.
+    #: What happened between two snapshots. Commits may record the same changes.
     SEEN = auto()
     #: What a Guardian command did, which the user confirmed.
     OPERATION = auto()
-    #: From a state that is no longer on the branch, or from one end of a range to the other.
+    #: A jump between non-adjacent states: from one that is no longer on the branch, or across a whole range.
     LEAP = auto()
 
 
@@ -41,16 +41,16 @@ class Step:
     rev: str
     date: date
     subject: str
-    #: The state before it, as `recover --to` takes it, and whether that is a commit.
+    #: The previous state, as an argument for `recover --to`, and whether that state is a commit.
     previous: str
     follows_commit: bool
-    #: Only the notes that differ, as they were and as they became.
+    #: The old and new versions of the changed notes only.
     before: Mapping[str, File]
     after: Mapping[str, File]
     #: All of memory after the step. It is read only when the notes that differ do not explain a loss.
     whole: Callable[[], Tree]
     allows_loss: bool = False
-    #: What the notes as they were are judged as. For a merge, that takes the other side into account.
+    #: Builds the baseline from the old notes. For a merge, it takes the other side into account.
     baseline: Callable[[Memory], Baseline] = lambda before: Baseline(before, "")
     #: Empty where nothing records who made it.
     author: str = ""
@@ -59,7 +59,7 @@ class Step:
 def steps_of(
     workspace: Workspace, now: Memory, since: str | None, most_commits: int | None = None
 ) -> list[Step]:
-    """All the steps, or those after `since`. These end with one leap from there to now, as a whole."""
+    """Return all steps, or those after `since` followed by one LEAP step from `since` to now."""
     repo, store = workspace.repo, store_of(workspace)
     snapshots = journal.past_states(store)
     moment = moment_of(workspace, since, time.min) if since else None
@@ -80,7 +80,7 @@ def steps_of(
         made = start and repo.git.text("log", "-1", "--no-show-signature", "--format=%ct", start, "--")
         moment = datetime.fromtimestamp(int(made)).astimezone() if made else None
     seen = _between_snapshots(workspace, now, _from(snapshots, moment))
-    # For the strict order git reads all of history, however few commits are asked for.
+    # With --topo-order, git reads all of history, however few commits are asked for.
     limits = [*([f"^{start}"] if start else []), f"-{most_commits}" if most_commits else "--topo-order"]
     steps = [
         *_uncommitted(workspace, now),
@@ -94,9 +94,9 @@ def steps_of(
 def each_with_its_notes(
     steps: Sequence[Step], now: Memory, progress: Progress = iter
 ) -> Iterator[tuple[Step, Memory, Memory]]:
-    """Each step, with the notes that it changed as they were and as they became.
+    """Yield each step with the old and new versions of the notes that it changed.
 
-    Versions are dropped once they are passed, so that a long history fits in memory.
+    Versions are released after use, so that a long history fits in RAM.
     """
     reader = replace(now, parsed={}, hides_forgotten=True)
     reviewed = {path: file for path, file in now.tree.files.items() if path == now.layout.reviewed_file}
@@ -114,7 +114,7 @@ def each_with_its_notes(
 
 
 def renames_in(step: Step) -> dict[str, str]:
-    """The new path of each file that the step moved with its very bytes."""
+    """Map old path to new path for each file that the step renamed without changing it."""
     gone = {file.blob: path for path, file in step.before.items() if path not in step.after}
     if not gone:
         return {}
@@ -129,7 +129,7 @@ def renames_in(step: Step) -> dict[str, str]:
 
 
 def _from(snapshots: list[Snapshot], moment: datetime | None) -> list[Snapshot]:
-    """The snapshots since then, and the one just before."""
+    """Return the snapshots since `moment`, and the last one before it."""
     older = sum(snapshot.taken < moment for snapshot in snapshots) if moment else 0
     return snapshots[max(0, older - 1) :]
 
@@ -195,7 +195,10 @@ def _committed(workspace: Workspace, revisions: list[str]) -> Iterator[Step]:
 
 
 def _one_side(workspace: Workspace, parent: str, other: str, before: Memory) -> Baseline:
-    """Lines that the other side had dropped are the loss of that side's own commit, and not of the merge."""
+    """Return the baseline for one parent of a merge.
+
+    Lines that the other side removed count as lost in that side's own commit, not in the merge.
+    """
     repo = workspace.require_repo("Reading history")
 
     def notes_at(commit: str | None) -> Memory:
@@ -209,7 +212,7 @@ def _one_side(workspace: Workspace, parent: str, other: str, before: Memory) -> 
 
 
 def _abandoned(workspace: Workspace) -> Iterator[Step]:
-    """What a reset or a forced update took off the branch, and only the reflog still knows."""
+    """Yield a step for each branch tip that a reset or forced update left only in the reflog."""
     for old, new, day in history.abandoned_tips(workspace.require_repo("Reading history")):
         before, after = _differing(_tree_of(workspace, old).files, _tree_of(workspace, new).files)
         subject = "the branch was reset or replaced (from the reflog)"
@@ -241,9 +244,10 @@ def _between_snapshots(workspace: Workspace, now: Memory, snapshots: list[Snapsh
 
 
 def _beyond_git(workspace: Workspace, step: Step) -> Step:
-    """A version that git holds is judged in git's history.
+    """Return a snapshot step without the old versions that git has.
 
-    Among snapshots it may only be another branch's.
+    Those are judged in git's history. Between snapshots, such a version may vanish just because another
+    branch was checked out.
     """
     at_risk = {p: file for p, file in step.before.items() if not only_grew(file, step.after.get(p))}
     committed = (

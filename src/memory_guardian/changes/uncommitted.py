@@ -1,4 +1,4 @@
-"""Memory on the disk, with the earlier states that it may have lost text from."""
+"""Find the earlier states to compare memory on disk with, to detect lost text."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
@@ -14,12 +14,12 @@ from memory_guardian.store.records import OpenLosses
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.workspace.workspace import Workspace
 
-#: Older ones are still listed by `recover`.
+#: How many states with unresolved losses `check` tracks. `recover` still lists older ones.
 _MOST_OPEN = 20
 
 
 def with_baselines(workspace: Workspace, memory: Memory) -> Memory:
-    """The memory, set against HEAD or its last snapshot, and against the state before each open loss."""
+    """Return the memory with baselines: HEAD or the last snapshot, and the state before each open loss."""
     still_open = records.read(store_of(workspace), OpenLosses).paths
     return replace(
         memory, baselines=(*_baselines(workspace, memory), *_before(workspace, memory, still_open))
@@ -29,9 +29,9 @@ def with_baselines(workspace: Workspace, memory: Memory) -> Memory:
 def keep_open(
     workspace: Workspace, memory: Memory, found: Iterable[Finding], changed: Collection[str]
 ) -> None:
-    """Have `check` go on naming the losses among these findings, until they are recovered or accepted.
+    """Record the losses among these findings, so that `check` reports them until recovered or accepted.
 
-    An earlier loss in a note that has `changed` is judged again, and forgotten if it is settled.
+    An earlier loss in a `changed` note is checked again, and dropped if it is resolved.
     """
     store, lost = store_of(workspace), dict[str, list[str]]()
     for finding in (finding for finding in found if finding.since):
@@ -54,7 +54,10 @@ def _touching(losses: Mapping[str, list[str]], changed: Collection[str]) -> dict
 
 
 def _before(workspace: Workspace, memory: Memory, losses: Mapping[str, list[str]]) -> list[Baseline]:
-    """Each is today's memory with only the damaged notes as they were, so nothing else counts as changed."""
+    """Return a baseline for each state in `losses`.
+
+    Each is today's memory with only the damaged notes reverted, so that nothing else counts as changed.
+    """
     store, repo = store_of(workspace), workspace.usable_repo
     found = []
     for state, paths in losses.items():
@@ -70,7 +73,7 @@ def _before(workspace: Workspace, memory: Memory, losses: Mapping[str, list[str]
 
 
 def _baselines(workspace: Workspace, memory: Memory) -> tuple[Baseline, ...]:
-    """HEAD or, for memory that git does not hold, the last snapshot."""
+    """Return HEAD as the baseline or, for memory that is not in git, the last snapshot."""
     repo, store = workspace.usable_repo, store_of(workspace)
     head = workspace.at_commit(repo.head) if repo and repo.head else None
     if repo and head and head.notes:

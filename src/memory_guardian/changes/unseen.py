@@ -1,4 +1,4 @@
-"""What has happened to memory since a guard last looked, less what Guardian and git's own commands did."""
+"""Find the changes since a guard last checked memory, excluding those made by Guardian or git commands."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -19,23 +19,23 @@ from memory_guardian.store.records import LastLook
 from memory_guardian.store.snapshots import Store
 from memory_guardian.workspace.workspace import Workspace
 
-#: A guard that was away for longer has the rest judged as one step.
+#: If a guard has missed more steps than this, the oldest ones are judged as a single step.
 _MOST_STEPS = 10
 _BRINGS_COMMITS = ("pull", "merge")
 
 
 @dataclass(frozen=True)
 class _HeadMoves:
-    """What the moves of HEAD explain."""
+    """The changes that are explained by HEAD having moved."""
 
     waiver: Waiver = field(default_factory=Waiver)
-    #: The notes that commits changed: those made here, and those that a pull or a merge brought.
+    #: The notes changed by local commits, and by commits from a pull or a merge.
     committed: frozenset[str] = frozenset()
     pulled: frozenset[str] = frozenset()
 
 
 def unseen_change(store: Store, now: Memory, last: LastLook) -> Transition:
-    """The change with one baseline for each step: today's memory with that step taken back."""
+    """Return the change since the last check. Each step's baseline is today's memory with it reverted."""
     workspace, repo = store.workspace, store.workspace.usable_repo
     steps = _steps(store, last)
     is_in_git = bool(steps and repo and last.head and repo.head and repo.commit_of(last.head))
@@ -58,9 +58,9 @@ def unseen_change(store: Store, now: Memory, last: LastLook) -> Transition:
 
 
 def _steps(store: Store, last: LastLook) -> list[tuple[str, Mapping[str, File], Mapping[str, File]]]:
-    """Oldest first: each step's earlier state by name, and its files before and after."""
+    """Return the unchecked steps, oldest first, as (name of the earlier state, files before, files after)."""
     workspace, repo, states = store.workspace, store.workspace.usable_repo, journal.past_states(store)
-    # A guard that is new starts from the state before this one or, failing that, from HEAD.
+    # On its first run, a guard starts from the previous snapshot or, if there is none, from HEAD.
     start = sum(state.number <= last.snapshot for state in states) - 1 if last.snapshot else len(states) - 2
     new = states[max(0, start) :]
     pairs = list(pairwise([*new[:-_MOST_STEPS][:1], *new[-_MOST_STEPS:]]))
@@ -71,7 +71,11 @@ def _steps(store: Store, last: LastLook) -> list[tuple[str, Mapping[str, File], 
 
 
 def _head_moves(workspace: Workspace, last: LastLook) -> _HeadMoves:
-    """A commit must say that its loss was meant. A checkout, reset, rebase or revert is meant in itself."""
+    """Return the changes explained by the moves of HEAD since the last check.
+
+    A commit's losses are waived only if it declares them. Those of a checkout, reset, rebase or revert always
+    count as intended.
+    """
     repo = workspace.require_repo("Reading history")
     if repo.head is None or repo.head == last.head:
         return _HeadMoves()
@@ -94,7 +98,7 @@ def _has_shrunk(path: str, before: Mapping[str, File], after: Mapping[str, File]
 
 
 def _written_by_git(workspace: Workspace, earlier: Mapping[str, File], now: Memory) -> set[str]:
-    """The paths at which `git stash`, `reset`, `restore` or the like replaced these earlier files.
+    """Return the paths where `git stash`, `reset`, `restore` or the like replaced these earlier files.
 
     Git records the size, time and inode of each file that it writes, and any other writer changes them.
     """
@@ -109,7 +113,7 @@ def _written_by_git(workspace: Workspace, earlier: Mapping[str, File], now: Memo
         for path in repo.listed(workspace.layout.scope)
         if path in earlier and repo.full(path) not in rows
     }
-    # `git add` records them too, so a staged version counts only if git had it before.
+    # `git add` also records size, time and inode, so a staged version counts only if git had it before.
     staged = set() if repo.unfinished_action else {difference.path for difference in repo.staged_differences}
     known = history.known_versions(repo, {path: files[path] for path in untouched & staged & files.keys()})
     stashed = {
