@@ -1,1 +1,1 @@
-"""The snapshot store, its journal, and the one path by which memory is written."""
+"""The snapshot store, its journal, and the only code that writes to memory."""

@@ -1,4 +1,4 @@
-"""Change one note so that a kill, a full disk or an agent writing meanwhile loses nothing."""
+"""Change one note without losing text to a kill, a full disk or a concurrent write by an agent."""
 
 import os
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from memory_guardian.workspace.disk import BINARY, read_bytes, read_exact
 
 
 def append(path: Path, data: bytes) -> None:
-    """In place, so that an agent that has the file open goes on writing to the real one."""
+    """Append in place, so that an agent that has the file open keeps writing to the same file."""
     handle = os.open(path, os.O_WRONLY | os.O_APPEND | BINARY)
     size, written = os.fstat(handle).st_size, 0
     try:
@@ -19,7 +19,7 @@ def append(path: Path, data: bytes) -> None:
             written += os.write(handle, data[written:])
         os.fsync(handle)
     except OSError:
-        if os.fstat(handle).st_size == size + written:  # nobody else's bytes are in the torn end
+        if os.fstat(handle).st_size == size + written:  # nobody else wrote after our partial write
             os.ftruncate(handle, size)
         raise
     finally:
@@ -27,9 +27,10 @@ def append(path: Path, data: bytes) -> None:
 
 
 def replace(draft: Path, path: Path, expected: File, aside: Path) -> None:
-    """Swap first and look afterwards: only then is it sure what was replaced.
+    """Replace `path` with `draft`, or raise `ChangedError` if it no longer starts with `expected`.
 
-    The old file stays at `aside`, where any late write lands.
+    The swap comes before the check, since only then is it certain what was replaced. Text appended meanwhile
+    is carried over. The old file stays at `aside`, where any later write to it ends up.
     """
     written = _data(draft)
     exchange(draft, path)
@@ -50,7 +51,7 @@ def replace(draft: Path, path: Path, expected: File, aside: Path) -> None:
 
 
 def move(path: Path, target: Path) -> None:
-    """The same file under another name, so that whatever an agent still writes to it arrives there too."""
+    """Move a file without copying it, so that an agent that has it open still writes to the moved file."""
     target.parent.mkdir(parents=True, exist_ok=True)
     create(path, target)
     if not os.path.lexists(path):  # it was renamed, not linked
@@ -62,13 +63,16 @@ def move(path: Path, target: Path) -> None:
 
 
 def remove(path: Path, expected: File, aside: Path) -> None:
-    """Move it aside first and look afterwards: only then is it sure what was removed."""
+    """Move a file to `aside`, or put it back and raise `ChangedError` if it differs from `expected`.
+
+    The move comes before the check, since only then is it certain what was removed.
+    """
     try:
         os.rename(path, aside)
         if _data(aside) == expected.data:
             return
         create(aside, path)
-    except ChangedError:  # the agent has already begun a new file of that name
+    except ChangedError:  # the agent has already created a new file with that name
         append(path, read_bytes(aside))
     except BaseException:
         put_back(aside, path)
@@ -78,7 +82,7 @@ def remove(path: Path, expected: File, aside: Path) -> None:
 
 @contextmanager
 def naming(note: Path) -> Iterator[None]:
-    """Have an error from the system name the note, and not a temporary file that stood in for it."""
+    """Make any `OSError` name the note instead of a temporary file."""
     try:
         yield
     except OSError as error:

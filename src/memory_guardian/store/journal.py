@@ -52,11 +52,11 @@ class Operation:
     #: The size of each replaced file as it was set aside, by its name in the trash.
     trash: Mapping[str, tuple[str, int]] = field(default_factory=dict)
     waiver: Waiver = field(default_factory=Waiver)
-    #: HEAD's blob for each path that was still to be committed. Once they all move on, the waiver is spent.
+    #: HEAD's blob for each path that is not committed yet. The waiver expires once all of them have changed.
     pending: Mapping[str, str] = field(default_factory=dict)
     #: The operation that this one undoes, if it is an undo.
     undoes: int | None = None
-    #: False if the disk never reached the `after` snapshot.
+    #: False if the files on disk never reached the state in the `after` snapshot.
     finished: bool = False
     #: When it was confirmed, in nanoseconds. One command's operations on several memories share it.
     confirmed: int = 0
@@ -68,7 +68,7 @@ class Operation:
 
 
 def operations(store: Store) -> list[Operation]:
-    """Every recorded operation, oldest first."""
+    """Return every recorded operation, oldest first."""
     files = (store.path / "operations").glob("*.json")
     return sorted((_read(file) for file in files), key=lambda operation: operation.number)
 
@@ -86,12 +86,12 @@ def forget(store: Store, operation: Operation) -> None:
 
 
 def trash_of(store: Store, number: int) -> Path:
-    """The folder that keeps the files which an operation replaced."""
+    """Return the folder that keeps the files which an operation replaced."""
     return store.path / "trash" / str(number)
 
 
 def unfinished(store: Store) -> Operation | None:
-    """The last command's operation, if it was killed midway. A guard's later repair does not hide it."""
+    """Return the last operation if it was interrupted, looking past any later repairs by a guard."""
     for operation in reversed(operations(store)):
         if operation.state is State.STARTED:
             return operation
@@ -101,13 +101,13 @@ def unfinished(store: Store) -> Operation | None:
 
 
 def past_states(store: Store) -> list[Snapshot]:
-    """The snapshots that the disk really held, oldest first."""
+    """Return the snapshots of states that really existed on disk, oldest first."""
     only_planned = {operation.after for operation in operations(store) if not operation.finished}
     return [snapshot for snapshot in store.snapshots() if snapshot.id not in only_planned]
 
 
 def states_to_compare(store: Store) -> Iterator[dict[str, File]]:
-    """The last snapshot, then the notes as they were before each loss that nobody has accepted since."""
+    """Yield the last snapshot's files, then the notes as they were before each loss not yet accepted."""
     states = past_states(store)
     yield from (store.texts(last.id) for last in states[-1:])
     since_accepted = takewhile(
@@ -124,13 +124,13 @@ def states_to_compare(store: Store) -> Iterator[dict[str, File]]:
 
 
 def versions(store: Store, path: str) -> list[File]:
-    """The versions of a note in the last snapshots, newest first."""
+    """Return the versions of a note in the last snapshots, newest first."""
     files = (store.texts(state.id).get(path) for state in reversed(past_states(store)[-_RECENT_STATES:]))
     return list({file.blob: file for file in files if file}.values())
 
 
 def late_writes(store: Store, operation: Operation) -> Iterator[tuple[str, Path]]:
-    """Replaced files that went on growing in the trash, because an agent still had them open."""
+    """Yield the replaced files that changed size in the trash, because an agent still had them open."""
     for name, (path, size) in operation.trash.items():
         copy = trash_of(store, operation.number) / name
         if copy.is_file() and not copy.is_symlink() and copy.stat().st_size != size:
@@ -138,24 +138,24 @@ def late_writes(store: Store, operation: Operation) -> Iterator[tuple[str, Path]
 
 
 def accepted(store: Store) -> Waiver:
-    """All the damage that was ever confirmed as meant, and not undone."""
+    """Return a waiver for all the damage that was confirmed as intended, and not undone."""
     return joined(op.waiver for op in operations(store) if op.state is not State.UNDONE and op.undoes is None)
 
 
 def awaiting_commit(store: Store) -> Waiver:
-    """The damage that was confirmed as meant, and that no commit has yet."""
+    """Return a waiver for the damage that was confirmed as intended, and is not committed yet."""
     return joined(operation.waiver for operation, is_waiting in _pending(store) if is_waiting)
 
 
 def close_committed(store: Store) -> None:
-    """Close each waiver whose notes have been committed, so that it excuses no later commit."""
+    """Expire each waiver whose notes have been committed, so that it does not apply to a later commit."""
     for operation, is_waiting in _pending(store):
         if not is_waiting:
             record(store, replace(operation, pending={}))
 
 
 def _pending(store: Store) -> list[tuple[Operation, bool]]:
-    """The operations with an open waiver, each with whether HEAD still has a note as it was before."""
+    """Return the operations with an open waiver, each with whether it is still waiting for a commit."""
     waiting = [op for op in operations(store) if op.state is not State.UNDONE and op.waiver and op.pending]
     repo = store.workspace.usable_repo
     if not waiting or repo is None or repo.head is None:
@@ -165,7 +165,10 @@ def _pending(store: Store) -> list[tuple[Operation, bool]]:
 
 
 def waiver_flag(store: Store) -> Path:
-    """Exists while a waiver may be waiting, so that the commit-msg hook can skip Python when none is."""
+    """Return the path of the flag file that exists while a waiver may be waiting for a commit.
+
+    When the file is absent, the commit-msg hook can skip starting Python.
+    """
     repo = store.workspace.require_repo("A commit")
     return repo.git_dir / f"guardian-pending-{store.path.stem}"
 
@@ -187,7 +190,7 @@ def _read(file: Path) -> Operation:
 
 
 def _waiver(stored: Mapping[str, Any]) -> Waiver:
-    """Releases before 0.3 stored `lines` by path, with no versions."""
+    """Parse a stored waiver. Releases before 0.3 stored `lines` by path, with no versions."""
     removals = [
         {"path": path, "lines": lines, "versions": ()} for path, lines in stored.get("lines", {}).items()
     ]
@@ -201,7 +204,7 @@ def _waiver(stored: Mapping[str, Any]) -> Waiver:
 
 
 def unfinished_notice(workspace: Workspace) -> Iterator[str]:
-    """What to say if the last operation on this memory was killed."""
+    """Yield a notice if the last operation on this memory was interrupted."""
     if operation := unfinished(store_of(workspace)):
         undo = workspace.command("undo")
         yield f"'{operation.summary}' did not finish. Run it again to finish it, or `{undo}` to take it back."

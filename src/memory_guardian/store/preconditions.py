@@ -1,4 +1,4 @@
-"""What must hold before anything is written."""
+"""The checks that must pass before anything is written."""
 
 import os
 
@@ -12,7 +12,7 @@ from memory_guardian.workspace.workspace import Workspace
 
 
 def require_safe(workspace: Workspace, plan: Plan) -> None:
-    """Refuse, before any question is asked, what could not be written or could not be undone."""
+    """Raise if the plan could not be written or could not be undone. Call it before asking to confirm."""
     if os.environ.get(INSIDE_A_REVIEWER):
         raise GuardianError("Guardian writes nothing from inside a reviewer.", "Only answer the brief.")
     if workspace.repo:
@@ -47,7 +47,7 @@ def _only_resolves_conflicts(plan: Plan) -> bool:
 
 
 def obstacle(workspace: Workspace, path: str) -> str:
-    """Why a note cannot be written at this path, or the empty string."""
+    """Return why a note cannot be written at this path, or the empty string."""
     try:
         if workspace.repo:
             workspace.trees.out_of_sight.require_in_sight([path], workspace.repo)
@@ -89,7 +89,7 @@ def _require_plain_folder(workspace: Workspace, folder: str) -> None:
 
 
 def require_ignored(workspace: Workspace, path: str) -> None:
-    """Refuse unless git ignores this file, so that no value in it can be committed."""
+    """Add the file to git's excludes, and raise if git still does not ignore it, as it holds credentials."""
     if workspace.repo:
         staging.exclude(workspace.repo, path)
         if not workspace.repo.ignored_among([path]):

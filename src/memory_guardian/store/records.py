@@ -1,4 +1,4 @@
-"""Small records that the guards keep beside the snapshots. One that is missing or damaged counts as new."""
+"""Small records that the guards keep beside the snapshots. A missing or damaged one is read as empty."""
 
 import json
 from contextlib import suppress
@@ -17,7 +17,10 @@ _Record = TypeVar("_Record", bound="DataclassInstance")
 
 @dataclass(frozen=True)
 class LastLook:
-    """How far one guard has judged memory. A snapshot that someone else takes hides nothing from it."""
+    """The last state of memory that one guard checked.
+
+    Each guard has its own record, so a snapshot taken by someone else hides no change from it.
+    """
 
     FILE: ClassVar[str] = "heard"
     #: The number of the last snapshot that it judged.
@@ -25,7 +28,7 @@ class LastLook:
     #: The branch at that time, and its commit.
     branch: str = ""
     head: str = ""
-    #: Digests of the writes that release 0.2 refused. Each goes through once, if it is made again.
+    #: Digests of the writes that release 0.2 refused. Each is allowed once, if it is retried.
     refused: list[str] = field(default_factory=list)
     #: Digests of the last messages, with their times.
     said: dict[str, float] = field(default_factory=dict)
@@ -48,7 +51,7 @@ class OpenLosses:
 
 @dataclass(frozen=True)
 class Refusals:
-    """The commits that were refused while HEAD stood still."""
+    """The commits that were refused since HEAD last moved."""
 
     head: str = ""
     since: str = ""
@@ -56,14 +59,14 @@ class Refusals:
 
 
 def read(store: Store, kind: type[_Record], owner: str = "") -> _Record:
-    """`owner` tells apart several records of one kind."""
+    """Return the stored record of this kind, or an empty one. `owner` selects among several of a kind."""
     with suppress(OSError, ValueError, TypeError):
         return kind(**json.loads(path_of(store, kind, owner).read_bytes()))
     return kind()
 
 
 def write(store: Store, record: "DataclassInstance", owner: str = "") -> None:
-    """The store must exist."""
+    """Save a record. The store must already exist."""
     write_whole(path_of(store, type(record), owner), json.dumps(asdict(record)).encode())
 
 

@@ -1,4 +1,4 @@
-"""Take snapshots, and decide which old ones may go."""
+"""Take snapshots, and decide which old ones may be deleted."""
 
 from collections.abc import Collection, Mapping
 from itertools import pairwise
@@ -13,7 +13,7 @@ _EXPIRE_EVERY = 25
 
 
 def take_snapshot(store: Store, summary: str, kind: SnapshotKind = SnapshotKind.AUTOMATIC) -> Snapshot:
-    """An automatic snapshot that would equal the last one is not taken."""
+    """Take a snapshot and return it. If an automatic one would equal the last, return the last instead."""
     with store.locked():
         files, staged = current_files(store.workspace)
         last = next(reversed(journal.past_states(store)), None)
@@ -31,7 +31,10 @@ def take_snapshot(store: Store, summary: str, kind: SnapshotKind = SnapshotKind.
 
 
 def prunable(store: Store, keep: int, older_than_days: int) -> list[Snapshot]:
-    """Old snapshots, but for the newest few, an unfinished operation, and the last copy of a credential."""
+    """Return the old snapshots that may be deleted.
+
+    The newest `keep` stay, as do those of an unfinished operation and the last copy of each credential.
+    """
     snapshots, operations = store.snapshots(), journal.operations(store)
     newest = snapshots[len(snapshots) - keep :] if keep < len(snapshots) else snapshots
     kept = {
@@ -78,7 +81,7 @@ def _are_same(old: Mapping[str, File], new: Mapping[str, File]) -> bool:
 
 
 def _expire(store: Store) -> None:
-    """Only an automatic snapshot whose every line the next one has goes by itself. What is left is packed."""
+    """Delete old automatic snapshots whose every line is also in the next one, and pack the rest."""
     states, spare = journal.past_states(store), []
     for earlier, later in list(pairwise(states[:-_AUTOMATIC_KEPT]))[-2 * _EXPIRE_EVERY :]:
         if earlier.kind == later.kind == SnapshotKind.AUTOMATIC and _holds_all(store, later, earlier):

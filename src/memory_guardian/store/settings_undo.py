@@ -1,7 +1,8 @@
-"""Record what adding and removing Guardian's entries would change in a host's settings, to reverse it.
+"""Make uninstalling restore a host's settings file byte for byte.
 
-Usually that is nothing, and there is no record. Otherwise it is an empty table or some spacing. The record
-holds only that difference, since settings may hold credentials.
+Adding and then removing Guardian's entries usually changes nothing, and then there is no record. Otherwise
+the difference is an empty table or some spacing. Only that difference is recorded, since settings may hold
+credentials.
 """
 
 import hashlib
@@ -14,7 +15,7 @@ from memory_guardian.workspace import atomic, folders
 
 
 def record(path: Path, original: bytes | None, stripped: bytes | None) -> None:
-    """Save how to get the `original` file back from `stripped`, which removing the entries would give."""
+    """Save the edits that turn `stripped`, the file after removing Guardian's entries, into `original`."""
     if original is None or original == stripped:
         return
     old, new = _tokens(stripped), _tokens(original)

@@ -37,7 +37,7 @@ _LOCK_SECONDS = 10
 class SnapshotKind(StrEnum):
     MANUAL = auto()
     AUTOMATIC = auto()
-    #: The two sides of an operation.
+    #: The states before and after an operation.
     BEFORE = auto()
     AFTER = auto()
 
@@ -70,7 +70,7 @@ class Store:
         return Git(self.path, isolated=True, bare=True)
 
     def snapshots(self) -> list[Snapshot]:
-        """Oldest first."""
+        """Return all snapshots, oldest first."""
         return sorted(self._by_commit().values(), key=lambda snapshot: snapshot.number)
 
     def _by_commit(self) -> dict[str, Snapshot]:
@@ -86,13 +86,13 @@ class Store:
 
     @cached_property
     def commit_of(self) -> Callable[[str], str]:
-        """The commit that holds the snapshot with an id. It is that id, unless the snapshot was rewritten."""
+        """A function from a snapshot's id to its commit. They are equal unless the snapshot was rewritten."""
         listed = self._by_commit() if (self.path / REWRITTEN).exists() else {}
         commits = {snapshot.id: commit for commit, snapshot in listed.items()}
         return lambda snapshot_id: commits.get(snapshot_id, snapshot_id)
 
     def find(self, prefix: str) -> Snapshot | None:
-        """The one snapshot whose id starts like this, if there is exactly one."""
+        """Return the snapshot whose id starts with this prefix, if there is exactly one."""
         found = [
             snapshot
             for snapshot in self.snapshots()
@@ -101,7 +101,7 @@ class Store:
         return found[0] if len(found) == 1 else None
 
     def files(self, snapshot_id: str, part: str = "files") -> dict[str, File]:
-        """The files in one part of a snapshot, each read when it is first needed."""
+        """Return the files in one part of a snapshot, each read when it is first needed."""
         blobs, modes = self._listing(self.commit_of(snapshot_id))
         return {
             name.removeprefix(f"{part}/"): File(partial(self.git.blob, blob), modes.get(name, REGULAR), blob)
@@ -111,7 +111,7 @@ class Store:
 
     @cached_property
     def _listing(self) -> Callable[[str], tuple[dict[str, str], dict[str, int]]]:
-        """Each path's blob, and the modes, in a snapshot. Neighbouring steps ask for the same ones."""
+        """A function that returns a snapshot's blobs and modes, cached because adjacent steps share them."""
         git = self.git
 
         @lru_cache(maxsize=4)
@@ -124,11 +124,12 @@ class Store:
         return listing
 
     def texts(self, snapshot_id: str) -> dict[str, File]:
-        """The files as a reader would have found them, with the text behind each link that was saved."""
+        """Return a snapshot's files, with each link replaced by the text that was saved for its target."""
         files, layout = self.files(snapshot_id), self.workspace.layout
         if any(file.is_link for file in files.values()):
             files |= self.files(snapshot_id, "linked")
-        # A note that was memory only while a loaded file linked to it is not lost when the link goes.
+        # A note outside memory's folders counts only while a loaded file links to it. Unlinking it is no
+        # loss.
         outside = (
             path for path in files if not path.startswith(layout.folder + "/") and not layout.watches(path)
         )
@@ -138,7 +139,7 @@ class Store:
     def save(
         self, kind: SnapshotKind, summary: str, files: Mapping[str, File], staged: Mapping[str, File]
     ) -> Snapshot:
-        """Call with the lock held. Only bytes that the last snapshot lacks are sent to git."""
+        """Save a snapshot, sending git only the files that the last one lacks. Call with the lock held."""
         last = next(reversed(self.snapshots()), None)
         known = {file.blob for file in self.files(last.id).values()} if last else set()
         parts = zip(PARTS, (files, staged, linked_files(self.workspace, files)), strict=True)
@@ -155,7 +156,7 @@ class Store:
 
     @contextmanager
     def locked(self, name: str = "lock", seconds: float = _LOCK_SECONDS) -> Iterator[None]:
-        """One holder of a lock at a time. The system releases the lock if its holder is killed."""
+        """Hold an exclusive lock. The system releases it if the process is killed."""
         from filelock import FileLock, Timeout
 
         self._create()
@@ -200,7 +201,7 @@ def commit_stream(snapshot: Snapshot, files: Mapping[str, File], stored_as: Call
 
 
 def store_of(workspace: Workspace) -> Store:
-    """A memory's store: inside its repository, or else in the user's state folder."""
+    """Return a memory's store, which is inside its repository or else in the user's state folder."""
     repo = workspace.usable_repo
     if repo is None or workspace.layout.is_hosts_own:
         return Store(workspace.state_folder / "snapshots.git", workspace)
@@ -228,7 +229,7 @@ def stores_around(workspace: Workspace) -> list[Store]:
 
 
 def former_credentials(workspace: Workspace) -> dict[str, str]:
-    """Return each value that a snapshot in the repository holds, by name. This memory's own store wins."""
+    """Return the credentials in all the repository's snapshots, by name. This memory's own values win."""
     found, path = dict[str, str](), workspace.layout.credentials_file
     for store in stores_around(workspace):
         for snapshot in store.snapshots():
@@ -240,7 +241,7 @@ def former_credentials(workspace: Workspace) -> dict[str, str]:
 
 
 def current_files(workspace: Workspace) -> tuple[dict[str, File], dict[str, File]]:
-    """What a snapshot taken now would hold: the disk, whatever git thinks of it, and what is staged."""
+    """Return what a snapshot taken now would hold: the files on disk, even if ignored, and those staged."""
     layout, repo = workspace.layout, workspace.repo
     on_disk = {path: file for path, file in files_on_disk(workspace).items() if file.is_readable}
     differences = repo.staged_differences if repo else []
@@ -255,12 +256,12 @@ def current_files(workspace: Workspace) -> tuple[dict[str, File], dict[str, File
 
 
 def linked_files(workspace: Workspace, files: Mapping[str, File]) -> dict[str, File]:
-    """The text behind those of the main and the instruction files that are links."""
+    """Return the target's contents for each main or instruction file that is a symbolic link."""
     links = [path for path in workspace.layout.single_files if path in files and files[path].is_link]
     found = {path: disk.lazy_file(workspace.root / path, workspace.config) for path in links}
     return {path: file for path, file in found.items() if file and file.is_readable}
 
 
 def files_on_disk(workspace: Workspace) -> dict[str, File]:
-    """Memory and the instruction files, with links as links."""
+    """Return the files of memory and the instruction files, without following links."""
     return disk.walk(workspace.root, workspace.layout, workspace.config, follow_links=False).files

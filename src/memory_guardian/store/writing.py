@@ -1,4 +1,4 @@
-"""The one write path: lock, see that nothing changed, snapshot, then apply with removals last."""
+"""The only write path: lock, verify that nothing changed, take a snapshot, then write, with removals last."""
 
 import os
 import shutil
@@ -22,7 +22,7 @@ from memory_guardian.text.paths import folders_above
 from memory_guardian.workspace import atomic, disk
 from memory_guardian.workspace.workspace import Workspace
 
-#: What a file may take beyond its size, and what the journal and git's index may need.
+#: Disk space to reserve: the overhead per file, and an allowance for the journal and git's index.
 _BLOCK, _RECORDS = 4096, 128 * 1024
 
 
@@ -71,7 +71,7 @@ def apply(
 
 
 def settle(workspace: Workspace) -> None:
-    """Close the record of an operation that was killed after its last write."""
+    """Mark an interrupted operation as done if all its writes were made."""
     store = store_of(workspace)
     if operation := journal.unfinished(store):
         with store.locked():
@@ -85,7 +85,10 @@ def settle(workspace: Workspace) -> None:
 def _begin(
     store: Store, plan: Plan, waiver: Waiver, undoes: Operation | None, index: Mapping[str, Staged | None]
 ) -> tuple[Operation, dict[str, Staged | None]]:
-    """Save both sides of the plan, and describe the operation. Nothing of the user's is touched yet."""
+    """Snapshot the states before and after the plan, and return the operation and the entries to stage.
+
+    None of the user's files is touched yet.
+    """
     workspace, repo = store.workspace, store.workspace.repo
     on_disk, staged = current_files(workspace)
     before = store.save(
@@ -142,7 +145,7 @@ def _write(
     numbered = [(index, change) for index, change in enumerate(changes) if change.path in with_new_bytes]
     by_path = {change.path: change for change in changes}
     with _scratch(store, number) as scratch:
-        # Every new file is whole on the disk before the first old one is touched.
+        # Write every new file to disk in full before touching any old one.
         for index, change in numbered:
             if change.after and not is_append(change):
                 atomic.prepare(scratch / f"{index}.new", change.after)
@@ -166,9 +169,7 @@ def _write(
 
 
 def _in_safe_order(numbered: Sequence[tuple[int, Change]]) -> list[tuple[int, Change]]:
-    """Whatever only adds text comes first and removals last, so that text which moves is never in neither
-    place.
-    """
+    """Sort additions first and removals last, so that text being moved always exists in some file."""
 
     def risk(change: Change) -> int:
         return 2 if change.after is None else 0 if change.before is None or is_append(change) else 1
@@ -190,7 +191,7 @@ def _write_one(path: Path, change: Change, prepared: Path, aside: Path) -> None:
 
 @contextmanager
 def _room_to_go_back(store: Store, plan: Plan) -> Iterator[None]:
-    """Hold disk space while writing, so that a disk which fills up still has room to put everything back."""
+    """Reserve disk space while writing, so that a rollback still works if the disk fills up."""
     replaced = (change.before for change in without_plain_moves(plan.changes) if change.before)
     ballast = store.path / "ballast"
     try:
@@ -202,7 +203,10 @@ def _room_to_go_back(store: Store, plan: Plan) -> Iterator[None]:
 
 @contextmanager
 def _scratch(store: Store, number: int) -> Iterator[Path]:
-    """A folder on memory's own file system, for drafts and replaced files. The latter end up in the trash."""
+    """Provide a temporary folder on memory's file system, for new and replaced files.
+
+    The replaced files end up in the trash.
+    """
     trash = journal.trash_of(store, number)
     shutil.rmtree(trash, ignore_errors=True)
     trash.mkdir(parents=True)
@@ -226,16 +230,16 @@ def _scratch(store: Store, number: int) -> Iterator[Path]:
 
 
 def _roll_back(store: Store, operation: Operation, plan: Plan, done: list[Change]) -> bool:
-    """Put back what was written, and say whether that worked.
+    """Revert the writes made so far, and return whether that worked.
 
-    If not, the record stays open and the next run says so.
+    If it did not, the operation stays unfinished and the next run reports it.
     """
     root, repo = store.workspace.root, store.workspace.repo
-    if repo and len(done) == len(operation.paths):  # so git's index was reached too
+    if repo and len(done) == len(operation.paths):  # all files were written, so git's index may be too
         with suppress(GuardianError):
             staging.write_index(repo, operation.staged_before)
     with suppress(OSError, GuardianError):
-        # Ctrl-C can fall between a write and its being noted.
+        # Ctrl-C can arrive after a write but before it is added to `done`.
         noted = {change.path for change in done}
         rest = (change for change in plan.changes if change.path not in noted)
         done += [change for change in rest if is_same(disk.read_exact(root / change.path), change.after)]
