@@ -1,4 +1,4 @@
-"""Write a whole file so that no reader, and no crash, ever sees a part of it."""
+"""Write files atomically, so that neither a reader nor a crash ever sees a partial file."""
 
 import os
 import stat
@@ -22,7 +22,7 @@ class ChangedError(BusyError):
 
 
 def prepare(draft: Path, file: File) -> None:
-    """Write a whole new file under a temporary name, and see it reach the disk."""
+    """Write a complete file under a temporary name, and flush it to disk."""
     draft.unlink(missing_ok=True)
     if file.is_link:
         os.symlink(os.fsdecode(file.data), draft)
@@ -35,7 +35,7 @@ def prepare(draft: Path, file: File) -> None:
 
 
 def write_whole(path: Path, data: bytes, mode: int = PRIVATE) -> None:
-    """For files that are not notes: Guardian's own records, hooks and a host's settings."""
+    """Write a file atomically. It is not for notes, but for Guardian's records, hooks and host settings."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
@@ -46,7 +46,7 @@ def write_whole(path: Path, data: bytes, mode: int = PRIVATE) -> None:
 
 
 def write_new(path: Path, data: bytes, mode: int = REGULAR) -> bool:
-    """Create a file unless something is there already."""
+    """Create a file unless the path already exists, and return whether it was created."""
     if os.path.lexists(path):
         return False
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -60,10 +60,11 @@ def write_new(path: Path, data: bytes, mode: int = REGULAR) -> bool:
 
 
 def create(draft: Path, path: Path) -> None:
-    """Give a file a name that must be free. It may keep its old name as well.
+    """Give `draft` the name `path`, or raise `ChangedError` if that exists. The old name may remain too.
 
-    A hard link fails if the name has been taken meanwhile, where a rename would overwrite. On Windows a
-    rename never overwrites, and a second name could not be removed while the file is open or read-only.
+    This uses a hard link, which fails if the name was taken meanwhile, whereas a rename would overwrite.
+    Windows uses a rename: there it never overwrites, and a second name could not be removed while the file is
+    open or read-only.
     """
     try:
         if sys.platform == "win32":
@@ -79,9 +80,10 @@ def create(draft: Path, path: Path) -> None:
 
 
 def exchange(one: Path, other: Path) -> None:
-    """Swap two files' names. Linux and macOS do it in one step, so that no editor's save can fall in between.
+    """Swap two files' names.
 
-    Elsewhere `other` is absent for a moment, and a save in that moment raises.
+    On Linux and macOS this is atomic, so an editor cannot save in between. Elsewhere `other` is missing for a
+    moment, and this raises if someone saves it in that moment.
     """
     if _swap_in_one_step(os.fsencode(one), os.fsencode(other)):
         return
@@ -96,7 +98,7 @@ def exchange(one: Path, other: Path) -> None:
 
 
 def _swap_in_one_step(one: bytes, other: bytes) -> bool:
-    """False where the system or the file system cannot."""
+    """Swap two files atomically. Return False if the OS or the file system cannot."""
     import ctypes
 
     system = ctypes.CDLL(None) if os.name == "posix" else None
@@ -106,13 +108,13 @@ def _swap_in_one_step(one: bytes, other: bytes) -> bool:
 
 
 def put_back(aside: Path, path: Path) -> None:
-    """After a failure, return a file that was moved aside to its name, unless another file has that name."""
+    """After a failure, move the file at `aside` back to `path`, unless another file is there now."""
     if os.path.lexists(aside) and not os.path.lexists(path):
         os.rename(aside, path)
 
 
 def sync_folder(folder: Path) -> None:
-    """See a folder's new names reach the disk."""
+    """Flush a folder's entries to disk."""
     with suppress(OSError):  # not every system can
         handle = os.open(folder, os.O_RDONLY)
         try:

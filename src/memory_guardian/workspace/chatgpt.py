@@ -28,7 +28,7 @@ class Message:
 
 
 def exports(workspace: Workspace, memory: Memory) -> list[str]:
-    """Exports anywhere in memory, at the workspace root, or one folder below it."""
+    """Return the paths of the exports anywhere in memory, at the workspace root, or one folder below it."""
     ls = disk.listing(workspace.root)
     near = (folder + name for folder in ("", *(f for f in ls("") if f.endswith("/"))) for name in ls(folder))
     return sorted(
@@ -39,7 +39,7 @@ def exports(workspace: Workspace, memory: Memory) -> list[str]:
 
 
 def messages(path: Path) -> Iterator[Message]:
-    """Decode one conversation at a time: the whole export as objects would take many times its size."""
+    """Yield an export's messages. Conversations are decoded one at a time, to limit RAM use."""
     text = disk.read_bytes(path).decode("utf-8-sig", "replace")
     decoder, line, counted = json.JSONDecoder(), 1, 0
     start = re.compile(r"[\s,\[]*+(?=\{)")
@@ -64,14 +64,14 @@ def messages(path: Path) -> Iterator[Message]:
 
 
 def _text_of(part: object) -> str:
-    """Speech comes as a part with its transcription."""
+    """Return the text of one part of a message. For speech, that is its transcription."""
     is_speech = isinstance(part, dict) and part.get("content_type") == "audio_transcription"
     text = part.get("text") if isinstance(part, dict) and is_speech else part
     return text if isinstance(text, str) else ""
 
 
 def _sound(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which nothing else can."""
+    """Replace lone surrogates, which JSON allows but UTF-8 cannot encode."""
     return text.encode(errors="replace").decode()
 
 

@@ -7,7 +7,7 @@ from memory_guardian.errors import GuardianError
 
 
 def current_date(chosen: str | None = None) -> date:
-    """The date that was `chosen`, else GUARDIAN_TODAY, else the real one."""
+    """Return the `chosen` date, else GUARDIAN_TODAY, else the real date."""
     text = chosen or os.environ.get("GUARDIAN_TODAY")
     try:
         today = date.fromisoformat(text.strip()) if text else date.today()

@@ -1,4 +1,4 @@
-"""Find the workspace: from a folder upward as git does, then wherever else its memory may be."""
+"""Find the workspace, by searching upward from a folder as git does, and then in other likely places."""
 
 import os
 import posixpath
@@ -40,27 +40,27 @@ _VAULT_SAMPLE = 30
 
 @dataclass(frozen=True)
 class Place:
-    """Where, and on what day, a use case is asked for."""
+    """The folder and date that a command runs with, and how to find memory from there."""
 
     #: The folder that the search for memory starts in.
     folder: Path
     today: date
     #: The folder from which the commands that Guardian prints will be run.
     caller: Path
-    #: True where the user named the folder, which is then memory if it holds any notes.
+    #: True if the user named the folder as memory. It then counts as memory if it holds any notes.
     is_named: bool = False
-    #: True where the user only asked to start there. It is then taken for notes as a last resort.
+    #: True if the user only asked to start in the folder. It then counts as memory only as a last resort.
     is_entered: bool = False
     #: A layout to read the folder with, instead of searching.
     layout: str = ""
-    #: True where a project's memory is about to be filled, so that it need not exist yet.
+    #: True if the command is about to fill a project's memory, so that memory need not exist yet.
     expects_memory: bool = False
     #: True to cover every memory of this user, wherever the folder is.
     is_everywhere: bool = False
 
 
 def discover(place: Place, rev: str | None = None) -> Workspace:
-    """The memory that a place belongs to. `rev` also looks into that commit."""
+    """Return the memory that a place belongs to. With `rev`, also search the files of that commit."""
     if not os.path.isdir(place.folder):
         raise GuardianError(
             f"{place.folder} is not a folder.", "Name the folder that holds the agent's memory."
@@ -83,7 +83,7 @@ def discover(place: Place, rev: str | None = None) -> Workspace:
     found = next(filter(None, (guess(place) for guess in guesses)), above)
     if (
         found is None and place.is_entered and find_top(start) != start
-    ):  # a whole repository is not guessed at
+    ):  # never assume that a whole repository is notes
         found = _any_markdown(place)
     if found is None:
         raise _no_memory(start)
@@ -91,7 +91,7 @@ def discover(place: Place, rev: str | None = None) -> Workspace:
 
 
 def workspace_at(place: Place, root: Path, rev: str | None = None) -> Workspace | None:
-    """The memory whose root is exactly this folder. Among several, the one that the place is in."""
+    """Return the memory whose root is exactly this folder. Among several, prefer the one the place is in."""
     config = read_config(root)
     layouts = layouts_for(config, _with_commit(root, rev) if rev else disk.listing(root))
     if layouts and not rev and layouts[0].is_marked_by_index and not layouts[0].folder:
@@ -107,9 +107,10 @@ def workspace_at(place: Place, root: Path, rev: str | None = None) -> Workspace 
 
 
 def as_set_before(workspace: Workspace, base: str, tip: str | None) -> list[Workspace]:
-    """The memories at this root by the settings of `base`, where those of `tip`, or on the disk, are others.
+    """Return the memories at this root under the settings of `base`, if the settings have changed since.
 
-    Empty where they are the same. Settings that git does not track are the user's own, and always hold.
+    They are compared with the settings of `tip` or, without one, those on disk. The list is empty if they are
+    the same. Settings that git does not track are the user's own, and always apply.
     """
     root, repo = workspace.root, workspace.repo
     on_disk = disk.read_exact(root / CONFIG_FILE)
@@ -140,20 +141,20 @@ def _among(place: Place, root: Path, config: Config, found: Sequence[Layout]) ->
 def as_layout(
     place: Place, root: Path, name: str, folder: str | None = None, *, is_named: bool = False
 ) -> Workspace:
-    """The folder read as one host's memory, unless its own settings name another."""
+    """Return the folder read with the named layout, unless its own settings name another."""
     config = read_config(root)
     layout = configured(hosts.named(config.layout or name, disk.listing(root), folder), root, config)
     return Workspace(Site(root, config, place.today, place.caller), layout, is_named=is_named)
 
 
 def all_of_user() -> dict[Path, str]:
-    """The root and layout of every memory that a host keeps in this user's home."""
+    """Return the root and layout of every memory that a host keeps in this user's home."""
     roots = {folder.resolve(): name for name, host in sorted(hosts.HOSTS.items()) for folder in host.homes()}
     return {root: name for root, name in roots.items() if next(disk.markdown_below(root, 2), None)}
 
 
 def project_memories(folder: Path) -> dict[Path, str]:
-    """Where hosts keep their memory of the project that this folder is in, with the layout of each."""
+    """Return the folder and layout of each host's memory for the project that contains this folder."""
     top = find_top(folder) or folder
     return {kept.resolve(): name for name, host in hosts.HOSTS.items() if (kept := host.project_memory(top))}
 
@@ -165,7 +166,7 @@ def contains(workspace: Workspace, folder: Path) -> bool:
 
 
 def _upward(place: Place, rev: str | None) -> Workspace | None:
-    """The nearest memory at or above the place, but not above the top of its repository."""
+    """Return the nearest memory at or above the place, but not above the top of its repository."""
     start, top = place.folder, find_top(place.folder)
     chain = [folder for folder in (start, *start.parents) if top is None or folder.is_relative_to(top)]
     for index, folder in enumerate(chain):
@@ -173,7 +174,7 @@ def _upward(place: Place, rev: str | None) -> Workspace | None:
             if host.is_home(folder):
                 return as_layout(place, folder, name, "")
         found = workspace_at(place, folder, rev)
-        # Memory in the home folder is no project's own.
+        # Memory in the home folder does not belong to the projects below it.
         is_home_above = folder == Path.home() and folder != start
         if found is None or (is_home_above and not contains(found, start)):
             continue
@@ -211,7 +212,7 @@ def _no_memory(start: Path) -> NoMemoryError:
 
 
 def _with_commit(root: Path, rev: str) -> Listing:
-    """The names on the disk together with those in a commit."""
+    """Return a listing of the names on disk together with those in a commit."""
     on_disk, repo = disk.listing(root), _repo_if_usable(root)
     commit = repo.commit_of(rev) if repo else None
 
@@ -232,7 +233,7 @@ def _repo_if_usable(root: Path) -> Repo | None:
 
 
 def _from_history(place: Place) -> Workspace | None:
-    """Memory that was deleted whole, on the disk or in a recent commit."""
+    """Find memory that was entirely deleted, on disk or in a recent commit."""
     repo = _repo_if_usable(place.folder)
     if repo is None or repo.head is None:
         return None
@@ -242,7 +243,7 @@ def _from_history(place: Place) -> Workspace | None:
 
 
 def _project_memory(place: Place) -> Workspace | None:
-    """Memory that a host keeps for this project, outside it."""
+    """Find the memory that a host keeps for this project, outside the project's folder."""
     start = place.folder
     above = [] if find_top(start) else [folder for folder in start.parents[:3] if folder != Path.home()]
     for folder in (start, *above):
@@ -257,10 +258,7 @@ def _project_memory(place: Place) -> Workspace | None:
 
 
 def _below(place: Place) -> Workspace | None:
-    """From a host's home folder, or the top of its backup, the workspace below.
-
-    Among several, none is guessed.
-    """
+    """Find the workspace below a host's home folder or a backup of it. Raise if there are several."""
     found = [
         workspace
         for name, host in hosts.HOSTS.items()
@@ -276,7 +274,7 @@ def _below(place: Place) -> Workspace | None:
 
 
 def _wiped(place: Place) -> Workspace | None:
-    """Memory outside git of which only snapshots are left."""
+    """Find memory outside git that was deleted, and survives only in snapshots."""
     for folder in dict.fromkeys((*(host.usual_folder for host in hosts.HOSTS.values()), ".claude/memory")):
         with suppress(OSError):
             record = folders.state_folder(place.folder, folder) / "snapshots.git" / folders.LAYOUT_RECORD
@@ -286,7 +284,7 @@ def _wiped(place: Place) -> Workspace | None:
 
 
 def _vault(place: Place) -> Workspace | None:
-    """basic-memory leaves no marker but the `permalink` in its notes."""
+    """Detect a basic-memory vault. Its only marker is the `permalink` field in its notes."""
     sample = [
         place.folder / path for path in islice(disk.markdown_below(place.folder, 2, 2_000), _VAULT_SAMPLE)
     ]
@@ -295,7 +293,7 @@ def _vault(place: Place) -> Workspace | None:
 
 
 def _has_permalink(path: Path) -> bool:
-    """A permalink that starts with a slash is a static site's."""
+    """Return whether the frontmatter has a permalink. One starting with a slash is a static site's."""
     with suppress(OSError):
         head = disk.read_bytes(path)[:2_000] if os.path.isfile(path) else b""
         return head.startswith(b"---") and b"\npermalink: " in head and b"\npermalink: /" not in head

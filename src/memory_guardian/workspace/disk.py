@@ -34,13 +34,13 @@ class Walk:
 
 
 def read_bytes(path: Path | str) -> bytes:
-    """A file's bytes, without changing its access time."""
+    """Return a file's bytes, without changing its access time."""
     with open(_open(path, BINARY), "rb", buffering=0) as file:
         return file.read()
 
 
 def read_exact(path: Path) -> File | None:
-    """One file as it is now, a link as a link."""
+    """Return a file as it is now, without following a link, or None if it does not exist."""
     try:
         mode = path.lstat().st_mode & ~_MADE_UP_BITS
     except (FileNotFoundError, NotADirectoryError):
@@ -53,21 +53,21 @@ def read_exact(path: Path) -> File | None:
 
 
 def modified(path: Path) -> datetime | None:
-    """When a file was last changed, or None if it is not there."""
+    """Return when a file was last changed, or None if it is not there."""
     with suppress(OSError):
         return datetime.fromtimestamp(int(path.stat().st_mtime)).astimezone()
     return None
 
 
 def lazy_file(path: Path, config: Config) -> File | None:
-    """One file, read when it is first needed, or None if it is not there."""
+    """Return a file that is read when first needed, or None if it does not exist."""
     with suppress(OSError):
         return _file(str(path), config, True, ())
     return None
 
 
 def listing(root: Path) -> Listing:
-    """The names in any folder below the root, each folder read once."""
+    """Return a cached function that lists the names in any folder below the root."""
 
     @cache
     def ls(folder: str) -> frozenset[str]:
@@ -80,7 +80,7 @@ def listing(root: Path) -> Listing:
 
 
 def walk(root: Path, layout: Layout, config: Config, *, follow_links: bool) -> Walk:
-    """Every file of memory, ignored or not. Reports follow links; snapshots keep them as links."""
+    """Collect every file of memory, ignored or not. Reports follow links, while snapshots do not."""
     result = Walk()
     tops = [place for place in layout.places if set(folders_above(place)).isdisjoint(layout.places)]
     real_tops = [os.path.realpath(root / top) for top in tops if top]
@@ -123,7 +123,7 @@ def walk(root: Path, layout: Layout, config: Config, *, follow_links: bool) -> W
 
 
 def markdown_below(root: Path, depth: int, most: int = 20_000) -> Iterator[str]:
-    """A bounded look around a folder that has no git to list it."""
+    """Yield the Markdown paths below a folder without using git, within a depth and a number of entries."""
     level = [""]
     for _ in range(depth):
         folders, level = level, []
@@ -140,7 +140,7 @@ def markdown_below(root: Path, depth: int, most: int = 20_000) -> Iterator[str]:
 def _open(path: Path | str, flags: int) -> int:
     try:
         return os.open(path, os.O_RDONLY | flags | _NO_ATIME)
-    except PermissionError:  # only a file's owner may spare its access time
+    except PermissionError:  # only a file's owner may use O_NOATIME
         return os.open(path, os.O_RDONLY | flags)
 
 
@@ -171,7 +171,10 @@ def _names_or_refusal(folder: Path) -> list[tuple[str, bool]]:
 
 
 def _leads_away(target: str, here: str, real_tops: list[str]) -> bool:
-    """A link into memory would read notes twice, and one to a parent would read everything."""
+    """Return whether a link to a folder leads neither into memory nor to a parent folder.
+
+    Following the first kind would read notes twice, and following the second would read everything.
+    """
     return not Path(here).is_relative_to(target) and not any(
         Path(target).is_relative_to(top) for top in real_tops
     )

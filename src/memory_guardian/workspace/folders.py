@@ -13,28 +13,28 @@ LAYOUT_RECORD = "layout"
 
 
 def state_folder(root: Path, folder: str) -> Path:
-    """For what must last: snapshots of memory outside git, and the record of reads."""
+    """Return a memory's folder for persistent state: snapshots outside git, and the record of reads."""
     from platformdirs import user_state_path
 
     return _folder_for(root, folder, user_state_path(_APP, appauthor=False))
 
 
 def user_state(name: str) -> Path:
-    """For what must last and belongs to no one memory."""
+    """Return a path for persistent state that belongs to no single memory."""
     from platformdirs import user_state_path
 
     return user_state_path(_APP, appauthor=False) / name
 
 
 def user_settings(name: str) -> Path:
-    """For the user's own settings, which no workspace can change."""
+    """Return a path for the user's own settings, which no workspace can change."""
     from platformdirs import user_config_path
 
     return user_config_path(_APP, appauthor=False) / name
 
 
 def cache_folder(root: Path, folder: str) -> Path:
-    """For what can be built again: the search index."""
+    """Return a memory's folder for data that can be rebuilt, such as the search index."""
     return _folder_for(root, folder, cache_root())
 
 
@@ -45,17 +45,20 @@ def cache_root() -> Path:
 
 
 def key_of(text: str) -> str:
-    """A short name that stands for any text, for use as a folder name."""
+    """Return a short hash of the text, for use as a folder name."""
     return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
 
 
 def _folder_for(root: Path, folder: str, parent: Path) -> Path:
-    """One folder for all spellings of a root. One that an earlier release made for this spelling is kept."""
+    """Return the same folder under `parent` however the root is spelled.
+
+    If an earlier release made a folder for this exact spelling, that one is used.
+    """
     as_typed = parent / key_of(str(root / folder))
     return as_typed if as_typed.exists() else parent / key_of(str(as_on_disk(root) / folder))
 
 
 def bundled(name: str) -> Path:
-    """A path under hooks/ or templates/: inside the installed package, or at the top of a checkout."""
+    """Return a path under hooks/ or templates/, in the installed package or at the top of a checkout."""
     package = Path(__file__).parent.parent
     return package / name if (package / name).exists() else package.parent.parent / name

@@ -1,4 +1,4 @@
-"""What git remembers of a memory's files, in the form that the rules ask for."""
+"""Read the git history of a memory's files, in the form that the rules need."""
 
 import os
 import posixpath
@@ -13,14 +13,14 @@ from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import REGULAR, Departure, File, History, Tree, file_of
 from memory_guardian.workspace.site import Site
 
-#: Looking into one name's past takes two runs of git.
+#: Checking one name's history takes two runs of git, so only this many are checked.
 _MOST_NAMES = 8
 #: How many of the last merges are searched for the one that committed a note's conflict markers.
 _MOST_MERGES = 20
 
 
 def history_of(site: Site, layout: Layout, commit: str | None = "HEAD") -> History:
-    """Each question goes to git when it is first asked. A note's versions are those up to this commit."""
+    """Return a `History` that queries git lazily. A note's versions are those up to this commit."""
     repo = site.usable_repo
     if repo is None:
         return History()
@@ -50,10 +50,10 @@ def history_of(site: Site, layout: Layout, commit: str | None = "HEAD") -> Histo
 
 
 def _conflict_base(site: Site, repo: Repo, path: str) -> File | None:
-    """Find the base in git's index, in the merge in progress, or in the merge that committed the markers."""
+    """Return a conflict's merge base: from git's index, the current merge, or the merge that committed it."""
 
     def version(rev: str | None) -> File:
-        """A file that is missing there counts as empty."""
+        """Return the file at this revision, or an empty file if it is missing there."""
         blob = repo.git.blob_name(f"{rev}:{repo.full(path)}") if rev else ""
         return site.file_in_git(path, Entry(REGULAR, blob)) if blob else file_of(b"")
 
@@ -76,7 +76,11 @@ def _conflict_base(site: Site, repo: Repo, path: str) -> File | None:
 
 
 def _departure(site: Site, repo: Repo, path: str) -> Departure | None:
-    """The path may be written from the workspace root or from the top. Its new place is written alike."""
+    """Return how a path was deleted or renamed, or None.
+
+    The path may be relative to the workspace root or to the top of the repository. Its new path is given
+    relative to the same folder.
+    """
     if site.exists(path) or os.path.lexists(os.path.join(repo.git.folder, path)):
         return None
     for base in dict.fromkeys((repo.prefix, "")):
@@ -91,7 +95,10 @@ def _departure(site: Site, repo: Repo, path: str) -> Departure | None:
 
 
 def _folder_departure(site: Site, repo: Repo, base: str, folder: str) -> Departure | None:
-    """A folder went with its last file. It was renamed if all its files that remain went to one other."""
+    """Return how a folder was deleted or renamed, dated by the last of its files to go.
+
+    It counts as renamed if all its surviving files moved to the same folder.
+    """
     inside = {
         path.removeprefix(base + folder): gone
         for path, gone in site.departures.items()
@@ -117,7 +124,7 @@ def _departed_names(repo: Repo, path: str, names: Collection[str]) -> list[str]:
 
 
 def with_project(tree: Tree, project: Site, layout: Layout) -> Tree:
-    """Memory from outside a project, with what the project's repository knows of the files that it names."""
+    """Add the project's record of deleted and renamed files to a memory that is stored outside it."""
     if project.usable_repo is None:
         return tree
     departure = history_of(project, layout).departure

@@ -14,9 +14,9 @@ from memory_guardian.workspace import disk
 from memory_guardian.workspace.discovery import Place, workspace_at
 from memory_guardian.workspace.workspace import Workspace
 
-#: A memory's root is the folder above the first name that is hidden or speaks of memory.
+#: A memory's root is the folder above the first path component that is hidden or contains "memor".
 _ROOT = re.compile(r"(?i)((?:[^./][^/]*/)+?)(?:\.|[^/]*memor)")
-#: What lies in these folders is a sample, a backup or somebody else's. Changing it would do harm.
+#: These folders hold samples, backups or third-party files, which must not be changed.
 _NOT_LIVE = (
     *("test", "tests", "testdata", "*fixture*", "*example*", "*sample*", "*template*", "demo*", "evals"),
     *("*backup*", "*archive*", "*snapshot*", "old", "vendor", "third_party", "skills", "dist", "build"),
@@ -43,7 +43,10 @@ def outside_of(outer: Workspace, paths: Iterable[str]) -> list[str]:
 
 
 def nested_below(place: Place, top: Path, paths: Iterable[str]) -> list[Workspace]:
-    """Return the memories below `top` that hold any of these paths, and that only one host's names mark."""
+    """Return the memories below `top` that hold any of these paths.
+
+    Each must have a settings file, or a marker that is unique to one host.
+    """
     found: list[Workspace] = []
     for folder in possible_roots(paths):
         ls = disk.listing(top / folder)

@@ -1,4 +1,4 @@
-"""Layouts as the host's settings and .guardian.yaml change them."""
+"""Apply the host's settings and .guardian.yaml to layouts."""
 
 import posixpath
 from dataclasses import replace
@@ -15,7 +15,7 @@ from memory_guardian.workspace.owners_structure import with_owners_structure
 
 
 def layouts_for(config: Config, ls: Listing) -> list[Layout]:
-    """The memories in a folder: those detected, or the one that the settings describe."""
+    """Return the layouts of a folder's memories: the one that the settings describe, or those detected."""
     folder, found = config.paths.memory, hosts.detect(ls)
     if folder is not None:
         inside = hosts.detect(lambda path: ls(posixpath.join(folder, path).rstrip("/")))
@@ -27,7 +27,7 @@ def layouts_for(config: Config, ls: Listing) -> list[Layout]:
 
 
 def configured(layout: Layout, root: Path, config: Config) -> Layout:
-    """The layout with the host's own settings applied, and then Guardian's, which win."""
+    """Return the layout with the host's settings applied, and then Guardian's, which take precedence."""
     layout = hosts.HOSTS[layout.name].with_settings(layout, root)
     paths, host = config.paths, config.host
     main = paths.index or layout.main

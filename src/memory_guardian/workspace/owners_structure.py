@@ -1,4 +1,4 @@
-"""What the files that the host loads say about where the owner keeps long-term notes."""
+"""Find where the owner keeps long-term notes, from what the files loaded by the host say."""
 
 import posixpath
 import re
@@ -26,8 +26,10 @@ _MOST_BYTES = 200_000
 
 
 def with_owners_structure(layout: Layout, root: Path) -> Layout:
-    """Add to the layout what lies outside its folders: conflicted copies of its main file and, in a workspace
-    that is the agent's own, the owner's folder for long-term notes and the notes that loaded files link to.
+    """Return the layout extended with notes that lie outside its folders.
+
+    These are conflicted copies of its main file and, in an agent's own workspace, the owner's folder for
+    long-term notes and the notes that loaded files link to.
     """
     ls = disk.listing(root)
     copies = [name for name in sorted(ls("")) if layout.main and original_of(name) == layout.main]

@@ -1,4 +1,4 @@
-"""See to it that memory is still recognised once a plan has added folders to it."""
+"""Make sure that memory's layout is still detected after a plan adds folders to it."""
 
 import posixpath
 from collections.abc import Collection
@@ -14,7 +14,7 @@ from memory_guardian.workspace.workspace import Workspace
 
 
 def is_still_detected(workspace: Workspace, added: Collection[str], removed: Collection[str] = ()) -> bool:
-    """Whether this memory would be recognised as it is now, once these files have come and gone."""
+    """Whether the same layout would still be detected after adding and removing these files."""
     on_disk = disk.listing(workspace.root)
     new_names: dict[str, set[str]] = {}
     for path in added:
@@ -32,9 +32,7 @@ def is_still_detected(workspace: Workspace, added: Collection[str], removed: Col
 
 
 def keep_layout(workspace: Workspace, draft: Draft) -> None:
-    """Where the draft's new folders would make memory look like another host's, name its layout in the
-    config.
-    """
+    """Set `layout:` in the config if the draft's new folders would make memory look like another host's."""
     results = draft.plan("").results
     added, removed = (
         [path for path, file in results if (file is None) == is_gone] for is_gone in (False, True)

@@ -34,7 +34,7 @@ def committed_config(repo: Repo | None, rev: str) -> bytes | None:
 
 
 def parsed_if_sound(root: Path, data: bytes | None) -> Config | None:
-    """Old settings that do not parse cannot be mended any more, and so do not count."""
+    """Parse committed settings, or return None if they are invalid, since an old commit cannot be fixed."""
     with suppress(GuardianError):
         return None if data is None else parse_config(data, str(root / CONFIG_FILE), hosts.HOSTS, RULES)
     return None

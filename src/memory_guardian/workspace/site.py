@@ -25,9 +25,9 @@ _MOST_SCRIPTS = 500
 
 @dataclass(frozen=True, eq=False)
 class Site:
-    """A workspace root as one use case sees it. Its memories share its settings and its repository.
+    """A workspace root for the duration of one command. Its memories share its settings and repository.
 
-    Git is asked each thing once, so a long-lived process opens a new site for each call.
+    Git's answers are cached, so a long-lived process opens a new site for each call.
     """
 
     root: Path
@@ -35,7 +35,7 @@ class Site:
     today: date
     #: The folder from which the commands that Guardian prints will be run.
     caller: Path
-    #: Sentences on what git failed to answer, for the report.
+    #: Messages for the report, about checks that were skipped because git failed.
     unchecked: list[str] = field(default_factory=list, init=False)
 
     @cached_property
@@ -54,7 +54,7 @@ class Site:
 
     @cached_property
     def scripts(self) -> dict[str, str]:
-        """The scripts at the root and in its folders for scripts, each with its lines that name Markdown."""
+        """The scripts at the root and in the usual script folders, each with its lines that mention `.md`."""
         ls, found = disk.listing(self.root), {}
         folders = ["", *_SCRIPT_FOLDERS, *(top + name for top in _SCRIPT_FOLDERS for name in sorted(ls(top)))]
         paths = (folder + name for folder in folders if folder[-1:] in "/" for name in sorted(ls(folder)))
@@ -67,12 +67,12 @@ class Site:
 
     @property
     def usable_repo(self) -> Repo | None:
-        """None outside git, and where git cannot open the repository."""
+        """The repository, or None outside git or if git cannot open it."""
         return self.opened if isinstance(self.opened, Repo) else None
 
     @cached_property
     def departures(self) -> dict[str, Departure]:
-        """The files that git has seen go, by their paths from the top of the repository."""
+        """The deleted and renamed files in git's history, by path from the top of the repository."""
         try:
             return history.departures(self.usable_repo) if self.usable_repo and self.usable_repo.head else {}
         except GitError as error:
@@ -80,19 +80,19 @@ class Site:
             return {}
 
     def exists(self, path: str) -> bool:
-        """Whether the disk has something at this path from the root."""
+        """Whether this path, relative to the root, exists on disk."""
         return "\0" not in path and os.path.exists(os.path.join(self.root, path))
 
     def file_in_git(self, path: str, entry: Entry) -> File:
-        """A blob as a file, fetched when it is first read."""
+        """Return a blob as a file, fetched when it is first read."""
         return File(partial(self.read_blob, path, entry.blob), entry.mode, entry.blob)
 
     def read_blob(self, path: str, blob: str) -> bytes:
-        """The bytes of one version of a file, as a checkout would show them."""
+        """Return the bytes of one version of a file, as a checkout would show them."""
         return content_of(self.require_repo("Reading history"), path, blob, self.config.limits.file_bytes)
 
     def require_repo(self, purpose: str) -> Repo:
-        """The repository. Outside git, the error says that `purpose` needs one."""
+        """Return the repository. Outside git, raise an error which says that `purpose` needs one."""
         if isinstance(self.opened, GitError):
             raise self.opened
         if self.opened is None:

@@ -1,4 +1,4 @@
-"""Find the memories of vanished projects that concern a workspace."""
+"""Find stray memories: those whose project folder was moved or deleted."""
 
 import os
 from functools import partial
@@ -14,9 +14,10 @@ from memory_guardian.workspace.workspace import Workspace
 
 
 def strays_of(workspace: Workspace) -> list[Stray]:
-    """Those that may be its project's or, where it was not found from a project, itself if it is one.
+    """Return the stray memories that may belong to this workspace's project.
 
-    Once a project has notes of its own, a mere maybe is no longer worth a word.
+    A workspace that was not found from a project returns itself, if it is a stray. Uncertain matches are left
+    out once the project has notes of its own.
     """
     host = HOSTS[workspace.layout.name]
     if workspace.project is None and not host.is_home(workspace.root):
@@ -38,7 +39,7 @@ def strays_of(workspace: Workspace) -> list[Stray]:
 
 
 def named_stray(workspace: Workspace, folder: Path) -> Stray:
-    """The memory that the user says was this project's. The folder above it will do."""
+    """Return the memory that the user says was this project's, given its folder or that folder's parent."""
     folder = (folder / "memory" if (folder / "memory").is_dir() else folder).resolve()
     if folder == workspace.folder or not any(map(is_markdown, _files(workspace, folder))):
         raise GuardianError(

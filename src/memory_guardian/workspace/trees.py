@@ -26,7 +26,7 @@ class TreeReader:
         return out_of_sight(repo, self.layout.scope) if repo else OutOfSight()
 
     def on_disk(self, *, follow_links: bool) -> Tree:
-        """The files as they are now, ignored ones included."""
+        """Return the files as they are now, ignored ones included."""
         site, layout = self.site, self.layout
         walk = disk.walk(site.root, layout, site.config, follow_links=follow_links)
         return Tree(
@@ -54,11 +54,11 @@ class TreeReader:
 
     @cached_property
     def _watches(self) -> Callable[[str], bool]:
-        """Commit after commit has the same paths."""
+        """`layout.watches`, cached because successive commits have mostly the same paths."""
         return cache(self.layout.watches)
 
     def in_git(self, commit: str | None, staged: Mapping[str, Entry | None] | None) -> Tree:
-        """The files of a commit, which is None before the first one, with any `staged` entries on top."""
+        """Return a commit's files, with any `staged` entries on top. None is the state before any commit."""
         repo = self.site.require_repo("Reading history")
 
         def entries(paths: list[str]) -> dict[str, Entry]:
@@ -76,7 +76,7 @@ class TreeReader:
             return [path for path in (*everything(), *ignored) if is_markdown(path) and path not in files]
 
         def exists(path: str) -> bool:
-            # What git was told to ignore, or cannot hold, is rightly missing from every commit.
+            # A path that git ignores, or that lies outside the root, is in no commit, so check the disk.
             beyond_git = self.site.exists(path) and path not in everything()
             return (
                 path in everything()
@@ -101,7 +101,11 @@ class TreeReader:
         )
 
     def _changed_outside(self, side: Sequence[str], base: str) -> dict[str, tuple[File | None, File]]:
-        """`side` is a commit, git's index or, if it is empty, the disk. Paths are from the top."""
+        """Return the old and new version of each Markdown file outside memory that changed since `base`.
+
+        `side` selects the new version: a commit, git's index or, if it is empty, the disk. Paths are from the
+        top of the repository.
+        """
         repo = self.site.usable_repo
         if repo is None or not base:
             return {}
@@ -131,7 +135,7 @@ class TreeReader:
         }
 
     def _is_there_or_out_of_sight(self, path: str) -> bool:
-        """What git tracks and the disk does not show is not gone."""
+        """Whether the path is on disk, or hidden by a sparse checkout or an uninitialised submodule."""
         if self.site.exists(path):
             return True
         unseen = self.out_of_sight

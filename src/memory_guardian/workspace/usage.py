@@ -14,13 +14,13 @@ _FORMAT = 1
 
 
 def all_reads(workspace: Workspace) -> dict[str, Mapping[str, datetime]]:
-    """Times of reading by path, under the name of their source."""
+    """Return when each note was last read, keyed by the source of the record and then by path."""
     by_host = {name: host.reads(workspace.root, workspace.layout.folder) for name, host in HOSTS.items()}
     return {"read": recorded_reads(workspace), **by_host}
 
 
 def recorded_reads(workspace: Workspace) -> dict[str, datetime]:
-    """The reads that the agent hook has seen. A damaged record counts as none."""
+    """Return the reads that the agent hook has recorded. A damaged record is treated as empty."""
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
         reads = json.loads((workspace.state_folder / "reads.json").read_bytes())["reads"]
         return {path: datetime.fromisoformat(when) for path, when in reads.items()}
@@ -28,7 +28,7 @@ def recorded_reads(workspace: Workspace) -> dict[str, datetime]:
 
 
 def record_read(workspace: Workspace, path: str) -> None:
-    """Note that the agent has just read this path."""
+    """Record that the agent has just read this path."""
     now = (
         datetime.now(UTC)
         if workspace.today == datetime.now().date()

@@ -1,4 +1,4 @@
-"""One memory: where it is, its states as values, and how a command names it."""
+"""One memory: its location, its states on disk and in git, and the commands that refer to it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -26,22 +26,22 @@ from memory_guardian.workspace.trees import TreeReader
 
 @dataclass(frozen=True, eq=False)
 class Workspace:
-    """One memory at a site."""
+    """One memory under a workspace root."""
 
     site: Site
     layout: Layout
     #: The other memories at the same root.
     others: tuple[Layout, ...] = ()
-    #: True where the folder is memory only because the user said so, and a later command must be told too.
+    #: True if the folder is memory only because the user said so. Printed commands then need `--layout`.
     is_named: bool = False
-    #: The project from which it was found, where its host keeps it outside that project.
+    #: The project that it was found from, if its host stores it outside that project.
     project: Path | None = None
-    #: Where one command covers memories at several roots: what stands before this one's paths in a report,
-    #: and the folder in which a command covers them all again.
+    #: For a command that covers memories at several roots: the prefix of this one's paths in a report,
+    #: and the folder from which a later command would cover them all.
     shown_as: str = ""
     covered_from: Path | None = None
     _parsed: dict[tuple[str, str | File], Note] = field(default_factory=dict, repr=False, init=False)
-    #: Empty until the disk is read, and then that first reading.
+    #: Holds the first `Memory` read from disk. Empty until then.
     _first_read: list[Memory] = field(default_factory=list, repr=False, init=False)
 
     @property
@@ -50,12 +50,12 @@ class Workspace:
 
     @property
     def folder(self) -> Path:
-        """Memory's own folder, which tells it from the others at its root."""
+        """Memory's own folder, which distinguishes it from other memories at the same root."""
         return self.root / self.layout.folder
 
     @property
     def name(self) -> str:
-        """What its owner calls it: its project's name or, for a host's own workspace, the host's."""
+        """The name to show: the project's name or, for a host's own workspace, the host's."""
         if self.project:
             return self.project.name
         is_hosts = any(part.startswith(".") for part in self.root.parts[-4:])
@@ -78,7 +78,7 @@ class Workspace:
 
     @property
     def repo(self) -> Repo | None:
-        """None outside git. Raises when there is a repository that git cannot open."""
+        """The repository, or None outside git. Raises if there is one that git cannot open."""
         if isinstance(self.site.opened, GitError):
             raise self.site.opened
         return self.site.opened
@@ -90,11 +90,11 @@ class Workspace:
 
     @property
     def usable_repo(self) -> Repo | None:
-        """For reports, which do without git when they must."""
+        """The repository, or None if it is missing or cannot be opened. Reports then work without git."""
         return self.site.usable_repo
 
     def with_siblings(self) -> list["Workspace"]:
-        """This memory, and then each of the others at its root."""
+        """Return this memory, followed by the others at its root."""
         every = (self.layout, *self.others)
         siblings = (
             replace(self, layout=layout, others=tuple(other for other in every if other is not layout))
@@ -103,13 +103,13 @@ class Workspace:
         return [self, *siblings]
 
     def reopened(self, today: date | None = None) -> "Workspace":
-        """The same workspace, maybe on a later day, with HEAD and git's index to be read afresh."""
+        """Return a copy that reads HEAD and git's index afresh, optionally with a new date."""
         return replace(self, site=replace(self.site, today=today or self.today))
 
     def command(self, *arguments: str, alone: bool = True) -> str:
-        """A Guardian command that finds this memory from the caller's folder.
+        """Return a Guardian command line that finds this memory when run from the caller's folder.
 
-        With `alone` off, the command also covers the other memories at its root.
+        If `alone` is false, the command also covers the other memories at its root.
         """
         folder = self.folder if self.others and alone else self.root
         caller, options = self.site.caller, []
@@ -128,7 +128,7 @@ class Workspace:
         return shell.join("guardian", *options, *arguments)
 
     def spelled(self, remedy: Remedy) -> str:
-        """The remedy as a command that runs from the caller's folder."""
+        """Return the remedy as a command that runs from the caller's folder."""
         if remedy.program == "guardian":
             covers_all = remedy.arguments[0] == "fix" and self.covered_from != Path.home().resolve()
             return self.command(*remedy.arguments, alone=not covers_all)
@@ -140,11 +140,11 @@ class Workspace:
         return as_argument(str(folder.relative_to(caller) if folder.is_relative_to(caller) else folder))
 
     def require_repo(self, purpose: str) -> Repo:
-        """The repository. Outside git, the error says that `purpose` needs one."""
+        """Return the repository. Outside git, raise an error which says that `purpose` needs one."""
         return self.site.require_repo(purpose)
 
     def submodule_notices(self) -> list[str]:
-        """What to say about the parts of memory whose history is another repository's."""
+        """Return a notice for each submodule in memory, since its history is in another repository."""
         repo = self.usable_repo
         folders = (
             self.trees.out_of_sight.submodules if repo and (repo.git.folder / ".gitmodules").exists() else ()
@@ -176,7 +176,7 @@ class Workspace:
         return folders.state_folder(self.root, self.layout.folder)
 
     def memory(self, tree: Tree) -> Memory:
-        """A tree of files, read through this workspace's layout and settings."""
+        """Return a tree of files, read through this workspace's layout and settings."""
         return Memory(
             tree,
             self.layout,
@@ -194,7 +194,7 @@ class Workspace:
 
     @cached_property
     def known_secrets(self) -> KnownSecrets:
-        """From the disk as it was first read, for whichever state of memory is looked at."""
+        """The known credentials, from the first read of the disk. They apply to every state of memory."""
 
         def saved() -> Iterable[str]:
             file = disk.lazy_file(self.root / self.layout.credentials_file, self.config)
@@ -207,7 +207,7 @@ class Workspace:
         return TreeReader(self.site, self.layout)
 
     def on_disk(self, *, follow_links: bool = True) -> Memory:
-        """Memory as it is now, ignored files included."""
+        """Return memory as it is now, ignored files included."""
         tree = self.trees.on_disk(follow_links=follow_links)
         if self.project:
             tree = with_project(tree, replace(self.site, root=self.project), self.layout)
@@ -216,16 +216,16 @@ class Workspace:
         return memory
 
     def at_commit(self, commit: str | None) -> Memory:
-        """Memory in a commit. None is the state before the first one."""
+        """Return memory at a commit. None means the state before the first commit."""
         return self.memory(self.trees.in_git(commit, None))
 
     def staged(self) -> Memory:
-        """Memory as git's index has it."""
+        """Return memory as it is staged in git's index."""
         repo = self.require_repo("--staged")
         return self.memory(self.trees.in_git(repo.head, {d.path: d.new for d in repo.staged_differences}))
 
 
 def spelled_out(workspace: Workspace, findings: Iterable[Finding]) -> list[Finding]:
-    """The findings, each hint ending in its remedy as a command that runs from the caller's folder."""
+    """Return the findings with each remedy added to its hint, as a command for the caller's folder."""
     spell = cache(workspace.spelled)
     return [replace(f, hint=f"{f.hint}: {spell(f.remedy)}") if f.remedy else f for f in findings]
