@@ -1,1 +1,1 @@
-"""The one way to ask for judgement: a brief goes to a model, and Guardian checks the answer."""
+"""Ask a model for a judgement: send it a brief, and check its answer."""

@@ -1,4 +1,4 @@
-"""A brief, which is instructions and numbered statements, and the answer to it."""
+"""Build a brief (a prompt of instructions and numbered statements), and parse the answer to it."""
 
 import hashlib
 import json
@@ -10,7 +10,7 @@ from memory_guardian.text.decoding import readable
 from memory_guardian.text.secrets import mask
 
 _OBJECT = re.compile(r'\{(?=\s*"(?!id"))')
-#: The search for an answer ends after this many objects that are none.
+#: Stop searching for the answer after this many JSON objects that are not it.
 _MOST_FAILURES = 100
 Answer = Mapping[str, Any]
 
@@ -22,36 +22,36 @@ class Brief(Protocol):
 
     @property
     def token(self) -> str:
-        """What ties an answer to this brief."""
+        """The id that ties an answer to this brief."""
 
     @property
     def text(self) -> str: ...
 
 
 def token_of(contents: object) -> str:
-    """A short name for a brief with these contents."""
+    """Return a short hash that identifies a brief with these contents."""
     return hashlib.sha256(repr(contents).encode(errors="replace")).hexdigest()[:12]
 
 
 def numbered(number: int, text: str) -> str:
-    """A statement in a brief. Its later lines are indented, so that none can pass for a statement."""
+    """Format a numbered statement. Later lines are indented, so that none can pose as a new statement."""
     return f"[{number}] " + "\n    ".join(filter(str.strip, text.splitlines()))
 
 
 def brief_text(instructions: str, token: str, lines: Iterable[str]) -> str:
-    """A brief as it is sent, with credentials masked. TOKEN in the instructions stands for its token."""
+    """Return the text to send, with credentials masked and TOKEN in the instructions replaced."""
     return readable(mask("\n".join([instructions.replace("TOKEN", token).rstrip(), *lines]))) + "\n"
 
 
 def id_in(value: object, most: int) -> int | None:
-    """The value as the number of a statement from 1 to `most`, or None if it is not one."""
+    """Return the value as a statement number from 1 to `most`, or None if it is not one."""
     return (
         int(str(value)) if re.fullmatch(r"[0-9]{1,9}", str(value)) and 1 <= int(str(value)) <= most else None
     )
 
 
 def answer_in(text: str, key: str, brief: str = "") -> Answer | None:
-    """The last JSON object that has a list under this key. Text that the brief holds is no answer."""
+    """Return the last JSON object that has a list under this key, ignoring any quoted from the brief."""
     decoder, found, at, failures = json.JSONDecoder(), None, 0, 0
     while failures < _MOST_FAILURES and (start := _OBJECT.search(text, at)):
         try:

@@ -21,7 +21,7 @@ _CODEX_SETTINGS = (
     *("tools.experimental_request_user_input.enabled=false", "tools.update_plan.enabled=false"),
     *('web_search="disabled"', "agents.enabled=false", "skills.include_instructions=false"),
 )
-#: Codex gives a model these tools by its entry in the catalog, whatever the settings say.
+#: Codex enables these tools from the model's entry in its catalog, whatever the settings say.
 _NO_MODEL_TOOLS: dict[str, object] = {
     **dict.fromkeys(("apply_patch_tool_type", "tool_mode", "multi_agent_version")),
     "experimental_supported_tools": [],
@@ -36,12 +36,12 @@ class Launch:
     arguments: Sequence[str]
     folder: Path
     variables: Mapping[str, str] = field(default_factory=dict)
-    #: True where the program takes `@name` in a prompt for a file to read, unless the @ is escaped.
+    #: True if the program reads the file `name` when a prompt has `@name`, unless the @ is escaped.
     escapes_at: bool = False
 
 
 def launch_of(name: str, scratch: Path) -> Launch | None:
-    """How to start the reviewer of this name, or None if the text is no such name."""
+    """Return how to start the reviewer with this name, or None if the name is unknown."""
     folder = scratch / "empty"
     folder.mkdir()
     if re.fullmatch(r"ollama:\w\S*", name):
@@ -50,12 +50,12 @@ def launch_of(name: str, scratch: Path) -> Launch | None:
 
 
 def installed() -> str:
-    """The name of a reviewer that is on PATH, or the empty string."""
+    """Return the name of a reviewer that is on PATH, or the empty string."""
     return next(filter(shutil.which, _BY_NAME), "")
 
 
 def _program(name: str) -> str:
-    """With its full name, since on Windows it may be a .cmd file."""
+    """Return the program's full path, since on Windows it may be a .cmd file."""
     return shutil.which(name) or name
 
 
@@ -64,7 +64,7 @@ def _claude(folder: Path) -> Launch:
 
 
 def _codex(folder: Path) -> Launch:
-    """An MCP server can only be switched off by its name, so Codex is asked for those first."""
+    """Return how to start Codex. Its MCP servers can only be disabled by name, so they are listed first."""
 
     def ask(*arguments: str) -> Any:
         command = [_program("codex"), *arguments, "-c", "features.plugins=false", "-c", "features.apps=false"]

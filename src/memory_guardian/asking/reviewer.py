@@ -1,4 +1,4 @@
-"""Run the command that the user named as the reviewer, brief by brief."""
+"""Run the user's reviewer command, once for each brief."""
 
 import os
 import re
@@ -39,7 +39,7 @@ class Reviewer:
     def ask_all(
         self, briefs: Sequence[_Brief], take: Callable[[_Brief, Answer], None]
     ) -> tuple[int, GuardianError | None]:
-        """Pass each answer to `take`, and return how many were taken, and what stopped the rest."""
+        """Pass each answer to `take`. Return how many were taken, and the error that stopped the rest."""
         for done, brief in enumerate(briefs):
             self.on_brief(done + 1, len(briefs))
             try:
@@ -54,7 +54,7 @@ class Reviewer:
         return len(briefs), None
 
     def ask(self, brief: Brief) -> Answer:
-        """The answer to one brief. It may leave the token out, but must not have another."""
+        """Return the answer to one brief. It may omit the token, but must not have a different one."""
         said = self._run(brief.text)
         answer = answer_in(said, brief.key, brief.text)
         if answer is None:
@@ -67,7 +67,7 @@ class Reviewer:
         return answer
 
     def _run(self, text: str) -> str:
-        """What the command prints when it is given this text."""
+        """Run the command with this text as input, and return its output."""
         try:
             with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
                 named = launch_of(self.command, Path(scratch))
@@ -84,14 +84,17 @@ class Reviewer:
 
 
 def _launch_of_command(command: str, folder: Path) -> Launch:
-    """Windows finds a .cmd file only by its full name, and starts no program relative to another folder."""
+    """Return how to start a command, with the program's full path resolved.
+
+    Windows finds a .cmd file only by its full name, and cannot start a program relative to another folder.
+    """
     program, *arguments = shell.split(command) or [""]
     found = shutil.which(os.path.join(folder, program) if os.path.dirname(program) else program)
     return Launch([found or program, *arguments], folder)
 
 
 def _output_of(launch: Launch, text: str, seconds: float) -> str:
-    """The program is stopped once it has taken too long, or printed too much."""
+    """Run the program and return its output. Kill it if it takes too long or prints too much."""
     with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
         given.write(text.encode())
         given.seek(0)
@@ -113,7 +116,7 @@ def _output_of(launch: Launch, text: str, seconds: float) -> str:
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
-    """End a program that is still running, and those that it started: a .cmd file is only a wrapper."""
+    """Kill the process if it is still running, and its children too, since a .cmd file is only a wrapper."""
     if process.poll() is not None:
         return
     import psutil
