@@ -1,1 +1,1 @@
-"""Find what the agent believes that is no longer true. A model points, and Guardian checks its quotes."""
+"""Find statements in memory that are no longer true. A model names them, and Guardian checks its quotes."""

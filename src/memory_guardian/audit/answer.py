@@ -1,4 +1,4 @@
-"""Check an audit's answer against its brief. An entry that fails is rejected by name, and the rest count."""
+"""Check an audit's answer against its brief. Invalid entries are rejected by id, and the rest are used."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ _FEWEST_QUOTED_CHARS = 4
 
 
 def take(memory: Memory, entries: Sequence[Entry], answer: Answer, ledger: Ledger) -> list[str]:
-    """Enter an answer's sound verdicts in the ledger, and return why each of the others is rejected."""
+    """Record an answer's valid verdicts in the ledger, and return why each of the others was rejected."""
     rejected, found = [], dict[str, Untrue]()
     for given in answer["wrong"]:
         fields = given if isinstance(given, dict) else {"id": given}
@@ -40,7 +40,7 @@ def take(memory: Memory, entries: Sequence[Entry], answer: Answer, ledger: Ledge
 
 
 def spans_of(words: str, text: str) -> list[tuple[int, int]]:
-    """Each place where the text has exactly these words, however they are wrapped."""
+    """Return each span of the text that has exactly these words, ignoring line wrapping."""
     parts = words.split()
     start, end = (r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])")
     pattern = r"\s+".join(map(re.escape, parts))
@@ -53,7 +53,7 @@ def spans_of(words: str, text: str) -> list[tuple[int, int]]:
 
 
 def _checked(memory: Memory, entries: Sequence[Entry], fields: Mapping[str, object]) -> Untrue:
-    """Raises `ValueError` with what is wrong."""
+    """Return the verdict in one entry of an answer, or raise `ValueError` with why it is invalid."""
     number, other = (id_in(fields.get(key), len(entries)) for key in ("id", "evidence"))
     if number is None or not entries[number - 1].digest:
         raise ValueError("no statement has that id")
@@ -86,7 +86,7 @@ def _is_unchanged(memory: Memory, statement: Entry) -> bool:
 
 
 def _why_it_waits(memory: Memory, untrue: Untrue) -> str:
-    """Why a person must confirm the verdict, or the empty string."""
+    """Return why a person must confirm the verdict, or the empty string."""
     note = memory.documents[untrue.path]
     block = untrue.block_in(note)
     assert block

@@ -1,4 +1,4 @@
-"""An audit's briefs: statements whole, then pooled evidence with its dates."""
+"""Build an audit's briefs: the statements in full, then the dated evidence for all of them."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -16,9 +16,9 @@ from memory_guardian.text import markers, wording
 from memory_guardian.text.words import estimate_tokens
 
 MOST_TOKENS = 30_000
-#: What the statements of one brief may take, and the share of the rest that is held for the newest logs.
+#: The token limit for a brief's statements, and the share of the remainder reserved for the newest logs.
 _STATEMENT_TOKENS, _NEWEST_SHARE = 18_000, 0.1
-#: For the closing line, and for the estimate's rounding.
+#: Reserved for the closing line, and for rounding errors in the token estimate.
 _SPARE_TOKENS = 300
 _LONGEST_STATEMENT, _LONGEST_EVIDENCE = 4_000, 280
 _INSTRUCTIONS = """\
@@ -56,7 +56,7 @@ class AuditBrief:
 
 
 def statements_in(notes: Iterable[Note]) -> list[Excerpt]:
-    """The statements of these notes that say something, without the host's own lines and pointers."""
+    """Return the statements in these notes, skipping empty ones, HTML, host-managed lines and pointers."""
     return [
         Excerpt(note, block)
         for note in notes
@@ -67,7 +67,7 @@ def statements_in(notes: Iterable[Note]) -> list[Excerpt]:
 
 
 def in_batches(statements: Sequence[Excerpt]) -> list[list[Excerpt]]:
-    """The statements in as few batches as will fit, each of about the same size."""
+    """Split the statements into as few batches as possible, of about equal size."""
     costs = [estimate_tokens(words_of(one)[:_LONGEST_STATEMENT]) + 2 for one in statements]
     for index, (above, one) in enumerate(zip([None, *statements], statements, strict=False)):
         costs[index] += (
@@ -80,7 +80,7 @@ def in_batches(statements: Sequence[Excerpt]) -> list[list[Excerpt]]:
 
 
 def brief_for(memory: Memory, statements: Sequence[Excerpt], later: int = 0) -> AuditBrief:
-    """The brief on one batch. `later` is the number of statements that wait for another."""
+    """Return the brief for one batch. `later` is the number of statements left for later briefs."""
     entries, lines = list[Entry](), ["", f"STATEMENTS (today is {memory.today})"]
     _add(memory, statements, entries, lines, are_statements=True)
     lines += ["", "EVIDENCE"]
@@ -103,7 +103,7 @@ def brief_for(memory: Memory, statements: Sequence[Excerpt], later: int = 0) -> 
 
 
 def _fill(chosen: dict[Excerpt, int], passages: Iterable[Excerpt], room: int) -> int:
-    """Add passages until the room is full, and return the tokens that they take."""
+    """Add passages to `chosen` until `room` tokens are used up, and return how many tokens they take."""
     headings, notes, used = {_heading(one) for one in chosen}, {one.note for one in chosen}, 0
     for passage in (passage for passage in passages if passage not in chosen):
         cost = estimate_tokens(_excerpt(passage)) + 2
@@ -141,7 +141,7 @@ def _add(
 
 
 def _heading(passage: Excerpt) -> tuple[str, str]:
-    """The passage's note, and the last two headings above it."""
+    """Return the path of the passage's note, and the last two headings above it."""
     note, block = passage
     titles = (note.masked_lines[h.line - 1].strip(" \t#") for h in block.headings[-2:] if h.level > 1)
     return note.path, " / ".join(wording.shorten(title, 80) for title in titles)

@@ -1,4 +1,4 @@
-"""What audits have found and a person has answered. It is kept in the state folder."""
+"""The ledger of audit verdicts and the user's answers to them. It is kept in the state folder."""
 
 import json
 from contextlib import suppress
@@ -17,7 +17,7 @@ _MOST_BRIEFS = 6
 class Entry:
     """One numbered item of a brief."""
 
-    #: Its note, or "git".
+    #: The path of its note, or "git".
     source: str
     #: As the brief shows it.
     text: str
@@ -31,7 +31,7 @@ class Entry:
 class Ledger:
     #: The digests of the statements that the audit in progress has judged.
     judged: list[str] = field(default_factory=list)
-    #: Those of the statements whose verdict a person has dismissed.
+    #: The digests of the statements whose verdict the user has dismissed.
     dismissed: list[str] = field(default_factory=list)
     verdicts: list[Untrue] = field(default_factory=list)
     #: The entries of each brief that was handed to an agent, by its token.
@@ -41,7 +41,7 @@ class Ledger:
 
 
 def load(workspace: Workspace) -> Ledger:
-    """The saved ledger. Where there is none, or it is damaged, an empty one."""
+    """Return the saved ledger, or an empty one if the file is missing or damaged."""
     with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
         saved = json.loads(_file(workspace).read_bytes())
         return Ledger(

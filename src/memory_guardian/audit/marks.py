@@ -1,4 +1,4 @@
-"""Strike words that no longer hold, and end their line with the evidence. Nothing is rewritten."""
+"""Strike through words that are no longer true, and append the evidence to the line. Nothing is reworded."""
 
 import posixpath
 import re
@@ -23,7 +23,7 @@ _ARCHIVE_NOTE = "outdated.md"
 _LONGEST_QUOTE = 240
 #: A mark is tidied away this many days after an audit first saw it.
 _TIDY_DAYS = 30
-#: What a strike must not begin or end inside: a code span, a link, bold text, a URL, a comment.
+#: A strikethrough must not begin or end inside a code span, link, bold text, URL or comment.
 _WHOLE = re.compile(r"`+[^`]+`+|!?\[[^\]]*\]\([^)]*\)|\[\[[^\]]*\]\]|\*\*.+?\*\*|\w+://\S+[\w/]|<[^>]*>")
 _LINK = re.compile(r"\]\(|\]\[|\[\[|://|\.md\b|mem:|\[CREDENTIAL_")
 _STRUCK = re.compile(r"~~.+?~~")
@@ -33,7 +33,7 @@ _LINE_END = re.compile(r"(?:\s*<!--[^>]*-->)*\s*$")
 
 
 def mark(draft: Draft, untrue: Untrue) -> None:
-    """Apply one verdict. A wholly dead statement goes to the archive, unless it has a link or children."""
+    """Apply one verdict. A fully struck statement moves to the archive, unless it has a link or children."""
     note = draft.note(untrue.path)
     block = untrue.block_in(note)
     if block is None:
@@ -61,7 +61,7 @@ def mark(draft: Draft, untrue: Untrue) -> None:
 
 
 def tidy(draft: Draft, notes: Iterable[Note], first_seen: MutableMapping[str, str]) -> None:
-    """Take the struck words out of old marks, and keep each whole line in the archive."""
+    """Remove the struck words from old marks, after copying each full line to the archive."""
     today = draft.start.today
     for note in (
         note for note in notes if note.role is not Role.INSTRUCTIONS and note.path not in draft.held
@@ -80,7 +80,7 @@ def tidy(draft: Draft, notes: Iterable[Note], first_seen: MutableMapping[str, st
 
 
 def _struck(text: str, start: int, end: int, *, is_row: bool) -> list[str]:
-    """The lines of the text with this stretch struck, on each line and in each cell by itself."""
+    """Return the text's lines with this span struck through, separately in each line and table cell."""
     for whole in _WHOLE.finditer(text):
         is_inside_bold = whole[0].startswith("**") and whole.start() + 2 <= start and end <= whole.end() - 2
         if whole.start() < end and start < whole.end() and (not is_inside_bold or "`" in whole[0]):
@@ -106,7 +106,7 @@ def _with_evidence(lines: list[str], block: Block, evidence: str) -> list[str]:
 
 
 def _evidence(draft: Draft, untrue: Untrue) -> str:
-    """The mark. Its quote can bring no link, comment, import or table cell of its own."""
+    """Return the mark that cites the evidence. The quote cannot add a link, comment, import or table cell."""
     if untrue.source != "git":
         draft.require_same_filter(untrue.source, untrue.path)
     quote = re.sub(r"!?\[+([^\[\]]*)\]+(?:\([^()]*\))?", r"\1", wording.shorten(untrue.quote, _LONGEST_QUOTE))

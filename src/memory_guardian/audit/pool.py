@@ -1,4 +1,4 @@
-"""Gather the evidence for a batch of statements, the likeliest to matter first."""
+"""Gather the evidence for a batch of statements, most relevant first."""
 
 import math
 import re
@@ -17,19 +17,19 @@ from memory_guardian.memory.memory import Memory
 from memory_guardian.text import words
 from memory_guardian.text.dates import date_of_path
 
-#: How many matches each statement brings from logs and from other notes, and the linked note's lines.
+#: How many matches each statement gets from logs, from other notes, and from the note that it links to.
 _FROM_LOGS, _FROM_NOTES, _FROM_LINKED = 3, 2, 3
 #: Evidence may be this much older than a dated statement.
 _SLACK = timedelta(days=2)
-#: Each further match of one statement counts this much less.
+#: Each further match of a statement is weighted by this factor, relative to the one before.
 _LATER_MATCH = 0.6
-#: Evidence from today counts double, and this many days halve what it gains.
+#: Evidence from today counts double, and that bonus halves every this many days.
 _HALF_LIFE_DAYS = 14
 _NAME = re.compile(r"`([A-Za-z_]\w{2,}?(?:[a-z][A-Z]|_\w)\w*)(?:\(\))?`")
 
 
 def matching(memory: Memory, statements: Sequence[Excerpt]) -> list[Excerpt]:
-    """Each statement's best matches elsewhere, and the best lines of the notes that an index links to."""
+    """Return each statement's best matches elsewhere, and the best lines of notes that an index links to."""
     own, worth = {(note, block.line) for note, block in statements}, Counter[Excerpt]()
     days = cache(partial(day_of, memory))
     newest = max(filter(None, (date_of_path(note.path) for note in memory.sessions)), default=memory.today)
@@ -60,14 +60,14 @@ def matching(memory: Memory, statements: Sequence[Excerpt]) -> list[Excerpt]:
 
 
 def newest_logs(memory: Memory) -> Iterator[Excerpt]:
-    """The lines of the logs that tell of a change, from the newest log back."""
+    """Yield the log passages that report a change, newest log first."""
     for note in sorted(memory.sessions, key=memory.age_of):
         numbers = (n for n, line in enumerate(note.lines, 1) if SAYS_IT_CHANGED.search(line))
         yield from filter(None, (memory.view(EvidenceIndex).passage_at(note, number) for number in numbers))
 
 
 def from_git(memory: Memory, statements: Sequence[Excerpt]) -> list[Entry]:
-    """What has become of the paths and the names in the statements that have left the repository."""
+    """Return git's evidence on paths and code names that the statements mention and that no longer exist."""
     gone = dict(pair for one in statements for pair in departed_paths(memory, words_of(one)))
     found = [Entry("git", what_happened(path, one), str(one.day)) for path, one in gone.items()]
     for note, own in groupby(statements, key=lambda statement: statement.note):
@@ -79,7 +79,7 @@ def from_git(memory: Memory, statements: Sequence[Excerpt]) -> list[Entry]:
 
 
 def _linked(memory: Memory, statement: Excerpt) -> list[Excerpt]:
-    """The lines of an index entry's note that share the most with it, or that tell of a change."""
+    """Return the passages of an index entry's note that share the most terms with it, or report a change."""
     note, block = statement
     edges = memory.view(Links).edges(note) if note.role is Role.INDEX else []
     paths = {path for r, own in edges if r.line in block.numbers and len(own) == 1 for path in own}
