@@ -1,4 +1,4 @@
-"""What this machine and the remote last had in common, for each memory. It is the base of the next merge."""
+"""Store each memory's merge base: the files that this machine and the remote last had in common."""
 
 import json
 from contextlib import suppress
@@ -16,17 +16,17 @@ _MOST_UNDOS = 20
 
 @dataclass(frozen=True)
 class Base:
-    #: The memory's folder in the remote. Under another key, nothing is in common.
+    #: The memory's folder in the remote. If it changes, this base no longer applies.
     key: str = ""
     #: The blob of each file, by its path.
     blobs: dict[str, str] = field(default_factory=dict)
     #: A snapshot that holds those files.
     snapshot: str = ""
-    #: By the number of each operation that wrote incoming changes, the blobs that it replaced.
+    #: The blobs that each sync's incoming changes replaced, by operation number.
     replaced: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def after_undos(self, store: Store) -> "Base":
-        """An undo of a sync takes the base back too. Otherwise it would look like a removal, and be sent."""
+        """Return the base with undone syncs reverted, or the undo would be pushed as a removal."""
         operations = journal.operations(store) if self.replaced else []
         undone = [str(one.number) for one in reversed(operations) if one.state is State.UNDONE]
         blobs = dict(self.blobs)

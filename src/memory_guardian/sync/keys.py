@@ -1,4 +1,4 @@
-"""The folder that each memory has in the remote. It is the same on every machine, wherever the project is."""
+"""Name each memory's folder in the remote. The name is the same on every machine, wherever the project is."""
 
 import os
 import re
@@ -38,7 +38,7 @@ def normalised(url: str) -> str:
 
 
 def remote_url(project: Path) -> str:
-    """Return the URL of `origin`, or of the first remote. The file is read, since 50 runs of git are slow."""
+    """Return the URL of `origin` or the first remote. It parses git's config, as 50 runs of git are slow."""
     with suppress(OSError):
         git_dir = project / ".git"
         if git_dir.is_file():

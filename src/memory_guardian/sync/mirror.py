@@ -18,14 +18,14 @@ from memory_guardian.workspace import folders
 
 _FETCHED, _OUTGOING = "refs/fetched/", "refs/outgoing"
 _BRANCH = "main"
-#: This file marks a repository as one that `sync` keeps, and holds the format's number.
+#: This file marks a repository as managed by `sync`, and holds the format version.
 _MARKER, _FORMAT = ".guardian-sync", b"1\n"
 _HARMLESS_FILES = re.compile(r"(?i)readme\S*|licen[sc]e\S*|\.gitignore|\.gitattributes")
 _LOCK_SECONDS = 60
 
 
 class PushRejectedError(GitError):
-    """The remote did not take a push."""
+    """The remote rejected a push."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Mirror:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Let one sync run at a time, in a repository that a killed run has left no locks in."""
+        """Hold the sync lock, and clear any git lock files left by a killed run."""
         from filelock import FileLock, Timeout
 
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
@@ -92,7 +92,7 @@ class Mirror:
         return File(partial(self.git.blob, blob, Limits().file_bytes), blob=blob)
 
     def descends(self, commit: str, earlier: str) -> bool:
-        """Whether the commit still has the earlier one in its history, which a forced push ends."""
+        """Whether `earlier` is this commit or an ancestor of it. After a forced push it may not be."""
         if commit == earlier or not earlier:
             return True
         return bool(commit) and self.git.text("merge-base", commit, earlier, ok=(0, 1, 128)) == earlier
@@ -118,7 +118,7 @@ class Mirror:
         return self.git.blob_name(_OUTGOING)
 
     def _talk(self, *arguments: str) -> None:
-        """Git reaches the remote with the user's own settings, which hold their credentials."""
+        """Run a git command that contacts the remote, with the user's git settings for authentication."""
         settings = ("gc.auto=0", "maintenance.auto=false", "core.hooksPath=/dev/null", "push.gpgSign=false")
         Git(self.git.folder, bare=True).run(*(word for one in settings for word in ("-c", one)), *arguments)
 
@@ -127,7 +127,7 @@ class Mirror:
         return {name: facts.split()[2] for facts, _, name in rows if facts.startswith("100")}
 
     def _require_ours(self, blobs: Mapping[str, str]) -> None:
-        """Memory must not be pushed into a project's repository that was named by mistake."""
+        """Raise unless `sync` can use the remote, so that memory is never pushed to a project by mistake."""
         if _MARKER in blobs and self.git.blob(blobs[_MARKER]).strip() != _FORMAT.strip():
             raise GuardianError("The remote was written by a later Guardian.", "Upgrade Guardian here.")
         if _MARKER not in blobs and (
@@ -158,6 +158,6 @@ def discard_mirrors() -> None:
 
     for mirror in mirrors_folder().glob("*/mirror.git"):
         with FileLock(mirror.with_name("lock"), timeout=_LOCK_SECONDS):
-            # It is renamed first, so that a kill leaves no half of a repository in its place.
+            # Rename it first, so that a kill cannot leave a half-deleted repository in its place.
             shutil.rmtree(mirror.with_name("new.git"), ignore_errors=True)
             shutil.rmtree(mirror.rename(mirror.with_name("new.git")))

@@ -20,16 +20,16 @@ Files = Mapping[str, File]
 
 @dataclass(frozen=True)
 class Held:
-    """A note that is neither sent nor changed until its fault is dealt with."""
+    """A note that is neither sent nor changed until its problem is fixed."""
 
     path: str
-    #: The id of the rule that reports the fault.
+    #: The id of the rule that reports the problem.
     rule: str
 
 
 @dataclass(frozen=True)
 class Exchange:
-    #: For each path that takes part: the file here, in the remote, and the one that both should have.
+    #: The synced files by path: local, remote, and the result that both sides should have.
     local: Files
     remote: Files
     results: Mapping[str, File | None] = field(default_factory=dict)
@@ -51,13 +51,13 @@ class Exchange:
 
 
 def is_synced(layout: Layout, path: str) -> bool:
-    """Whether this path is a note or one of Guardian's records. Credentials and other files never travel."""
+    """Whether this path is a note or a Guardian record. Credentials and other files are never synced."""
     is_safe = inner_path(path) == path and not why_unportable(path)
     return is_safe and (is_markdown(path) or is_record(path)) and layout.holds(path)
 
 
 def reconcile(memory: Memory, base: Files, remote: Files, accepted: Waiver) -> Exchange:
-    """Merge each file. `accepted` has the losses that were meant, which may be sent."""
+    """Merge each file. `accepted` has the intended losses, which may be sent."""
     links = {path for path, file in memory.tree.files.items() if file.is_link}
     local, base, remote = (
         {path: file for path, file in files.items() if is_synced(memory.layout, path) and path not in links}
@@ -68,7 +68,7 @@ def reconcile(memory: Memory, base: Files, remote: Files, accepted: Waiver) -> E
     ]
     changed_here = [path for path in differing if not same_bytes(local.get(path), base.get(path))]
     held = _held(memory, base, changed_here, accepted)
-    if held and not any(map(is_markdown, local)):  # it was wiped, so it is filled like a new machine's
+    if held and not any(map(is_markdown, local)):  # memory was wiped, so fill it as on a new machine
         return reconcile(memory, {}, remote, accepted)
     results: dict[str, File | None] = {path: local.get(path) for path in {*local, *base} - {*differing}}
     conflicts = []
@@ -89,11 +89,11 @@ def reconcile(memory: Memory, base: Files, remote: Files, accepted: Waiver) -> E
 
 
 def _held(memory: Memory, base: Files, changed: list[str], accepted: Waiver) -> list[Held]:
-    """Return the changed notes that would spread a credential, damage or a loss that nobody meant."""
+    """Return the changed notes that would spread a credential, damage or an unintended loss."""
     held = [
         Held(path, rule) for path in changed if path in memory.tree.files and (rule := _fault(memory, path))
     ]
-    # Text that moved into a held note does not arrive, so its removal elsewhere must wait too.
+    # Text that moved into a held note is not sent, so its removal from another note must wait too.
     sent = memory.with_files((one.path, base.get(one.path)) for one in held)
     before = memory.with_files((path, base.get(path)) for path in changed)
     meant = Waiver(tuple(replace(removal, versions=frozenset()) for removal in accepted.removals))
@@ -113,7 +113,7 @@ def _fault(memory: Memory, path: str) -> str:
 def _merged(
     memory: Memory, path: str, base: File | None, local: File | None, remote: File | None
 ) -> tuple[File | None, list[str]]:
-    """Return the merged file, and the remote's lines that it has no place for."""
+    """Return the merged file, and the remote's lines that could not be merged into it."""
     if same_bytes(local, base):
         return remote, []
     if same_bytes(remote, base):
@@ -126,6 +126,6 @@ def _merged(
     result = result or merge_copy(ours, theirs, [old])
     if result is None:
         return local, theirs.lines
-    if memory.layout.role_of(path) is Role.SESSION:  # in a log, both versions happened
+    if memory.layout.role_of(path) is Role.SESSION:  # a log keeps both versions
         return file_of(result.data(with_both)), []
     return file_of(result.data()), their_lines(result.disputes)
