@@ -1,1 +1,1 @@
-"""Find the statements that hold some words, and take them out of memory and of Guardian's stores."""
+"""Find the statements that contain given words, and remove them from memory and from Guardian's stores."""

@@ -1,4 +1,4 @@
-"""The statements of a note that hold a query's words, and those that belong to such a statement."""
+"""Find the statements in a note that contain a query's words, and those nested under them."""
 
 import posixpath
 from collections.abc import Iterator
@@ -19,9 +19,9 @@ class Why(StrEnum):
     """Why a statement is listed."""
 
     WORDS = auto()
-    #: It stands under a heading or a list item that holds the words, or in a note that is named for them.
+    #: It is under a heading or list item that contains the words, or in a note named after them.
     BELONGS = auto()
-    #: It is no statement, but the name of a file.
+    #: The match is a file name, not a statement.
     NAME = auto()
 
 
@@ -43,13 +43,13 @@ class Mention:
 
 
 def mentions_in(note: Note, layout: Layout, query: Query) -> Iterator[Mention]:
-    """Yield the note's name if it holds the words, and then its statements in order."""
+    """Yield the note's name if it matches the query, and then its matching statements in order."""
     is_named = query.matches(posixpath.splitext(note.path.removeprefix(f"{layout.folder}/"))[0])
     if is_named and note.path not in layout.single_files:
         yield Mention(note.path, None, note.name, Why.NAME)
     if note.why_unreadable or not (is_named or query.matches(note.text)):
         return
-    # A log or a loaded file is about many things, whatever it is called.
+    # A log or a loaded file covers many subjects, whatever its name.
     has_one_subject = not date_of_path(note.path) and note.path not in layout.single_files
     is_all_about_it = has_one_subject and (is_named or query.matches(note.title))
     for numbers, belongs in _statements(note, query, tree_of(note)[0], count(1), is_all_about_it):
@@ -68,7 +68,7 @@ def mentions_in(note: Note, layout: Layout, query: Query) -> Iterator[Mention]:
 def _statements(
     note: Note, query: Query, parent: Statement, counter: Iterator[int], belongs: bool
 ) -> Iterator[tuple[range, bool]]:
-    """Yield each statement's lines, and whether one above it holds the words. Code goes line by line."""
+    """Yield each statement's line numbers, and whether a parent matches the query. Code is split by line."""
     for child in parent.children:
         own = list(islice(counter, len(child.gap), len(child.gap) + len(child.lines)))
         if own[0] in note.code_lines:

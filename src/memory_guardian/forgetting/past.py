@@ -1,4 +1,4 @@
-"""What commits and snapshots hold of a query's words."""
+"""Search commits and snapshots for a query's words."""
 
 import stat
 from collections.abc import Mapping
@@ -18,9 +18,9 @@ from memory_guardian.workspace.workspace import Workspace
 
 @dataclass(frozen=True)
 class Past:
-    #: The statements that memory once had, and has no more.
+    #: The matching statements that are no longer in memory.
     mentions: tuple[Mention, ...]
-    #: Newest first, each commit that wrote a statement which holds the words, with that statement's lines.
+    #: The commits that added a matching statement, newest first, each with that statement's lines.
     commits: Mapping[str, frozenset[str]]
 
 

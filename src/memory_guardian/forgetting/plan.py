@@ -1,4 +1,4 @@
-"""Plan `forget`: take the chosen statements out, and record them so that nothing brings them back."""
+"""Plan `forget`: remove the chosen statements, and record them so that nothing brings them back."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -14,12 +14,12 @@ from memory_guardian.memory.layout import Layout
 from memory_guardian.memory.note import Note
 from memory_guardian.text import words
 
-#: A shorter line, such as "Status: done", may rightly stand elsewhere, so it is forgotten in its note alone.
+#: A line with fewer words, such as "Status: done", may be valid elsewhere, so is forgotten only in its note.
 _FEWEST_WORDS = 5
 
 
 def forget_into(draft: Draft, query: Query, chosen: Sequence[Mention]) -> Forgotten:
-    """Make the forgetting the first step of a draft, and return the record of what it forgets."""
+    """Remove the chosen statements as the first step of a draft, and return the record of them."""
     start = draft.start
     numbers: dict[str, set[int]] = {}
     for mention in chosen:
@@ -49,7 +49,7 @@ def renamed(layout: Layout, query: Query, path: str) -> str:
 def _update_reviews(
     draft: Draft, edited: Sequence[Note], places: Mapping[str, str], deleted: Collection[str]
 ) -> None:
-    """A log that was reviewed stays so, and no record keeps a name that has gone."""
+    """Update the review records: edited logs stay reviewed, and renamed or deleted paths are dropped."""
     layout, gone = draft.start.layout, {*places, *deleted}
     for record, start in ((layout.reviewed_file, 65), (layout.unreviewed_file, 0)):
         lines = enumerate(draft.note(record).lines, 1)

@@ -1,6 +1,7 @@
-"""Take forgotten text out of a snapshot store: its snapshots, its journal and its trash.
+"""Remove forgotten text from a snapshot store: its snapshots, its journal and its trash.
 
-Each step leaves the store whole. The snapshots go last, so that after a kill the text is found again.
+Each step leaves the store consistent. Snapshots are rewritten last, so that a rerun after an interruption
+still finds the text.
 """
 
 import json
@@ -31,7 +32,7 @@ from memory_guardian.workspace.atomic import write_whole
 class Purge:
     query: Query
     forgotten: Forgotten
-    #: The notes that stay in memory under a name that holds the words.
+    #: The notes that stay in memory although their names contain the words.
     kept_names: Collection[str]
     #: Filled while the store is rewritten: the new path of each renamed file, and each new fingerprint.
     paths: dict[str, str] = field(default_factory=dict)
@@ -47,7 +48,7 @@ class Purge:
         return self.query.out_of(summary) if self.query.matches(summary) else summary
 
     def file_of(self, path: str, file: File) -> File | None:
-        """Return the file as it should be stored. In a file that is no note, the lines with the words go."""
+        """Return the file without the forgotten text. A non-Markdown file loses each matching line."""
         if is_markdown(path):
             if (new := self.forgotten.out_of_file(path, file)) and new is not file:
                 self.fingerprints[Note(path, file).fingerprint] = Note(path, new).fingerprint
@@ -79,7 +80,7 @@ def purge_store(store: Store, purge: Purge) -> None:
 
 
 def rename_in_records(files: Iterable[Path], paths: Mapping[str, str]) -> None:
-    """Give each of these notes its new path, in Guardian's JSON records."""
+    """Replace each old path with its new one in Guardian's JSON records."""
     for file in list(files) if paths else ():
         old = new = file.read_text(encoding="utf-8", errors="replace")
         for path, target in paths.items():
@@ -89,7 +90,7 @@ def rename_in_records(files: Iterable[Path], paths: Mapping[str, str]) -> None:
 
 
 def _has_forgotten_it(store: Store, operation: Operation, purge: Purge) -> bool:
-    """Whether this is a `forget` of the purged text. Undoing it could now only drop its record."""
+    """Whether this operation is a `forget` of the purged text. Undoing it now would only drop its record."""
     record = store.workspace.layout.forgotten_file
     if record not in operation.paths or not operation.summary.startswith(("Forget", "Undo 'Forget")):
         return False

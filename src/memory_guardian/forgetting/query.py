@@ -1,4 +1,4 @@
-"""The words that someone wants forgotten, and the text that holds them."""
+"""The words to forget, and how to match them in text and remove them."""
 
 import posixpath
 import re
@@ -11,7 +11,7 @@ from memory_guardian.text import words
 
 @dataclass(frozen=True)
 class Query:
-    #: Each typed word as plain text, which may have several parts, as "e-mail" has. All must be there.
+    #: Each typed word as plain text, which may have several parts, as "e-mail" does. All must match.
     phrases: tuple[str, ...]
 
     @property
