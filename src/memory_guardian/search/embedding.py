@@ -27,7 +27,7 @@ def require_extra() -> None:
 
 
 def load(name: str, root: Path, notify: Callable[[str], None]) -> Embed:
-    """A function from texts to their vectors. The model is downloaded first if it has to be."""
+    """Return a function that embeds texts as vectors. The model is downloaded first if necessary."""
     folder = _folder(name, root, notify)
 
     def embed(texts: Sequence[str]) -> list[Any]:

@@ -23,9 +23,9 @@ from memory_guardian.workspace.workspace import Workspace
 
 _Result = TypeVar("_Result")
 _FILE = "keyword-2.sqlite"
-#: The index of format 1, which is built again in today's.
+#: The index file of format 1, which is deleted and rebuilt in the current format.
 _EARLIER_FILE = "keyword-1.sqlite"
-#: What a block gains of the scores of the blocks just before and after it.
+#: The share of its better neighbour's score that is added to a block's own.
 _NEIGHBOUR_WEIGHT = 0.3
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT, used TEXT);
@@ -50,7 +50,7 @@ class Hit(NamedTuple):
 
 @contextmanager
 def opened(path: Path, schema: str) -> Iterator[sqlite3.Connection]:
-    """A cache's database, readable by its owner alone."""
+    """Open a cache database in a folder that only its owner can read."""
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
     with closing(sqlite3.connect(path, timeout=60)) as database:
         database.executescript(schema)
@@ -58,7 +58,7 @@ def opened(path: Path, schema: str) -> Iterator[sqlite3.Connection]:
 
 
 def with_index(workspace: Workspace, memory: Memory, use: Callable[[sqlite3.Connection], _Result]) -> _Result:
-    """Bring the index up to date and use it. A corrupt one is built again."""
+    """Update the index, and return the result of calling `use` on it. A corrupt index is rebuilt."""
     path = workspace.cache_folder / _FILE
     path.with_name(_EARLIER_FILE).unlink(missing_ok=True)
     for is_last_try in (False, True):
@@ -77,7 +77,7 @@ def with_index(workspace: Workspace, memory: Memory, use: Callable[[sqlite3.Conn
 
 
 def discard_index(workspace: Workspace) -> None:
-    """Delete all that the index holds. The next search builds it again, by meaning too if that was in use."""
+    """Delete the index. The next search rebuilds it, including the semantic index if there was one."""
     is_semantic = workspace.semantic_index.exists()
     shutil.rmtree(workspace.cache_folder, ignore_errors=True)
     if is_semantic:
@@ -86,7 +86,7 @@ def discard_index(workspace: Workspace) -> None:
 
 
 def ranked(database: sqlite3.Connection, query: str, most: int) -> list[tuple[int, float]]:
-    """Ids with their BM25 scores, best first. Every word is quoted, so nothing in a query is an operator."""
+    """Return ids with BM25 scores, best first. Query words are quoted, so none acts as an operator."""
     found = list(dict.fromkeys(passages.tokens(query)))
     telling = [word for word in found if words.stem(word)] or found
     expression = " OR ".join(f'"{word}"' for word in telling[:_MOST_QUERY_WORDS])
@@ -108,7 +108,7 @@ def ranked(database: sqlite3.Connection, query: str, most: int) -> list[tuple[in
 
 
 def ranked_among(found: Sequence[Passage], query: str, most: int) -> list[tuple[int, float]]:
-    """The same for passages that are in no index, by their positions."""
+    """Rank passages that are not in the index, and return their positions with BM25 scores, best first."""
     with closing(sqlite3.connect(":memory:")) as database:
         database.executescript(_SCHEMA)
         _insert(database, b"", found, is_dated=False)
@@ -116,7 +116,7 @@ def ranked_among(found: Sequence[Passage], query: str, most: int) -> list[tuple[
 
 
 def hits(database: sqlite3.Connection, ids: Iterable[int]) -> Iterator[Hit]:
-    """The passages with these ids."""
+    """Yield the passages with these ids."""
     sql = """SELECT path, line, end_line, heading, text, date, used
              FROM passages JOIN files USING (path) WHERE id = ?"""
     for number in ids:
@@ -169,9 +169,7 @@ def _update(database: sqlite3.Connection, workspace: Workspace, memory: Memory) 
 
 
 def _insert(database: sqlite3.Connection, key: bytes, found: Sequence[Passage], *, is_dated: bool) -> None:
-    """Where the passages have dates of their own, those are searched too, in words, as part of
-    the heading.
-    """
+    """Add passages to the index. If `is_dated`, each date is indexed in words, as part of the heading."""
     start = database.execute("SELECT coalesce(max(id), 0) + 1 FROM passages").fetchone()[0]
     headings = {
         heading: " ".join(passages.tokens(heading)) for heading in {passage.heading for passage in found}

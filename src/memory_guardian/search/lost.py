@@ -1,4 +1,4 @@
-"""Search the text that memory once held and holds no longer."""
+"""Search the text that has been removed from memory."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Removed:
 
 
 def removed_passages(old: Note, new: Note | None, now: Memory, query: str, day: str) -> Iterator[Passage]:
-    """The old version's passages that may answer the query, and have a line that memory lacks today."""
+    """Yield the old version's passages that may match the query and have a line that memory now lacks."""
     left = set(old.lines).difference(new.lines if new else ())
     wanted = words.terms(words.plain(query)) or frozenset(words.plain(query).split())
     lowered = "\n".join(left).casefold()
@@ -33,7 +33,7 @@ def removed_passages(old: Note, new: Note | None, now: Memory, query: str, day: 
 
 
 def best(found: Iterable[Removed], query: str, most: int) -> list[tuple[Removed, float]]:
-    """The best answers, with their scores. Text that went more than once is shown for the last time."""
+    """Return the best matches with their scores. Text removed more than once shows its latest removal."""
     distinct: dict[str, Removed] = {}
     for removed in found:
         distinct.setdefault(removed.passage.text, removed)

@@ -66,7 +66,7 @@ def _source_log(note: Note, line: int) -> str:
 
 
 def _claims(note: Note, result: Result, query: str) -> list[Statement]:
-    """Return those of a result's statements and sentences that have the most words of the query."""
+    """Return the statements and sentences in a result that share the most words with the query."""
     wanted = words.terms(words.plain(query))
     inside = (
         s for s in statements(note) if s.block.line <= result.end_line and result.line <= s.block.end_line

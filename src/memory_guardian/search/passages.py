@@ -1,4 +1,4 @@
-"""What is searched: each block of a note, and each paragraph of a ChatGPT export, with credentials masked."""
+"""Split notes into blocks and ChatGPT exports into paragraphs for searching, with credentials masked."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -24,7 +24,7 @@ class Passage(NamedTuple):
 
 
 def of_note(note: Note, date: str | None) -> Iterator[Passage]:
-    """A note's description, and each of its blocks under its headings. A promoted fact has its own date."""
+    """Yield a note's description and its blocks, with their headings. A promoted fact has its own date."""
     lines = list(map(readable, note.masked_lines)) if note.flaw else note.masked_lines
     if description := note.masked(note.frontmatter.first("description")):
         yield Passage(
@@ -41,7 +41,7 @@ def of_note(note: Note, date: str | None) -> Iterator[Passage]:
 
 
 def of_export(messages: Iterable[Message]) -> Iterator[Passage]:
-    """Each paragraph of each message, under its conversation's title."""
+    """Yield each paragraph of each message, with its conversation's title as the heading."""
     for message in messages:
         for _, _, text in _cut(mask(message.text).split("\n")):
             yield Passage(
@@ -54,14 +54,14 @@ def of_export(messages: Iterable[Message]) -> Iterator[Passage]:
 
 
 def tokens(text: str) -> list[str]:
-    """Words for SQLite, which cannot split Chinese or Japanese: there, each character and pair is one."""
+    """Split text into words for SQLite. In Chinese and Japanese, each character and each pair is a word."""
     plain = words.plain(text)
     parts = plain.split()
     return parts if plain.isascii() else parts + words.unspaced_pairs(parts)
 
 
 def _cut(lines: list[str]) -> Iterator[tuple[int, int, str]]:
-    """Runs of lines, and pieces of a long one, with their offsets."""
+    """Yield chunks of limited length, each with its first and last line offset. Long lines are split."""
     run: list[str] = []
     first = last = size = 0
     for offset, line in enumerate(lines):
@@ -81,6 +81,6 @@ def _cut(lines: list[str]) -> Iterator[tuple[int, int, str]]:
 
 
 def date_in_words(date: str | None) -> str:
-    """A date as a question would give it, such as "5 March 2026"."""
+    """Return a date as a query would spell it, such as "5 March 2026"."""
     day = find_date(date or "")
     return f"{day.day} {MONTHS[day.month - 1]} {day.year}" if day else ""

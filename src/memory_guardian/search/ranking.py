@@ -1,4 +1,4 @@
-"""Fuse the keyword and vector rankings, let decay lower a rank gently, and fit the results to the budget."""
+"""Fuse the keyword and vector rankings, apply a small decay penalty, and fit results to a token budget."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -22,11 +22,11 @@ Ranking = Sequence[tuple[int, float]]
 POOL = 100
 _KEYWORD_SHARE = 0.4
 _HALF_AT_RANK = 5
-# A note that has decayed to nothing keeps this much of its score.
+# A fully decayed note keeps this share of its score.
 _DECAY_FLOOR = 0.85
 _MOST_RESULTS = 8
 _FACT_WORDS = 5
-#: What is left of the score of a statement that `audit` has struck.
+#: A statement that `audit` has struck through keeps this share of its score.
 _STRUCK_SHARE = 0.2
 
 
@@ -41,7 +41,7 @@ class Result:
     date: str | None
     #: Other places with the same text, with their paths as a report gives them.
     copies: tuple[Location, ...] = field(default=(), kw_only=True)
-    #: Where all of a user's memories are searched: the project or the host that this one belongs to.
+    #: The project or host that the result belongs to. Set only when all of a user's memories are searched.
     project: str = field(default="", kw_only=True)
 
     @property
@@ -89,7 +89,8 @@ def best_of(
 ) -> list[tuple[Workspace, Result]]:
     """Merge the results of several memories, and mask the credentials that any of them knows.
 
-    Each memory's scores are relative to its own best, so they are scaled by how much of the query that has.
+    Each memory's scores are relative to its own best result, so they are scaled by the largest share of the
+    query's terms that any of its results contains.
     """
     wanted = words.terms(words.plain(query))
     merged: dict[tuple[str, int, str], tuple[Workspace, Result]] = {}
@@ -107,7 +108,7 @@ def best_of(
 
 
 def fused(by_keyword: Ranking, by_vector: Ranking) -> dict[int, float]:
-    """Scores from 0 to 1. Two rankings are fused by reciprocal rank, since their scores do not compare."""
+    """Return scores from 0 to 1. Two rankings are fused by reciprocal rank, as their scales differ."""
     if not by_vector:
         return {number: score / max(by_keyword[0][1], 1e-12) for number, score in by_keyword}
     scores: dict[int, float] = {}
@@ -135,16 +136,19 @@ def within(results: Sequence[Result], budget: int) -> Iterator[Result]:
 
 
 def _each_fact_once(results: Sequence[Result], memory: Memory, workspace: Workspace) -> list[Result]:
-    """Fold the copies of a fact that have the same date into one result, which lists them.
+    """Merge copies of a fact that have the same date into one result, which lists them.
 
-    A promoted fact also stands in its log. The long-term copy is shown, at the better of their ranks.
+    A promoted fact is also still in its log. The long-term copy is shown, at the better of the two ranks.
     """
     kept: list[Result] = []
     by_date: dict[str | None, list[int]] = {}
     plain = {result.text: words.plain(result.text) for result in results}
 
     def stands_for(shown: Result, hidden: Result) -> bool:
-        """A promoted fact may have its subject before it, or other facts beside it under one lead-in."""
+        """Whether `hidden` is a copy of `shown`, or is the log text that `shown` was promoted from.
+
+        A promoted fact may be prefixed with its subject, or share a lead-in with other facts.
+        """
         whole, part, note = plain[shown.text], plain[hidden.text], memory.notes.get(shown.path)
         if shown.path == hidden.path or f" {part} " not in f" {whole} ":
             return False

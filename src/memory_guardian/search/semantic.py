@@ -29,10 +29,10 @@ def ranked(
     most: int,
     progress: Progress,
 ) -> list[tuple[int, float]]:
-    """Passage ids with their cosine similarity to the query, best first."""
+    """Return passage ids with their cosine similarity to the query, best first."""
     import numpy
 
-    # First, so that a model that does not work is found out before the old one's vectors are dropped.
+    # Embed the query first, so that a broken model fails before the previous model's vectors are dropped.
     wanted = numpy.array(embed([query]), "float32")
     index = _current_index(workspace, passages, embed, wanted.shape[1], progress)
     scores, hashes = index.search(wanted, max(1, min(most, index.ntotal)))
@@ -91,7 +91,7 @@ def _embed_missing(
 ) -> None:
     missing = wanted - {number for (number,) in store.execute("SELECT hash FROM vectors")}
     sql = "SELECT heading || char(10) || text FROM passages WHERE hash = ?"
-    # Texts of like length share a batch, so that little of the work is padding.
+    # Batch texts of similar length together, to minimise padding.
     texts = sorted(
         ((number, passages.execute(sql, (number,)).fetchone()[0]) for number in missing),
         key=lambda row: len(row[1]),
@@ -107,7 +107,7 @@ def _embed_missing(
 
 
 def _seal(file: "os.PathLike[str]", hashes: set[int]) -> str:
-    """Changes when the passages do, or when anything else has written to the index."""
+    """Return a digest that changes if the passages change, or if anything else writes to the index."""
     with suppress(OSError):
         facts = os.stat(file)
         return hashlib.sha256(
