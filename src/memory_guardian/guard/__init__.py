@@ -1,1 +1,1 @@
-"""Stand between an agent and its memory: at the commit, at the write, and in the background."""
+"""Guard memory against an agent's changes: at each commit, at each write, and in the background."""

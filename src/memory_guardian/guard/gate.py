@@ -1,6 +1,7 @@
-"""The record by which the agent hook knows, without reading a note, that memory has not changed.
+"""A cache of file stats that tells the agent hook, without reading any note, that memory is unchanged.
 
-Discovery writes it, so the two cannot disagree. The hook runs on every tool call: import nothing heavy here.
+It is written from what discovery found, so the two cannot disagree. The hook runs on every tool call, so
+import nothing heavy here.
 """
 
 import json
@@ -12,15 +13,15 @@ _FORMAT = 1
 
 
 class Gate:
-    """What was found from one working folder, and how each of those files and folders looked then."""
+    """The memory paths found from one working folder, with their stats when they were last checked."""
 
     def __init__(self, folder: str, host: str = "") -> None:
-        """Each host that the hook's command names has its own record, since it reaches other memories."""
+        """Load the record. Each host has its own, since each finds different memories from a folder."""
         self._folder = folder
         self._file = os.path.join(gates_folder(), f"{host}{zlib.crc32(os.fsencode(folder)):08x}.json")
         self._stamps: dict[str, list[int] | None] = {}
         self._traces: list[str] = []
-        #: Folders of memory that a write has led to, which are not found from the working folder.
+        #: Memory folders that the agent has written to, but that are not found from the working folder.
         self.others: list[str] = []
         self._places: list[str] = []
         with suppress(OSError, ValueError, TypeError), open(self._file, "rb") as file:
@@ -36,23 +37,23 @@ class Gate:
         return path in self._stamps
 
     def has(self, stamps: dict[str, list[int] | None]) -> bool:
-        """Whether these paths looked just so when they were last judged."""
+        """Whether these paths had exactly these stamps when they were last checked."""
         return all(self._stamps.get(path, False) == stamp for path, stamp in stamps.items())
 
     def may_be_memory(self, path: str) -> bool:
-        """Markdown may be, wherever it is, since a subagent can have memory of its own."""
+        """Whether the path may be memory. Any Markdown file may be, since a subagent can have its own."""
         return path.lower().endswith(".md") or any(path.startswith(place + os.sep) for place in self._places)
 
     def leave_traces(self) -> None:
-        """Show `hook status` that the hook has run."""
+        """Touch the files from which `hook status` tells when the hook last ran."""
         for trace in self._traces:
             with suppress(OSError):
                 os.utime(trace)
 
     def save(self, stamps: dict[str, list[int] | None], places: list[str], traces: list[str]) -> None:
-        """The stamps must have been taken before memory was read.
+        """Save the record. The stamps must have been taken before memory was read.
 
-        Without the record, the hook is only slower.
+        A failure is ignored, since without the record the hook is only slower.
         """
         draft = f"{self._file}.{os.getpid()}"
         with suppress(OSError):
@@ -63,7 +64,7 @@ class Gate:
 
 
 def stamp_of(path: str) -> list[int] | None:
-    """It differs after any write to a file, and after any name in a folder has come or gone."""
+    """Return stats that change on any write to a file, or when a folder gains or loses an entry."""
     try:
         facts = os.stat(path)
     except OSError:

@@ -1,4 +1,4 @@
-"""What `--mend` does when nobody is there to read a refusal: restore a log's text, and move a secret out."""
+"""The repairs that `--mend` makes in unattended runs: restore a log's text, and move a secret out."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -20,19 +20,19 @@ from memory_guardian.workspace.workspace import Workspace
 class LogLosses:
     """The damage to logs in one change."""
 
-    #: What is to be put back, and what stays out because it was put back once and removed again.
+    #: The losses to restore, and those taken as intended because they were restored once and removed again.
     accidents: tuple[Loss, ...] = ()
     meant: tuple[Loss, ...] = ()
 
 
 def is_repairable(loss: Loss) -> bool:
-    """Whether a guard may put this text back unasked: a log only grows, so both texts belong in it."""
+    """Whether a guard may restore this text without asking. A log only grows, so it can keep both texts."""
     is_log = loss.note.role is Role.SESSION and loss.left is not None and not loss.left.why_unreadable
     return is_log and not loss.is_slight
 
 
 def log_losses(workspace: Workspace, guard: Guard, change: Transition, paths: Collection[str]) -> LogLosses:
-    """The losses in those of these notes that are logs. Each is recorded, as meant or as put back."""
+    """Return the losses in the logs among these paths, and record each as intended or as restored."""
     store, wanted = store_of(workspace), set(paths).difference(change.pulled)
     losses = [loss for loss in (losses_in(change) if wanted else ()) if loss.note.path in wanted]
     accidents, meant = list[Loss](), list[Loss]()
@@ -47,14 +47,14 @@ def log_losses(workspace: Workspace, guard: Guard, change: Transition, paths: Co
 
 
 def keep_both(draft: Draft, losses: Sequence[Loss]) -> None:
-    """Put the lost text back into each log, which keeps all that it has now."""
+    """Restore the lost text to each log, and keep the log's current text too."""
     for loss in losses:
         if draft.file(loss.note.path) and not draft.note(loss.note.path).why_unreadable:
             put_back(draft, loss.note.path, loss, draft.start.today)
 
 
 def move_secrets_out(on_disk: Draft, staged: Draft, findings: Sequence[Finding]) -> None:
-    """Replace each value by one and the same pointer, in the staged note and in the one on the disk."""
+    """Replace each secret with the same pointer in both the staged note and the note on disk."""
     for path in by_path(findings):
         secrets = staged.note(path).unsilenced_secrets
         for secret in secrets:

@@ -54,7 +54,11 @@ def uninstall(repo: Repo) -> None:
 
 
 def _command() -> str:
-    """Git's own merge runs first, and again if Guardian is gone or fails, so that markers always appear."""
+    """Return the shell command for the merge driver.
+
+    Git's own merge is tried first. It runs again if Guardian is missing or fails, so that a conflict always
+    gets its markers.
+    """
     ordinary = "git merge-file -q --marker-size=%L -L ours -L base -L theirs %A %O %B"
     guardian = shlex.join([sys.executable.replace("%", "%%"), "-P", "-m", "memory_guardian", "hook", "merge"])
     return (

@@ -8,11 +8,11 @@ _SECONDS = 30
 
 
 def notify(command: str, message: str) -> str:
-    """Why the message was not delivered, or the empty string.
+    """Run the command with the message on stdin, and return why it failed, or the empty string.
 
-    It goes on stdin, and never into the command line.
+    The message never goes into the command line.
     """
-    # A hook's variables would send any git in that command to the commit that is being made.
+    # Drop the variables that git sets for a hook, or any git in the command would act on this commit.
     variables = {
         name: value for name, value in os.environ.items() if name not in ("GIT_INDEX_FILE", "GIT_DIR")
     }

@@ -1,4 +1,4 @@
-"""What a guard has refused or reversed, so that it yields when the same actor does the same again."""
+"""Record the changes that a guard refused or reverted, to allow one when the same actor repeats it."""
 
 import hashlib
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class Objection:
     lines: list[str]
     #: The tool call that made the change. With the hook installed twice, one call arrives twice.
     call: str = ""
-    #: True once the change has been made again, and let through.
+    #: True once the change has been repeated and allowed.
     is_overruled: bool = False
 
     def is_same_write(self, other: "Objection") -> bool:
@@ -41,20 +41,20 @@ class Objection:
 
 
 def objection_to(actor: str, path: str, old: Note | None, new: Note | None, loss: Loss | None) -> Objection:
-    """The objection to a change of one note."""
+    """Return the objection to a change of one note."""
     lines = sorted(_digest(utf8(line)) for line in loss.removal.lines) if loss else []
     return Objection(actor, path, digest_of(path, old), digest_of(path, new), lines)
 
 
 def standing(store: Store) -> list[Objection]:
-    """The latest objections. A damaged record counts as none."""
+    """Return the recent objections. A damaged record is treated as empty."""
     with suppress(TypeError):
         return [Objection(**fields) for fields in records.read(store, Objections).made]
     return []
 
 
 def remember(store: Store, objection: Objection) -> None:
-    """Record an objection in place of its actor's last one to that note."""
+    """Record an objection, replacing any earlier one for the same actor and note."""
     with store.locked("lock-objections"):
         others = [
             one for one in standing(store) if (one.actor, one.path) != (objection.actor, objection.path)
@@ -63,7 +63,7 @@ def remember(store: Store, objection: Objection) -> None:
 
 
 def removed_before(store: Store, actor: str, loss: Loss) -> Objection | None:
-    """The actor's earlier objection, if this loss takes the same lines out again and writes nothing new."""
+    """Return the actor's earlier objection, if this loss removes the same lines again and adds nothing."""
     if loss.left and not loss.left.plain_set <= loss.note.plain_set | {""}:
         return None
     lines = set(objection_to(actor, loss.note.path, None, None, loss).lines)
@@ -72,14 +72,14 @@ def removed_before(store: Store, actor: str, loss: Loss) -> Objection | None:
 
 
 def accept(workspace: Workspace, losses: Sequence[Loss]) -> None:
-    """Record that these losses were meant, for every guard and for `recover`."""
+    """Record that these losses were intended, for every guard and for `recover`."""
     draft = Draft(workspace.on_disk())
     draft.accepts += (loss.removal for loss in losses)
     finish(workspace, draft, "Accept a removal that was made twice").write(Actor.GUARD)
 
 
 def digest_of(path: str, note: Note | None) -> str:
-    """A digest of a note's path and words, whatever its line ends. Release 0.2 stored the same."""
+    """Return a digest of a note's path and words, ignoring whitespace. It matches what release 0.2 stored."""
     words = b" ".join(note.file.data.split()) if note and note.file.is_readable else b"\0"
     return _digest(path.encode(errors="replace") + b"\0" + words)
 

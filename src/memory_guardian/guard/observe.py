@@ -1,4 +1,4 @@
-"""Take a snapshot, and judge all that has happened to memory since a guard last did. It knows no host."""
+"""Take a snapshot, and check all changes to memory since a guard's last check. Nothing is host-specific."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ from memory_guardian.store.retention import take_snapshot
 from memory_guardian.store.snapshots import Store, store_of
 from memory_guardian.workspace.workspace import Workspace, spelled_out
 
-#: An index entry is often written just before its note, so a dead link is no news yet.
+#: An index entry is often written just before its note, so a dead link is not reported yet.
 _RULES = tuple(rule for rule in DAMAGE if rule.id != "dead-link")
 
 
@@ -30,14 +30,14 @@ class Guard(StrEnum):
 
 @contextmanager
 def last_look(workspace: Workspace, guard: Guard) -> Iterator[LastLook]:
-    """A guard's record, locked so that two processes never report the same damage."""
+    """Lock and provide a guard's record, so that two processes never report the same damage."""
     store = store_of(workspace)
     with store.locked(f"lock-{guard}"):
         yield records.read(store, LastLook, guard)
 
 
 def observe(workspace: Workspace, guard: Guard, summary: str) -> tuple[Transition, list[Finding]]:
-    """The change since this guard last looked, and the damage in it."""
+    """Return the change since this guard's last check, and the damage in it."""
     store, repo = store_of(workspace), workspace.usable_repo
     with last_look(workspace, guard) as last:
         latest = take_snapshot(store, summary)
@@ -52,12 +52,12 @@ def observe(workspace: Workspace, guard: Guard, summary: str) -> tuple[Transitio
 
 
 def is_worth_telling(finding: Finding) -> bool:
-    """Whether a guard speaks up: for any error, and for a secret even in a note that git ignores."""
+    """Whether a guard reports this finding: any error, and a secret even in a note that git ignores."""
     return finding.severity is Severity.ERROR or finding.rule == "secret"
 
 
 def _was_let_through(store: Store, change: Transition, path: str) -> bool:
-    """Whether the change to this note is exactly a write that a guard has yielded to."""
+    """Whether the change to this note is exactly a write that a guard allowed when it was repeated."""
     after = digest_of(path, change.memory.documents.get(path))
     before = {digest_of(path, baseline.memory.documents.get(path)) for baseline in change.baselines}
     return any(

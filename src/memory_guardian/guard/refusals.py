@@ -1,6 +1,4 @@
-"""Keep a refused commit from costing anything: save what it would have saved, and note since
-when that goes on.
-"""
+"""Snapshot memory when a commit is refused, so that nothing is lost, and count the refusals in a row."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -23,7 +21,7 @@ def record_refusal(workspace: Workspace) -> Refusals:
 
 
 def standing_refusals(workspace: Workspace) -> Refusals | None:
-    """The refusals since the last commit that went through, if there were any."""
+    """Return the refusals since the last successful commit, or None if there were none."""
     recorded = records.read(store_of(workspace), Refusals)
     return recorded if recorded.count and recorded.head == _head(workspace) else None
 

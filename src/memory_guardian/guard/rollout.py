@@ -1,4 +1,4 @@
-"""What `--mend` does about a file that the host would cut: move its oldest dated records out."""
+"""Move the oldest dated records out of a file that the host would truncate. This is part of `--mend`."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -19,7 +19,7 @@ _ACTOR = "rollout"
 
 
 def cut_files(memory: Memory) -> list[str]:
-    """Return the paths of the files that the host cuts, unless the settings silence that."""
+    """Return the paths of the files that the host truncates, unless the settings silence that finding."""
     has_cut = cut_paths(memory) and not memory.layout.is_hosts_own
     found = run(memory, [RULES["not-loaded"]], with_a_fix=True) if has_cut else ()
     return [finding.path for finding in found if finding.fixable and finding.line]
@@ -28,7 +28,7 @@ def cut_files(memory: Memory) -> list[str]:
 def roll_out(workspace: Workspace, draft: Draft, paths: Iterable[str]) -> list[str]:
     """Move dated records out of these files, and return the paths of those that got shorter.
 
-    A file that someone has put back just as it was before a rollout is left so.
+    A file is skipped if someone has restored it to exactly what it was before an earlier rollout.
     """
     store, rolled = store_of(workspace), []
     for path in paths:
@@ -50,7 +50,7 @@ def roll_out(workspace: Workspace, draft: Draft, paths: Iterable[str]) -> list[s
 
 
 def record_rollout(workspace: Workspace, draft: Draft, paths: Iterable[str]) -> None:
-    """Remember what these files were like before a rollout that has been written."""
+    """Record each file's digest from before the rollout. Call it once the rollout is written."""
     for path in paths:
         objection = objections.objection_to(_ACTOR, path, draft.start.documents[path], None, None)
         objections.remember(store_of(workspace), objection)

@@ -17,7 +17,7 @@ from memory_guardian.memory.tree import REGULAR
 from memory_guardian.workspace import atomic, folders
 
 _PREFIX = "memory-guardian-"
-#: The job gets these from the shell that sets it up. They say where things are, and hold no credential.
+#: Variables that the job inherits from the shell that sets it up. They hold locations, never credentials.
 _INHERITED = re.compile(
     r"PATH|OLLAMA_HOST|(?:XDG_(?!RUNTIME)|CLAUDE|CODEX|GEMINI|HERMES|\w+CLAW).*_(?:HOME|DIR)"
 )
@@ -33,10 +33,10 @@ class Scheduler(StrEnum):
 
 @dataclass(frozen=True)
 class Job:
-    #: The folder that it looks after. There is one job for each.
+    #: The folder that the job maintains. There is one job per folder.
     folder: Path
     command: Sequence[str]
-    #: Where it starts, which matters for a reviewer that is named by a relative path.
+    #: The job's working directory, which matters if the reviewer is given as a relative path.
     start_in: Path
     variables: Mapping[str, str]
 
@@ -50,7 +50,7 @@ def inherited_variables() -> dict[str, str]:
 
 
 def scheduler_here() -> Scheduler:
-    """Return what can run a weekly job for this user."""
+    """Return the scheduler that is available to this user."""
     native = {"darwin": Scheduler.LAUNCHD, "win32": Scheduler.TASK_SCHEDULER}.get(sys.platform)
     return native or (
         Scheduler.CRON if _failure("systemctl", "--user", "show-environment") else Scheduler.SYSTEMD

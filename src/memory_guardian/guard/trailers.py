@@ -1,4 +1,4 @@
-"""Record in a commit's message which damage was meant, so that every clone knows it."""
+"""Add trailers to a commit message that record which damage was intended, so that every clone knows."""
 
 import os
 from dataclasses import replace
@@ -18,12 +18,12 @@ from memory_guardian.workspace.workspace import Workspace
 
 
 def allowed_by_environment() -> set[str]:
-    """The rules that GUARDIAN_ALLOW names."""
+    """Return the rules that GUARDIAN_ALLOW names."""
     return {rules.rule_named(name).id for name in history.allowed_rules(os.environ.get("GUARDIAN_ALLOW", ""))}
 
 
 def trailers_due(change: Transition) -> set[str]:
-    """The rules for which someone accepted all that this commit does."""
+    """Return the rules that need a trailer: those whose damage in this commit was all accepted."""
     by_environment = allowed_by_environment()
     allowed = [rule for rule in DAMAGE if rule.id in by_environment | change.waiver.rules]
     firing = {f.rule for f in new_findings(replace(change, waiver=Waiver()), allowed, quick=True)}
@@ -36,7 +36,7 @@ def trailers_due(change: Transition) -> set[str]:
 
 
 def add_trailers(workspace: Workspace, message: Path) -> None:
-    """Record in the commit message each rule for which someone accepted what this commit does."""
+    """Add a trailer to the commit message for each rule whose damage in this commit was accepted."""
     repo, store = workspace.require_repo("A commit"), store_of(workspace)
     journal.close_committed(store)
     if not journal.awaiting_commit(store):
@@ -47,7 +47,7 @@ def add_trailers(workspace: Workspace, message: Path) -> None:
     if not commit_context.touches_memory(workspace):
         return
     for rule in sorted(trailers_due(staged_change(workspace))):
-        # Spelled out, since the user's own settings for trailers could drop it or change its form.
+        # Give every option explicitly, since the user's trailer settings could drop or reformat the trailer.
         options = ("--in-place", "--no-divider", "--if-exists=addIfDifferent", "--if-missing=add")
         trailer = f"--trailer={history.TRAILER}: {rule}"
         repo.git.run("-c", "trailer.separators=:", "interpret-trailers", *options, trailer, str(message))

@@ -11,13 +11,13 @@ from memory_guardian.memory.findings import INTERNAL
 from memory_guardian.workspace.atomic import write_whole
 from memory_guardian.workspace.workspace import Workspace
 
-#: Upkeep is weekly. A schedule that has not run for twice that long counts as none.
+#: Upkeep is weekly. A schedule that has not run for twice as long is treated as not installed.
 DAYS = 7
 
 
 @dataclass(frozen=True)
 class Upkeep:
-    """Days are written as YYYY-MM-DD, and are empty where it has not happened."""
+    """The upkeep record. Dates are YYYY-MM-DD, or empty if the event has not happened."""
 
     last_ran: str = ""
     did: str = ""
@@ -26,7 +26,7 @@ class Upkeep:
     scheduled: str = ""
     #: When the agent hook last looked for overdue work.
     looked: str = field(default="", metadata=INTERNAL)
-    #: The files of which the agent has been told that only judgement can bring them under their cap.
+    #: The over-cap files that the agent has already been told need a manual fix.
     told: list[str] = field(default_factory=list, metadata=INTERNAL)
 
     def is_scheduled(self, today: date) -> bool:
@@ -38,14 +38,14 @@ def is_within_days(day: str, today: date, days: int) -> bool:
 
 
 def upkeep_of(workspace: Workspace) -> Upkeep:
-    """Return the record. One that is missing or damaged counts as new."""
+    """Return the record, or an empty one if it is missing or damaged."""
     with suppress(OSError, ValueError, TypeError):
         return Upkeep(**json.loads(_file(workspace).read_bytes()))
     return Upkeep()
 
 
 def update(workspace: Workspace, **changes: Any) -> None:
-    """Change some fields of the record. Where it cannot be written, the work itself still counts."""
+    """Update some fields of the record. A failure to write it is ignored, so the work still succeeds."""
     before = upkeep_of(workspace)
     if (after := replace(before, **changes)) != before:
         with suppress(OSError):

@@ -10,9 +10,9 @@ from memory_guardian.errors import GuardianError
 from memory_guardian.text.decoding import STRAY_BYTE
 from memory_guardian.text.paths import is_markdown
 
-#: Memory is quiet once nothing has changed for so long. A writer that never pauses is judged all the same.
+#: How long memory must be unchanged to count as quiet, and the longest wait if a writer never pauses.
 _QUIET_MS, _LONGEST_WAIT_MS = 700, 30_000
-#: A note that has shrunk may be halfway through a rewrite, so it must stand still for this much longer.
+#: A note that has shrunk may be halfway through a rewrite, so it must be unchanged for this much longer.
 _REWRITE_SECONDS = 1.5
 #: Each folder to watch, with the names that matter in it, or None for all.
 Folders = Mapping[str, Collection[str] | None]
@@ -36,7 +36,10 @@ def quiet_moments(watched: Callable[[], Folders], stop: Event) -> Iterator[None]
 
 
 def _changes(watched: Callable[[], Folders], stop: Event) -> Iterator[None]:
-    """Folders are watched one by one, since the root may be a large project's."""
+    """Yield at the start and after each batch of changes.
+
+    Folders are watched individually, not recursively, since the root may be a large project.
+    """
     from watchfiles import watch
 
     while not stop.is_set():
@@ -59,13 +62,13 @@ def _changes(watched: Callable[[], Folders], stop: Event) -> Iterator[None]:
                 debounce=_LONGEST_WAIT_MS,
                 rust_timeout=_QUIET_MS,
             )
-            # The first turn comes once the watching has begun, so nothing can fall between the two.
+            # The first yield comes after watching has begun, so no change can be missed in between.
             for turn, changes in enumerate(events):
                 if changes or not turn:
                     yield
                     if are_renewed.is_set() or watched() != folders:
                         break
-        except (FileNotFoundError, RuntimeError):  # a folder went just now, or a file's name is not UTF-8
+        except (FileNotFoundError, RuntimeError):  # a folder was just deleted, or a name is not UTF-8
             stop.wait(_QUIET_MS / 1000)
         except OSError as error:
             raise GuardianError(
@@ -75,7 +78,7 @@ def _changes(watched: Callable[[], Folders], stop: Event) -> Iterator[None]:
 
 
 def _sizes(folders: Folders) -> dict[str, int]:
-    """The size of each note in these folders."""
+    """Return the size of each note in these folders."""
     sizes: dict[str, int] = {}
     for folder, names in folders.items():
         with suppress(OSError), os.scandir(folder) as entries:

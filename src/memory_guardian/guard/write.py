@@ -1,4 +1,4 @@
-"""The verdict on a write that an agent is about to make. It knows no host."""
+"""Judge a write that an agent is about to make. Nothing here is host-specific."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,17 +19,17 @@ from memory_guardian.text.decoding import readable
 from memory_guardian.workspace.workspace import Workspace
 
 _RULES = (RULES["lost-content"], RULES["secret"])
-#: Judging a larger text would outlast the time that hosts give a hook.
+#: Judging a larger text would exceed the time that hosts allow a hook.
 MOST_WRITTEN_CHARS = 4_000_000
 
 
 @dataclass(frozen=True)
 class Write:
-    """What one tool call would leave in a memory."""
+    """The result that one tool call would have on a memory's files."""
 
     #: The whole text of each file by its path, or None for a file that is deleted.
     texts: Mapping[str, str | None]
-    #: Whether the host lets the hook put another text in its place.
+    #: Whether the host lets the hook replace the text being written.
     can_be_altered: bool
     #: The host's ids for the session and for this tool call, where it gives them.
     session: str = ""
@@ -38,15 +38,16 @@ class Write:
 
 @dataclass(frozen=True)
 class WriteVerdict:
-    """With no findings, the write goes on in silence."""
+    """The decision on a write. With no findings, the write proceeds silently."""
 
     findings: tuple[Finding, ...] = ()
-    #: The text to write in its place, which has the log's old entries too. Without one, findings refuse it.
+    #: The text to write instead, which also keeps the log's old entries. If None, any finding blocks the
+    #: write.
     both_texts: str | None = None
 
 
 def judge_write(workspace: Workspace, write: Write) -> WriteVerdict:
-    """Refuse a damaging write, or keep both texts of a log. If the agent insists, the write goes through."""
+    """Refuse a damaging write, or keep a log's old and new text. A write that is repeated is allowed."""
     for path, text in write.texts.items():
         if text and len(text) > MOST_WRITTEN_CHARS:
             size = f"{len(text):,} characters, and a write may have {MOST_WRITTEN_CHARS:,}"
@@ -97,7 +98,7 @@ def _judge_file(
 
 
 def _same_write_before(workspace: Workspace, objection: Objection) -> Objection | None:
-    """The objection that was made to this very write before, if any."""
+    """Return the earlier objection to this exact write, if any."""
     store = store_of(workspace)
     with last_look(workspace, Guard.AGENT) as last:
         if objection.after in last.refused:
