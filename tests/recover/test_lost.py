@@ -210,7 +210,7 @@ def test_dates_name_states(ws):
     assert "sets aside 5 lines" in ws.guardian("recover").stdout
     ws.guardian("recover", "--to", "2026-03-12", "--yes")
     assert ws.read(LOG) == log("B")
-    assert "as old as 2026-01-01" in ws.guardian("recover", "--to", "2026-01-01", code=2).stderr
+    assert "on or before 2026-01-01" in ws.guardian("recover", "--to", "2026-01-01", code=2).stderr
 
 
 def test_one_loss_is_picked_out_and_another_accepted_until_that_is_undone(ws):

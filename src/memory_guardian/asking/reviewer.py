@@ -49,7 +49,7 @@ class Reviewer:
                     f"{done} of {wording.count(len(briefs), 'batch', 'batches')} were judged, and are kept."
                 )
                 return done, GuardianError(
-                    error.cause, f"{error.hint} {kept} Run this again to go on.".strip()
+                    error.cause, f"{error.hint} {kept} Run this again to continue.".strip()
                 )
         return len(briefs), None
 
@@ -110,7 +110,7 @@ def _output_of(launch: Launch, text: str, seconds: float) -> str:
         errors.seek(0)
         said, complaint = decode(output.read())[0], decode(errors.read())[0]
     if process.returncode:
-        last_words = wording.shorten(mask((complaint or said)[-4_000:])[-400:], 400) or "it said nothing"
+        last_words = wording.shorten(mask((complaint or said)[-4_000:])[-400:], 400) or "it printed nothing"
         raise GuardianError(f"The reviewer failed with exit code {process.returncode}: {last_words}")
     return said
 
@@ -142,5 +142,5 @@ def _wait(process: subprocess.Popen[bytes], seconds: float, *streams: IO[bytes])
             return
         if time.monotonic() > deadline:
             raise GuardianError(
-                f"The reviewer timed out after {seconds:g} s.", "Allow it more with --timeout."
+                f"The reviewer timed out after {seconds:g} s.", "Give it more time with --timeout."
             )

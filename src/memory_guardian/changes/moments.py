@@ -36,9 +36,9 @@ def state_named(workspace: Workspace, when: str) -> str:
         states.insert(0, commit)
     if not states:
         raise GuardianError(
-            f"No commit or snapshot is as old as {moment:%Y-%m-%d}.",
+            f"There is no commit or snapshot from on or before {moment:%Y-%m-%d}.",
             f"`{workspace.command('log', '--since', f'{moment:%Y-%m-%d}', '--verbose')}` shows "
-            "what there is.",
+            "the later changes.",
         )
     return max(states, key=lambda state: state[1])[0]
 

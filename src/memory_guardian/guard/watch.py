@@ -73,7 +73,7 @@ def _changes(watched: Callable[[], Folders], stop: Event) -> Iterator[None]:
         except OSError as error:
             raise GuardianError(
                 f"Memory's folders cannot be watched: {error}.",
-                "Set WATCHFILES_FORCE_POLLING=1, and run this again.",
+                "Set WATCHFILES_FORCE_POLLING=1, then retry.",
             ) from None
 
 

@@ -50,7 +50,7 @@ def judge_write(workspace: Workspace, write: Write) -> WriteVerdict:
     """Refuse a damaging write, or keep a log's old and new text. A write that is repeated is allowed."""
     for path, text in write.texts.items():
         if text and len(text) > MOST_WRITTEN_CHARS:
-            size = f"{len(text):,} characters, and a write may have {MOST_WRITTEN_CHARS:,}"
+            size = f"{len(text):,} characters, but the limit for one write is {MOST_WRITTEN_CHARS:,}"
             return WriteVerdict((Finding("unreadable", Severity.ERROR, path, size, ""),))
     now = workspace.on_disk()
     after = now.with_files(

@@ -74,7 +74,7 @@ def store_facts(draft: Draft, reviews: Sequence[Review]) -> int:
         )
     draft.remarks += conflicts[:_MOST_REMARKS]
     if rest := conflicts[_MOST_REMARKS:]:
-        draft.remarks.append(f"and {len(rest):,} more such pairs, each marked where it is stored.")
+        draft.remarks.append(f"and {len(rest):,} more conflicts, each marked where it is stored.")
     _list_promoted_notes(draft)
     return sum(map(len, facts.values()))
 

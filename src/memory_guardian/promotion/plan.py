@@ -45,7 +45,7 @@ def promote_into(draft: Draft, workspace: Workspace, reviews: Sequence[Review], 
         review.path for review in reviews if review.kept and draft.is_ignored(review.path) and is_tracked
     ]:
         draft.remarks.append(
-            f"Git ignores {wording.listed(shared)}, but not the facts that are taken from there."
+            f"Git ignores {wording.listed(shared)}, but facts promoted from there can be committed."
         )
     finished = [note for note, review in zip(sessions, reviews, strict=True) if review.is_complete]
     going = [note for note in finished if fate != Fate.KEEP and note.role_by_path is not Role.ARCHIVE]

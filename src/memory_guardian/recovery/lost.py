@@ -41,7 +41,7 @@ def draft_accept(now: Memory, found: Scan) -> Draft:
         draft.remarks.append(
             f"  {event.path}: {lines}, lost on {event.date}: {wording.listed(event.topics, 3)}"
         )
-    closing = "No note changes. They will no longer be listed, and `search --lost` still finds them."
+    closing = "No note changes. These losses will no longer be listed, but `search --lost` still finds them."
     draft.remarks.append(closing if draft.accepts else _NOTHING_MISSING)
     return draft
 

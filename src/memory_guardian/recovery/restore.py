@@ -59,7 +59,7 @@ def plan_restore(workspace: Workspace, rev: str, paths: Sequence[str], *, mend_i
     target, restored = ({p: f for p, f in (own | cleaned).items() if f} for own in (target, restored))
     if cleaned:
         draft.remarks.append(
-            f"What `guardian forget` took out of {wording.count(len(cleaned), 'note')} stays out."
+            f"Text that `guardian forget` removed from {wording.count(len(cleaned), 'note')} is not restored."
         )
     spellings = spellings_on_disk(target, on_disk, lambda path: os.path.lexists(workspace.root / path))
     for wanted, file in sorted(restored.items()):

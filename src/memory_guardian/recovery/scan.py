@@ -76,9 +76,7 @@ def _require_known(workspace: Workspace, now: Memory, steps: Sequence[Step], sea
         }
         for path in search.paths:
             if not any(is_within(known, path) for known in ever):
-                raise GuardianError(
-                    f"Memory has no {path}, and never had.", "Leave the path out to see every loss."
-                )
+                raise GuardianError(f"Memory has never had {path}.", "Leave the path out to see every loss.")
 
 
 def _stranded(workspace: Workspace, now: Memory) -> tuple[str, ...]:

@@ -53,13 +53,15 @@ def plan_undo(workspace: Workspace, operation: Operation) -> Finished:
             change = inverse(Change(path, before.get(path), after.get(path)), current)
         except GuardianError as error:
             way_out = workspace.command("recover", "--to", operation.before[:12])
-            hint = f"Nothing was changed. To go back anyway, with that writing saved in a snapshot: {way_out}"
+            hint = (
+                f"Nothing was changed. To go back anyway, with the newer text saved in a snapshot: {way_out}"
+            )
             raise GuardianError(error.cause, hint) from None
         if change:
             changes.append(change)
     _add_to(draft, changes)
     draft.remarks += (
-        f"Later writing to {path} is in {copy}" for path, copy in journal.late_writes(store, operation)
+        f"Text written later to {path} is in {copy}" for path, copy in journal.late_writes(store, operation)
     )
     index, stage = _index_afterwards(workspace, operation, after, changes)
     if index:

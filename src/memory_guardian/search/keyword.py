@@ -69,7 +69,7 @@ def with_index(workspace: Workspace, memory: Memory, use: Callable[[sqlite3.Conn
         except sqlite3.DatabaseError as error:
             if is_last_try or "locked" in str(error):
                 raise GuardianError(
-                    f"The search index {path} cannot be used: {error}.", "Mend that, or remove its folder."
+                    f"The search index {path} cannot be used: {error}.", "Fix that, or remove its folder."
                 ) from None
             for file in path.parent.glob("*.sqlite*"):
                 file.unlink()

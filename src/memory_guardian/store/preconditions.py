@@ -68,7 +68,7 @@ def _require_plain_file(workspace: Workspace, path: str, *, may_be_link: bool) -
         raise GuardianError(f"{path} is a symbolic link, and Guardian never writes through one.", hint)
     if not full.is_symlink() and full.exists() and not full.is_file():
         raise GuardianError(
-            f"{full} is a folder or a device where a file belongs.", "Move it away, then run this again."
+            f"{full} is a folder or a device where a file belongs.", "Move it away, then retry."
         )
 
 
@@ -83,9 +83,7 @@ def _require_plain_folder(workspace: Workspace, folder: str) -> None:
             f"Run Guardian inside it: guardian -C {shell.quote(str(path))}",
         )
     if path.exists() and not path.is_dir():
-        raise GuardianError(
-            f"{folder} is a file where a folder belongs.", "Move it away, then run this again."
-        )
+        raise GuardianError(f"{folder} is a file where a folder belongs.", "Move it away, then retry.")
 
 
 def require_ignored(workspace: Workspace, path: str) -> None:

@@ -52,12 +52,9 @@ def apply(
                 if workspace.repo:
                     staging.write_index(workspace.repo, entries)
         except BaseException as error:
-            hint = "Nothing was changed. Mend that, then run this again."
+            hint = "Nothing was changed. Fix that, then retry."
             if not _roll_back(store, operation, plan, done):
-                hint = (
-                    "Some files were changed. Mend that, then run this again, "
-                    f"or `{workspace.command('undo')}`."
-                )
+                hint = f"Some files were changed. Fix that, then retry, or run `{workspace.command('undo')}`."
             if isinstance(error, OSError):
                 cause = f"Writing {error.filename2 or error.filename or 'a note'} failed: {error.strerror}."
                 raise GuardianError(cause, hint) from None

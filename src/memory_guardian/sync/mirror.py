@@ -74,7 +74,7 @@ class Mirror:
         except GitError as error:
             raise GitError(
                 f"The remote could not be reached. {error.cause}",
-                "No note was changed. Check the address and the network, then run this again.",
+                "No note was changed. Check the address and the network, then retry.",
             ) from None
         rows = self.git.text("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", _FETCHED)
         branches = dict(row.split() for row in rows.splitlines())
@@ -113,7 +113,7 @@ class Mirror:
         except GitError as error:
             raise PushRejectedError(
                 f"The remote did not take the changes. {error.cause}",
-                "No note was changed. Fix that, then run this again.",
+                "No note was changed. Fix that, then retry.",
             ) from None
         return self.git.blob_name(_OUTGOING)
 

@@ -47,7 +47,7 @@ def read_exact(path: Path) -> File | None:
         return None
     if not stat.S_ISREG(mode) and not stat.S_ISLNK(mode):
         raise GuardianError(
-            f"{path} is a folder or a device where a file belongs.", "Move it away, then run this again."
+            f"{path} is a folder or a device where a file belongs.", "Move it away, then retry."
         )
     return file_of(os.fsencode(os.readlink(path)) if stat.S_ISLNK(mode) else read_bytes(path), mode)
 
@@ -166,7 +166,7 @@ def _names_or_refusal(folder: Path) -> list[tuple[str, bool]]:
     except FileNotFoundError:
         return []
     except OSError as error:
-        hint = "Mend its permissions, or list it under paths.exclude in .guardian.yaml."
+        hint = "Fix its permissions, or list it under paths.exclude in .guardian.yaml."
         raise GuardianError(f"The folder {folder} cannot be read: {error.strerror}.", hint) from None
 
 
@@ -189,7 +189,7 @@ def _file(path: str, config: Config, follow_links: bool, real_tops: Sequence[str
         try:
             facts = os.stat(path)
         except OSError:
-            return File(_refusal("is a symbolic link that leads nowhere, or in a loop"))
+            return File(_refusal("is a broken or circular symbolic link"))
     if not stat.S_ISREG(facts.st_mode):
         return None
     read: Callable[[], bytes] = partial(_read, path)

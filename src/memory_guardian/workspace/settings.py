@@ -23,7 +23,7 @@ def read_config(root: Path) -> Config:
     try:
         data = disk.read_bytes(path)
     except OSError as error:
-        raise GuardianError(f"{path} cannot be read: {error.strerror}.", "Mend it, or remove it.") from None
+        raise GuardianError(f"{path} cannot be read: {error.strerror}.", "Fix it, or remove it.") from None
     return parse_config(data, str(path), hosts.HOSTS, RULES)
 
 

@@ -97,6 +97,6 @@ class Site:
             raise self.opened
         if self.opened is None:
             raise GuardianError(
-                f"{purpose} needs a git repository, and {self.root} is in none.", "Run `git init` there."
+                f"{purpose} needs a git repository, and {self.root} is not in one.", "Run `git init` there."
             )
         return self.opened

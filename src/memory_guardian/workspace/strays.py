@@ -43,7 +43,8 @@ def named_stray(workspace: Workspace, folder: Path) -> Stray:
     folder = (folder / "memory" if (folder / "memory").is_dir() else folder).resolve()
     if folder == workspace.folder or not any(map(is_markdown, _files(workspace, folder))):
         raise GuardianError(
-            f"{folder} holds no other memory's notes.", "`guardian check --all` lists the stranded ones."
+            f"{folder} has no notes from another memory.",
+            "`guardian check --all` lists the memories whose project is gone.",
         )
     return Stray(str(folder), is_certain=True, is_named=True, files=partial(_files, workspace, folder))
 

@@ -150,7 +150,7 @@ class Workspace:
             self.trees.out_of_sight.submodules if repo and (repo.git.folder / ".gitmodules").exists() else ()
         )
         return [
-            f"{folder} is a submodule, so text lost there is not seen from here. Guard it by itself: "
+            f"{folder} is a submodule, so text lost there is not detected from here. Guard it separately: "
             + shell.join(
                 "guardian",
                 "-C",
