@@ -76,7 +76,7 @@ def reviews_in(data: bytes, source: str, memory: Memory) -> list[Review]:
 
 
 def _edited(review: Review, entries: list[Any], where: str, memory: Memory) -> Review:
-    """Return the review with the document's edits applied. A block that it omits is not kept."""
+    """Return the review with the document's edits. Omitted blocks are dropped, except credentials."""
     offered = {candidate.line: candidate for candidate in review.candidates}
     edited = dict(offered)
     for index, entry in enumerate(entries):
