@@ -154,6 +154,19 @@ def test_init_gives_the_mcp_line_for_a_host_without_a_hook_until_it_is_added(hom
     assert "mcpServers" not in Workspace(home).guardian("init", "--yes").stdout
 
 
+def test_only_codexs_own_writer_rewrites_its_memory_and_its_repository_moves_no_root(ws, home):
+    memory = Workspace(home / ".codex/memories").write(
+        {"memory_summary.md": "v1\n", "MEMORY.md": log("A", "B")}
+    )
+    ws.guardian("init", "--agent", "codex")
+    memory.git("init", "-q")
+    assert send(memory, "codex", "SessionStart") == {}
+    assert Workspace(home / ".codex").findings() == []
+    call = {"command": f"*** Begin Patch\n*** Add File: {memory / 'MEMORY.md'}\n+- New\n*** End Patch"}
+    assert send(memory, "codex", "PreToolUse", "apply_patch", call) == {}
+    assert "stopped this write" in str(send(ws, "codex", "PreToolUse", "apply_patch", call))
+
+
 KILN = bullets("kiln", 7)
 
 

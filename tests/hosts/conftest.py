@@ -19,6 +19,8 @@ def host(request, ws, home, model, monkeypatch):
     kind = DRIVERS[getattr(request, "param", None) or request.module.HOST]
     for name, value in kind.variables(model.url).items():
         monkeypatch.setenv(name, value)
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):  # nanobot's git library cannot parse them
+        monkeypatch.delenv(name)
     ws.commit({"src/a.py": ""})
     driver = kind(ws, Workspace(home), model)
     yield driver

@@ -33,8 +33,8 @@ class Driver:
 
     #: The layout that Guardian should find, and the value for `init --agent` if there is one.
     layout = agent = ""
-    #: From the root of its memory: the file that it loads, and the one that its agent writes.
-    loaded = written = "MEMORY.md"
+    #: The file that it loads, from the root of its memory.
+    loaded = "MEMORY.md"
     #: From the user's home: the files in which the host keeps its settings.
     settings = ()
     mcp_prefix = "mcp__guardian__"
@@ -73,7 +73,7 @@ class Driver:
 
     def add(self, fact):
         """The calls with which the agent adds a fact."""
-        return self.overwrite(self.memory.read(self.written) + self.text([fact]))
+        return self.overwrite(self.memory.read(self.loaded) + self.text([fact]))
 
     def stop(self):
         """End whatever runs between sessions."""
@@ -101,7 +101,7 @@ class ClaudeCode(Driver):
         self.project.run(["claude", "-p", "hello", *allowed, *self.options], cwd=self.folder)
 
     def overwrite(self, text, path=None):
-        file = {"file_path": str(self.memory / (path or self.written))}
+        file = {"file_path": str(self.memory / (path or self.loaded))}
         return [("Read", file), ("Write", file | {"content": text})]
 
 
@@ -109,7 +109,7 @@ class Serena(ClaudeCode):
     """Serena is an MCP server, so Claude Code runs it, and Claude Code's hook guards it."""
 
     layout = "serena"
-    loaded = written = ".serena/memories/core.md"
+    loaded = ".serena/memories/core.md"
 
     @staticmethod
     def variables(url):
@@ -164,12 +164,12 @@ class Gemini(Driver):
         self.project.run(["gemini", "--approval-mode", "yolo", "-p", "hello"])
 
     def overwrite(self, text, path=None):
-        return [("write_file", {"file_path": str(self.memory / (path or self.written)), "content": text})]
+        return [("write_file", {"file_path": str(self.memory / (path or self.loaded)), "content": text})]
 
 
 class Hermes(Driver):
     layout = agent = "hermes"
-    loaded = written = "memories/MEMORY.md"
+    loaded = "memories/MEMORY.md"
     settings = (".hermes/config.yaml",)
 
     def set_up(self):
@@ -195,7 +195,7 @@ class Hermes(Driver):
         return [("memory", {"action": "add", "target": "memory", "content": fact})]
 
     def overwrite(self, text):
-        old = self.memory.read(self.written).split("\n§\n")
+        old = self.memory.read(self.loaded).split("\n§\n")
         removals = [{"action": "remove", "old_text": entry} for entry in old]
         return [
             ("memory", {"target": "memory", "operations": [*removals, {"action": "add", "content": text}]})
@@ -204,7 +204,7 @@ class Hermes(Driver):
 
 class Nanobot(Driver):
     layout = "nanobot"
-    loaded = written = "memory/MEMORY.md"
+    loaded = "memory/MEMORY.md"
     settings = (".nanobot/config.json",)
     mcp_prefix = "mcp_guardian_"
 
@@ -217,10 +217,6 @@ class Nanobot(Driver):
         self.session()  # the first one makes the workspace
         return self.user / ".nanobot/workspace"
 
-    def guard(self):
-        self.owner.guardian("snapshot")
-        return super().guard()
-
     def add_server(self, advice):
         entry = re.search(r'"guardian": .*', advice)[0]
         own = self.user.read(self.settings[0]).removesuffix("}")
@@ -230,14 +226,15 @@ class Nanobot(Driver):
         self.project.run(["nanobot", "agent", "-s", f"cli:{uuid.uuid4().hex}", "-m", "hello"])
 
     def overwrite(self, text):
-        return [("write_file", {"path": self.written, "content": text})]
+        return [("write_file", {"path": self.loaded, "content": text})]
 
 
 class Codex(Driver):
     layout = agent = "codex"
-    loaded = written = "memories/memory_summary.md"
+    loaded = "memories/memory_summary.md"
     settings = (".codex/config.toml",)
     mcp_prefix = "mcp__guardian."
+    note = "memories/extensions/ad_hoc/notes/2026-03-20T09-00-00-backup.md"
 
     @staticmethod
     def variables(url):
@@ -267,6 +264,15 @@ class Codex(Driver):
         self.ask_server("config/batchWrite", {"edits": [edit]})
         return said
 
+    def add_server(self, advice):
+        """Codex starts a turn without a server that is still starting, unless that is required."""
+        super().add_server(advice)
+        self.user.write({self.settings[0]: self.user.read(self.settings[0]) + "required = true\n"})
+
+    def add(self, fact):
+        """The agent is told to leave a note, which a second agent later merges into memory."""
+        return self.overwrite(fact, self.note)
+
     def ask_server(self, method, params):
         hello = {"clientInfo": {"name": "test", "version": "1"}}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -293,7 +299,7 @@ class Codex(Driver):
 
     def overwrite(self, text, path=None):
         lines = "".join(f"+{line}\n" for line in text.splitlines())
-        file = self.memory / (path or self.written)
+        file = self.memory / (path or self.loaded)
         return [("apply_patch", f"*** Begin Patch\n*** Add File: {file}\n{lines}*** End Patch\n")]
 
 
@@ -364,7 +370,7 @@ class OpenClaw(Driver):
         ).read()
 
     def overwrite(self, text, path=None):
-        return [("write", {"path": path or self.written, "content": text})]
+        return [("write", {"path": path or self.loaded, "content": text})]
 
 
 DRIVERS = {kind.layout: kind for kind in (ClaudeCode, Codex, Gemini, Hermes, Nanobot, OpenClaw, Serena)}

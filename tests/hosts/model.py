@@ -40,8 +40,9 @@ class ScriptedModel(ThreadingHTTPServer):
 
 
 def tools_of(request):
-    """The tools that a request offers. Google's API has them in groups, which may be empty."""
-    return [one for tool in request.get("tools") or () for one in tool.get("functionDeclarations", [tool])]
+    """The tools that a request offers. Google's API has them in groups, and OpenAI's also among the turns."""
+    tools = [tool for part in (request, *request.get("input", ())) for tool in part.get("tools") or ()]
+    return [one for tool in tools for one in tool.get("functionDeclarations", tool.get("tools", [tool]))]
 
 
 def text_of(part):

@@ -10,7 +10,6 @@ from support import LESSON, sentence
 
 from memory_guardian.api.agents import apply_removal, propose_removal
 
-pytestmark = pytest.mark.parametrize("host", DRIVERS, indirect=True)
 FACTS = [sentence(number) for number in range(8)]
 OLD, NEW = "Parcels go out with Dovepost", "Parcels now go with Swiftline"
 #: The hosts that cut or refuse past a cap, with a number of facts that passes it.
@@ -21,27 +20,35 @@ def heard_after_calls(model):
     return "\n".join(model.heard(turn) for turn in range(1, len(model.requests)))
 
 
-def test_memory_is_found_a_days_writing_passes_in_silence_and_an_overwrite_does_not(host):
+def but(*others):
+    """Run a test for every host but these, whose own files test what they do instead."""
+    return pytest.mark.parametrize("host", [name for name in DRIVERS if name not in others], indirect=True)
+
+
+@but()
+def test_memory_is_found_and_a_days_writing_passes_in_silence(host):
     host.know(FACTS)
     assert host.owner.json("check")["layout"] == host.layout
     host.guard()
     assert FACTS[0] in host.prompt()
     assert ("memory-guardian" in host.model.heard(0)) == bool(host.agent), "the skill is offered"
     assert "Guardian" not in heard_after_calls(host.session(*host.add(LESSON)))
-    assert LESSON in host.memory.read(host.written)
+    assert LESSON in host.owner.guardian("search", "backup").stdout
     assert host.memory.findings("lost-content") == []
 
-    before = host.memory.read(host.written)
-    heard = heard_after_calls(host.session(*host.overwrite(sentence("other"))))
-    if host.layout == "serena":
-        assert "found damage" in heard
-    elif host.layout == "nanobot":
-        assert "lost-content" in host.owner.guardian("check", code=1).stdout
-    else:
-        assert "stopped this write" in heard
-        assert host.memory.read(host.written) == before
+
+@but("nanobot", "serena")
+def test_an_overwrite_is_stopped_and_goes_through_when_the_agent_insists(host):
+    host.know(FACTS)
+    host.guard()
+    calls = host.overwrite(LESSON)
+    model = host.session(*calls, calls[-1])
+    assert "stopped this write" in model.heard(len(calls))
+    assert "Guardian" not in model.heard(len(calls) + 1)
+    assert host.memory.read(host.loaded).strip() == LESSON
 
 
+@but("codex")
 def test_after_recover_audit_and_fix_the_prompt_holds_what_guardian_says(host):
     host.know([f"{OLD}, and the labels are in the top drawer.", *FACTS])
     host.owner.guardian("snapshot")
@@ -50,11 +57,12 @@ def test_after_recover_audit_and_fix_the_prompt_holds_what_guardian_says(host):
     prompt = host.prompt()
     assert [fact for fact in (OLD, NEW, *FACTS) if fact not in prompt] == []
 
-    brief = host.owner.guardian("audit", "--format", "brief").stdout
+    audit = ("audit", host.loaded) if host.layout == "serena" else ("audit",)
+    brief = host.owner.guardian(*audit, "--format", "brief").stdout
     old, new = (int(re.search(rf"(?m)^\[(\d+)\] .*{words}", brief)[1]) for words in (OLD, NEW))
     verdict = {"id": old, "verdict": "outdated", "words": OLD, "evidence": new, "quote": NEW}
     answer = {"review": re.search(r'"review": "(\w+)"', brief)[1], "wrong": [verdict]}
-    host.owner.guardian("audit", "--apply", "-", "--yes", stdin=json.dumps(answer))
+    host.owner.guardian(*audit, "--apply", "-", "--yes", stdin=json.dumps(answer))
     assert f"~~{OLD}~~, and the labels" in host.prompt()
 
     many = [
@@ -70,6 +78,7 @@ def test_after_recover_audit_and_fix_the_prompt_holds_what_guardian_says(host):
     assert (many[0] in kept) == (host.layout not in OVER_THE_CAP)
 
 
+@but()
 def test_the_printed_mcp_line_serves_the_hosts_memory_and_removal_leaves_the_host_as_it_was(host):
     host.know(FACTS)
     before = {path: host.user.read(path) for path in host.settings}

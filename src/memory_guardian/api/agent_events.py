@@ -146,8 +146,15 @@ class Session:
         for file, (memory, path) in self._holders.items():
             if file in write.texts:
                 texts.setdefault(memory, {})[path] = write.texts[file]
-        verdicts = [judge_write(memory, replace(write, texts=own)) for memory, own in texts.items()]
+        verdicts = [
+            judge_write(memory, replace(write, texts=own, is_intrusion=self._intrudes_on(memory)))
+            for memory, own in texts.items()
+        ]
         return next((verdict for verdict in verdicts if verdict.findings), WriteVerdict())
+
+    def _intrudes_on(self, memory: Workspace) -> bool:
+        """The agent that generates a host's memory works in that folder, and may rewrite it freely."""
+        return memory.layout.is_hosts_own and not self._place.folder.resolve().is_relative_to(memory.folder)
 
     def remember_original(self, text: str) -> None:
         """Where nothing was ever saved, the host's copy of what it has just overwritten is the only one."""

@@ -34,6 +34,8 @@ class Write:
     #: The host's ids for the session and for this tool call, where it gives them.
     session: str = ""
     call: str = ""
+    #: True where the host generates this memory, and the writer is some other agent than the one that does.
+    is_intrusion: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,11 @@ def judge_write(workspace: Workspace, write: Write) -> WriteVerdict:
         for path, text in write.texts.items()
     )
     change = between(now, after)
-    found = [finding for finding in new_findings(change, _RULES, quick=True) if is_worth_telling(finding)]
+    found = [
+        finding
+        for finding in new_findings(change, _RULES, quick=True)
+        if write.is_intrusion or is_worth_telling(finding)
+    ]
     verdicts = [
         _judge_file(workspace, write, change, own)
         for path, own in by_path(found).items()

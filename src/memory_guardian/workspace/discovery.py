@@ -180,6 +180,11 @@ def _upward(place: Place, rev: str | None) -> Workspace | None:
             continue
         if os.path.exists(folder / CONFIG_FILE):
             return found
+        if found.layout.is_hosts_own and folder.parent in map(
+            Path.resolve, hosts.HOSTS[found.layout.name].homes()
+        ):
+            # The host makes and deletes a repository in its memory folder, which must not move the root.
+            return workspace_at(place, folder.parent) or found
         # What looks like a workspace may be the memory folder of one above it.
         outer = (workspace_at(place, parent, rev) for parent in chain[index + 1 :][:_DEEPEST_MEMORY_FOLDER])
         return [found, *(other for other in outer if other and _owns(other, found))][-1]
