@@ -245,7 +245,7 @@ class Codex(Driver):
             'model = "gpt-5.5" # it calls tools directly\nmodel_provider = "scripted"\n'
             'check_for_update_on_startup = false\nweb_search = "disabled"\nanalytics = {enabled = false}\n'
             "features = {memories = true, apps = false, plugins = false}\n"
-            'memories = {extract_model = "m", consolidation_model = "m"}\n\n'
+            'memories = {extract_model = "m", consolidation_model = "gpt-5.5"}\n\n'
             f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{self.model.url}/v1"\n'
             'wire_api = "responses"\nenv_key = "SCRIPTED_KEY"\n\n'
             f'[projects.{json.dumps(str(self.project.root))}]\ntrust_level = "trusted"\n'

@@ -86,6 +86,7 @@ def test_the_printed_mcp_line_serves_the_hosts_memory_and_removal_leaves_the_hos
     search, remember = (host.mcp_prefix + tool for tool in ("search", "remember"))
     model = host.session((search, {"query": FACTS[3]}), (remember, {"text": LESSON}))
     assert FACTS[3] in model.heard(1)
+    assert "Remembered in" in model.heard(2)
     assert LESSON in host.memory.read(re.search(r"Remembered in (\S+\.md)", model.heard(2))[1])
 
     host.stop()

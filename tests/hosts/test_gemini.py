@@ -12,8 +12,8 @@ def test_its_memories_for_every_project_are_guarded_and_a_commands_damage_is_tol
     file = str(saved / ".gemini/GEMINI.md")
     edit = {"file_path": file, "instruction": "Shorten", "old_string": bullets("g", 8), "new_string": ""}
     model = host.session(
-        *host.overwrite(LESSON, file),
         ("replace", edit),
+        *host.overwrite(LESSON, file),
         ("run_shell_command", {"command": f"rm {host.memory / 'a.md'}"}),
     )
     assert bullets("g", 7) in model.heard(0)

@@ -17,16 +17,17 @@ def patch(body):
 
 def test_the_plugin_guards_writes_patches_and_commands_and_not_loaded_equals_the_hosts_cut(host):
     long = "".join(f"- entry{n}x {'y' * 90}\n" for n in range(300))
-    ws = host.memory.write({"MEMORY.md": long, LOG: log("A"), "memory/kiln.md": log("K", each=7)})
+    notes = {f"memory/{name}.md": log(name, each=7) for name in ("kiln", "glaze", "clay")}
+    ws = host.memory.write({"MEMORY.md": long, LOG: log("A"), **notes})
     host.guard()
-    six_lines = "".join(f"-{line}\n" for line in bullets("K", 6).splitlines())
-    edit = {"oldText": bullets("K", 7), "newText": "- x\n"}
+    six_lines = "".join(f"-{line}\n" for line in bullets("glaze", 6).splitlines())
+    edit = {"oldText": bullets("kiln", 7), "newText": "- x\n"}
     steps = [
         (("write", {"path": LOG, "content": log("B")}), "altered that write"),
         (("write", {"path": "memory/kiln.md", "content": "- x\n"}), "stopped this write"),
         (("edit", {"path": "memory/kiln.md", "edits": [edit]}), "stopped this write"),
-        (patch(f"*** Update File: memory/kiln.md\n@@\n{six_lines}"), "stopped this write"),
-        (patch("*** Delete File: memory/kiln.md\n"), "stopped this write"),
+        (patch(f"*** Update File: memory/glaze.md\n@@\n{six_lines}"), "stopped this write"),
+        (patch("*** Delete File: memory/clay.md\n"), "stopped this write"),
         (patch("*** Update File: memory/kiln.md\n@@\n+- One more line.\n"), ""),
         (("exec", {"command": "rm memory/kiln.md"}), "kiln.md: deleted"),
         (("exec", {"command": "true"}), ""),
