@@ -165,6 +165,8 @@ def test_only_codexs_own_writer_rewrites_its_memory_and_its_repository_moves_no_
     call = {"command": f"*** Begin Patch\n*** Add File: {memory / 'MEMORY.md'}\n+- New\n*** End Patch"}
     assert send(memory, "codex", "PreToolUse", "apply_patch", call) == {}
     assert "stopped this write" in str(send(ws, "codex", "PreToolUse", "apply_patch", call))
+    memory.write({"MEMORY.md": "- New\n"}).guardian("recover", "--lost", "MEMORY.md", "--yes")
+    assert bullets("A", 4) in memory.read("MEMORY.md")
 
 
 KILN = bullets("kiln", 7)

@@ -77,7 +77,8 @@ def _require_plain_folder(workspace: Workspace, folder: str) -> None:
     if path.is_symlink():
         hint = f"Run Guardian in the real folder, {os.path.realpath(path)}."
         raise GuardianError(f"{folder} is a symbolic link, and Guardian never writes through one.", hint)
-    if os.path.lexists(path / ".git"):
+    is_hosts_scratch_repository = workspace.layout.is_hosts_own and folder == workspace.layout.folder
+    if os.path.lexists(path / ".git") and not is_hosts_scratch_repository:
         raise GuardianError(
             f"{folder} is a nested repository or a submodule.",
             f"Run Guardian inside it: guardian -C {shell.quote(str(path))}",
