@@ -14,6 +14,7 @@ from functools import partial
 
 import psutil
 import pytest
+from machines import Machine
 from support import GUARDIAN, LOG, TODAY, Workspace, found, log
 from systems import break_step, hold_open, refuse_links
 
@@ -141,6 +142,21 @@ def test_a_shell_reads_each_quoted_word_back(windows):
     assert done.stdout.strip() == ascii(words)
 
 
+@pytest.mark.skipif(ON_WINDOWS or not shutil.which("pwsh"), reason="It needs PowerShell on Linux or macOS.")
+@pytest.mark.parametrize("folder", ["Python", "Program Files", "O'Neill"])
+def test_powershell_runs_a_command_that_is_spelled_for_windows(plain, folder):
+    """A drive named C, made in PowerShell, holds the program."""
+    plain.write({f"{folder}/python": f'#!/bin/sh\nexec "{sys.executable}" "$@"\n'})
+    (plain / folder / "python").chmod(0o755)
+    words = [*ODD_NAMES, *WINDOWS_PATHS[:2], "$HOME", "`a`"]
+    code = "import os, sys; print(os.environ['A'], ascii(sys.argv[1:]))"
+    command = shell.join(rf"C:\{folder}\python", "-c", code, *words, windows=True)
+    line = shell.with_variable("A", "a,b", command, windows=True)[1].partition("In PowerShell: ")[2]
+    drive = "New-PSDrive C FileSystem $PWD >$null"
+    said = plain.run(["pwsh", "-NoProfile", "-Command", f"{drive}; {line}"], code=None).said
+    assert said.strip() == f"a,b {words!a}"
+
+
 def test_a_printed_command_runs_as_printed(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}")
     ws, note = Workspace(tmp_path / "my notes"), "memory/tea & cake.md"
@@ -214,3 +230,20 @@ def test_a_folder_named_like_a_windows_path_is_reported_once():
 )
 def test_a_name_that_windows_cannot_check_out_is_reported(path, reported):
     assert [finding.path for finding in found({path: "# Note\n"}, "unportable-name")] == reported
+
+
+def test_a_purge_deletes_the_files_that_git_has_open_or_has_made_read_only(tmp_path):
+    machine, remote = Machine(tmp_path / "my home"), Workspace(tmp_path / "my remote.git")
+    remote.git("init", "-q", "--bare")
+    machine.project("pottery")
+    machine.memory().write({"MEMORY.md": "- The kiln is new.\n- Odalys owes rent.\n"})
+    machine.guardian("sync", remote.root, "--yes")
+    [store] = map(Workspace, machine.home.root.rglob("snapshots.git"))
+    store.git("gc", "-q")
+    machine.guardian("forget", "Odalys", "--purge", "--yes", cwd="pottery")
+    objects = store.git("cat-file", "--batch-all-objects", "--batch")
+    assert "The kiln is new" in objects
+    assert "Odalys" not in objects
+    assert not any(machine.home.root.rglob("sync/*/*.git"))
+    machine.guardian("uninstall", "--all", "--purge", "--yes")
+    assert not any(machine.home.root.rglob("memory-guardian/*"))
