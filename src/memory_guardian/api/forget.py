@@ -22,7 +22,7 @@ from memory_guardian.guard.gate import gates_folder
 from memory_guardian.hosts import HOSTS
 from memory_guardian.memory.forgotten import Forgotten
 from memory_guardian.memory.memory import Memory
-from memory_guardian.merge.notes import is_record
+from memory_guardian.memory.reviewed import is_record
 from memory_guardian.promotion import progress
 from memory_guardian.search import keyword
 from memory_guardian.store.preconditions import obstacle

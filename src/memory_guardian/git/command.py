@@ -1,4 +1,4 @@
-"""Run git commands through GitPython, with input and output as bytes.
+"""Run git as a program, with input and output in bytes.
 
 GitPython's index and object classes are not used: they misread repositories inside hooks, and newer
 repository formats.
@@ -8,7 +8,7 @@ import os
 import re
 import subprocess
 import weakref
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -19,6 +19,9 @@ from memory_guardian.errors import GitError, UnreadableError
 # A private repository must not inherit a hook's GIT_INDEX_FILE, nor the user's hooks and filters.
 # Git reads the literal /dev/null as "no file" on every system, while some builds for Windows reject "nul".
 _NO_SETTINGS = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
+_IN_ENGLISH = {"LANGUAGE": "C", "LC_ALL": "C"}
+#: GitPython runs these. Importing it takes longer than a hook's own work, so all else is started directly.
+_PUBLISHING = frozenset({"commit", "fetch", "push"})
 OLDEST_GIT = (2, 32)
 _INSTALL = "Install git, or put it on PATH."
 
@@ -107,13 +110,15 @@ class Git:
 
     def _start(self, args: Sequence[str]) -> Any:
         _require_recent_git(os.environ.get("PATH"))
-        options = ["--git-dir=.", "-c", "core.fsync=committed"] if self.bare else []
+        command = ["git", *(["--git-dir=.", "-c", "core.fsync=committed"] if self.bare else []), *args]
         if self.isolated:
-            return _start_private(["git", *options, *args], self.folder)
+            return _start_process(command, self.folder, _without_git_variables() | _NO_SETTINGS)
         # With GIT_FLUSH=0, git would buffer its answers until it exits.
         variables = {"GIT_FLUSH": "1"} if args[0] == "check-attr" else {}
         variables |= {"GIT_INDEX_FILE": str(self.index)} if self.index else {}
-        return _start_in_repository(["git", *options, *args], self.folder, variables)
+        if _PUBLISHING.isdisjoint(args):
+            return _start_process(command, self.folder, os.environ | _IN_ENGLISH | variables)
+        return _start_with_gitpython(command, self.folder, variables)
 
 
 def nul_separated(paths: Collection[str]) -> bytes:
@@ -124,39 +129,32 @@ def nul_separated(paths: Collection[str]) -> bytes:
 @lru_cache(maxsize=1)
 def _require_recent_git(_search_path: str | None) -> None:
     """Raise if git is too old. It would otherwise fail on a missing option, with a confusing message."""
-    said = _start_private(["git", "version"], Path("/")).communicate()[0].decode(errors="replace")
+    said = _start_process(["git", "version"], Path("/"), os.environ).communicate()[0].decode(errors="replace")
     found = re.search(r"(\d+)\.(\d+)", said)
     if found and (int(found[1]), int(found[2])) < OLDEST_GIT:
         needed = ".".join(map(str, OLDEST_GIT))
         raise GitError(f"git {found[0]} is too old: Guardian needs {needed} or newer.", "Upgrade git.")
 
 
-def _start_private(command: Sequence[str], folder: Path) -> Any:
-    """Start git without the caller's GIT_ variables. Uses subprocess, as GitPython cannot unset variables."""
-    kept = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith("GIT_") or name == "GIT_EXEC_PATH"
+def _without_git_variables() -> dict[str, str]:
+    return {
+        name: v for name, v in os.environ.items() if not name.startswith("GIT_") or name == "GIT_EXEC_PATH"
     }
+
+
+def _start_process(command: Sequence[str], folder: Path, environment: Mapping[str, str]) -> Any:
     pipe = subprocess.PIPE
     try:
-        return subprocess.Popen(
-            command, cwd=folder, env=kept | _NO_SETTINGS, stdin=pipe, stdout=pipe, stderr=pipe
-        )
+        return subprocess.Popen(command, cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe)
     except FileNotFoundError:
         raise GitError("git was not found.", _INSTALL) from None
 
 
-def _start_in_repository(command: Sequence[str], folder: Path, variables: dict[str, str]) -> Any:
-    try:
-        import git
-    except ImportError:
-        raise GitError("git was not found.", _INSTALL) from None
-    try:
-        runner: Any = git.Git(folder)
-        handle = runner.execute(command, env=variables, istream=subprocess.PIPE, as_process=True)
-    except git.GitCommandNotFound:
-        raise GitError("git could not be started.", _INSTALL) from None
+def _start_with_gitpython(command: Sequence[str], folder: Path, variables: dict[str, str]) -> Any:
+    import git
+
+    runner: Any = git.Git(folder)
+    handle = runner.execute(command, env=variables, istream=subprocess.PIPE, as_process=True)
     process, handle.proc = handle.proc, None  # or the handle would end the process when it is collected
     return process
 

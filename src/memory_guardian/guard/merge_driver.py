@@ -10,8 +10,8 @@ from posixpath import join
 from memory_guardian.git.command import nul_separated
 from memory_guardian.git.repo import Repo
 from memory_guardian.memory.layout import Layout
+from memory_guardian.memory.reviewed import RECORDS
 from memory_guardian.memory.tree import REGULAR
-from memory_guardian.merge.notes import RECORDS
 from memory_guardian.workspace import atomic
 
 #: The exit code with which `guardian hook merge` says that it has written conflict markers.

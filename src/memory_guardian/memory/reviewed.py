@@ -45,3 +45,11 @@ def with_unreviewed(record: File | None, paths: Iterable[str]) -> bytes:
     return append(
         record.data if record else _UNREVIEWED_HEADER, [path for path in paths if path not in known]
     )
+
+
+#: The names of Guardian's records in memory. Each is a set of lines, so two versions always merge.
+RECORDS = (".reviewed", ".unreviewed", ".adopted", ".forgotten")
+
+
+def is_record(path: str) -> bool:
+    return path.rpartition("/")[2] in RECORDS

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from memory_guardian.memory.note import Note
+from memory_guardian.memory.reviewed import is_record
 from memory_guardian.memory.tree import file_of
 from memory_guardian.merge.combine import Combiner, three_way
 from memory_guardian.merge.pairing import is_long
@@ -13,9 +14,6 @@ from memory_guardian.merge.statements import Kind, Statement, tree_of, with_path
 from memory_guardian.text.dates import date_of_path
 from memory_guardian.text.decoding import utf8
 from memory_guardian.text.splice import Edit, raw_lines, splice
-
-#: The names of Guardian's records. Each is a set of lines, so two versions always merge.
-RECORDS = (".reviewed", ".unreviewed", ".adopted", ".forgotten")
 
 
 class Dispute(NamedTuple):
@@ -50,10 +48,6 @@ def with_markers(dispute: Dispute, size: int = 7) -> list[str]:
 def with_both(dispute: Dispute) -> list[str]:
     """Return both sides' lines. In frontmatter, theirs are commented out, since a field has one value."""
     return [*dispute.ours, *(f"# {line}" if dispute.is_frontmatter else line for line in dispute.theirs)]
-
-
-def is_record(path: str) -> bool:
-    return path.rpartition("/")[2] in RECORDS
 
 
 def merge(path: str, base: bytes, ours: bytes, theirs: bytes, *, is_base_known: bool = True) -> Merge | None:

@@ -16,9 +16,10 @@ from memory_guardian.edits.merged import replace_with
 from memory_guardian.memory.findings import Finding, Severity, by_path
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
+from memory_guardian.memory.reviewed import is_record
 from memory_guardian.memory.tree import file_of
 from memory_guardian.merge.conflicts import base_of, lines_in, sides_of
-from memory_guardian.merge.notes import is_record, merge, with_both, with_markers
+from memory_guardian.merge.notes import merge, with_both, with_markers
 from memory_guardian.text.markers import CONFLICT
 from memory_guardian.text.splice import Edit, splice
 

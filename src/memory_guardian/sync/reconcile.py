@@ -9,9 +9,10 @@ from memory_guardian.memory.forgotten import read_forgotten
 from memory_guardian.memory.layout import Layout, Role
 from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.note import Note
+from memory_guardian.memory.reviewed import is_record
 from memory_guardian.memory.tree import File, file_of, same_bytes
 from memory_guardian.memory.waiver import Waiver
-from memory_guardian.merge.notes import is_record, merge, merge_copy, with_both
+from memory_guardian.merge.notes import merge, merge_copy, with_both
 from memory_guardian.text.paths import inner_path, is_markdown, why_unportable
 from memory_guardian.text.secrets import without_tokens
 
