@@ -1,8 +1,9 @@
 """The table of rules. Each is a module, whose docstring is its page in the manual.
 
-A module has `find(memory)`, which yields findings. Where some of them are `fixable`, it also has `fix(draft,
-findings)`, which mends those, and `FIX`, a few words on what that does. It may have `find_fixable(memory)`,
-where that is much less work than `find`, and `COSTLY`, the views of memory that are worth a second core.
+A module has `find(memory)`, which yields findings. If some of them are `fixable`, it also has `fix(draft,
+findings)`, which fixes those, and `FIX`, a few words that describe the fix. It may have
+`find_fixable(memory)`, if that is much less work than `find`, and `COSTLY`, the views of memory that are slow
+enough to compute in a forked process.
 """
 
 from collections import Counter
@@ -26,7 +27,7 @@ class Rule:
     id: str
     #: Only damage can stop a commit. The rest is upkeep.
     is_damage: bool
-    #: Whether its work follows the size of a change, which is what lets it run in the hook.
+    #: Whether its cost depends on the size of the change, not of all memory. Only such rules run in the hook.
     is_quick: bool
 
     @property
@@ -84,7 +85,7 @@ RULES = {
     )
 }
 DAMAGE = tuple(rule for rule in RULES.values() if rule.is_damage)
-#: Text is made sound before it moves, and a file is brought to its size once nothing more is added to it.
+#: Damaged text is repaired before it is moved. Files are shortened last, after every fix that adds to them.
 _FIX_ORDER = (
     *("stranded", "unreadable", "garbled", "hidden-text", "conflict-marker", "conflicted-copy", "secret"),
     *("frontmatter", "bulky-entry", "duplicate", "stale-path", "dead-link"),
@@ -96,7 +97,7 @@ _MOVES_TEXT = ("not-loaded", "file-too-long", "memory-size", "session-count", "s
 
 
 def rule_named(name: str) -> Rule:
-    """The rule with this id. For an unknown one, the error names the nearest."""
+    """Return the rule with this id. For an unknown id, raise an error that names the closest one."""
     if name.lower() not in RULES:
         raise GuardianError(
             f"There is no rule '{name}'; the nearest is '{nearest(name, RULES)}'.",
@@ -106,7 +107,7 @@ def rule_named(name: str) -> Rule:
 
 
 def choose(select: Iterable[str] = (), ignore: Iterable[str] = ()) -> list[Rule]:
-    """The rules that --select and --ignore leave. Each value may hold several ids, with commas between."""
+    """Return the rules chosen by --select and --ignore. Each value may be a comma-separated list of ids."""
     selected, ignored = (
         {rule_named(n) for text in names for n in text.replace(",", " ").split()}
         for names in (select, ignore)
@@ -115,7 +116,7 @@ def choose(select: Iterable[str] = (), ignore: Iterable[str] = ()) -> list[Rule]
 
 
 def run(memory: Memory, rules: Iterable[Rule], *, with_a_fix: bool = False) -> Iterator[Finding]:
-    """Findings at the level that the settings give them, without those that were silenced."""
+    """Run the rules and yield their findings at the configured level, except the silenced ones."""
     for rule in rules:
         level = memory.config.rules.get(rule.id)
         if level == "off":
@@ -127,13 +128,13 @@ def run(memory: Memory, rules: Iterable[Rule], *, with_a_fix: bool = False) -> I
                     finding,
                     fixable=False,
                     held_back="",
-                    hint=f"{memory.layout.name} writes this file itself: ask it to mend this.",
+                    hint=f"{memory.layout.name} writes this file itself: ask it to fix this.",
                 )
             has_a_fix = finding.fixable or finding.held_back
             if (with_a_fix and not has_a_fix) or _is_silenced(memory, finding):
                 continue
             if has_a_fix and not finding.remedy:
-                # Selecting a rule that moves text would also make the moves that are held back.
+                # Suggest plain `fix` here: --select would also make the moves that are skipped by default.
                 is_plain = finding.fixable and rule.id in _MOVES_TEXT
                 finding = replace(
                     finding, remedy=guardian("fix", *([] if is_plain else ["--select", rule.id]))
@@ -148,9 +149,9 @@ def mend(
     *,
     are_selected: bool = False,
 ) -> Counter[str]:
-    """Apply these rules' fixes until none has more to do, and count the findings that each mended.
+    """Apply these rules' fixes until nothing changes, and return how many findings each rule fixed.
 
-    `obstacle` says why some changes must not be made. Their fix is then left out, with a remark.
+    `obstacle` returns the reason why some changes must not be made. That fix is then skipped, with a remark.
     """
     mended: Counter[str] = Counter()
     chosen = [RULES[name] for name in _FIX_ORDER if RULES[name] in rules]
@@ -167,7 +168,7 @@ def mend(
         except UnprotectedMoveError as error:
             changed, cause = [], str(error)
         if cause:
-            draft.remarks.append(f"{rule.id} is left as it is: {cause}")
+            draft.remarks.append(f"{rule.id} was not fixed: {cause}")
         elif changed:
             draft.adopt(trial)
             mended[rule.id] = mended[rule.id] or len(found)
@@ -179,9 +180,9 @@ def mend(
 
 def _is_silenced(memory: Memory, finding: Finding) -> bool:
     patterns = memory.config.ignore.get(finding.rule, ())
-    if finding.rule == "lost-content":  # the rule itself heeds a comment, if it stood there before the loss
+    if finding.rule == "lost-content":  # the rule checks ignore comments itself, as of before the loss
         return matches(finding.path, patterns)
-    # Either of two statements can speak for the pair.
+    # Silencing either of the two statements silences the finding.
     twins = finding.related if finding.rule in ("duplicate", "contradiction") else ()
     for place in (Location(finding.path, finding.line), *twins):
         note = memory.documents.get(place.path)

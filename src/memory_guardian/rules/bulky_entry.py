@@ -1,9 +1,10 @@
-"""A note holds promoted entries of the first format, which spends several lines on each fact.
+"""A note has promoted entries in the old format of release 0.1, which uses several lines for each fact.
 
-Such entries are still understood. The finding is a note, and only where many lines would be saved.
+Guardian still reads such entries. The finding's level is `note`, and it is reported only when many lines
+would be saved.
 
-Fix: `guardian fix` writes them in today's format: each fact word for word, with its date and source on its
-own line.
+Fix: `guardian fix` rewrites them in the current format: each fact word for word, with its date and source on
+its own line.
 """
 
 import re
@@ -19,7 +20,7 @@ from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.text import markers, wording
 
-FIX = "write promoted entries of the first format compactly"
+FIX = "rewrite old-format promoted entries compactly"
 #: With fewer entries, compacting them is not worth a finding, although `fix` still does it.
 _MANY_ENTRIES = 5
 _SOURCE_LINE = re.compile(r"Source: `(.+)`, (\d{4}-\d\d-\d\d)")
@@ -36,9 +37,7 @@ def find(memory: Memory) -> Iterator[Finding]:
 def find_fixable(memory: Memory) -> Iterator[Finding]:
     for note in memory.long_term:
         if "guardian:promoted" in note.text and not note.why_unreadable and (entries := _entries(note)):
-            message = (
-                f"{wording.count(len(entries), 'promoted entry', 'promoted entries')} of the first format"
-            )
+            message = f"{wording.count(len(entries), 'promoted entry', 'promoted entries')} in the old format"
             yield Finding(
                 "bulky-entry", Severity.NOTE, note.path, message, "Compact them", entries[0][0], fixable=True
             )
@@ -55,7 +54,7 @@ def fix(draft: Draft, findings: Sequence[Finding]) -> None:
 
 
 def _entries(note: Note) -> list[range]:
-    """The entries that still have their shape: one heading, then facts, then the source."""
+    """Return the old-format entries that are still well formed: one heading, then facts, then the source."""
     headings = {heading.line for heading in note.structure.headings}
     return [
         entry

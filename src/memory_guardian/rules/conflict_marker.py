@@ -1,6 +1,6 @@
 """A merge conflict was left unresolved in a note, or in one of Guardian's records.
 
-The agent reads both sides as true. Markers inside a code fence are an example, and pass.
+The agent reads both sides as true. Markers inside a code fence are treated as an example, and ignored.
 
 Fix: `guardian fix` merges the two sides statement by statement, during the merge or after the markers were
 committed. Both sides' additions stay. Where both changed one statement, markers stay around that statement
@@ -45,7 +45,7 @@ def find(memory: Memory) -> Iterator[Finding]:
                 last,
                 identity="-",
                 fixable=merged is not None and is_certain,
-                held_back="" if merged is None or is_certain else "git cannot tell what either side removed",
+                held_back="" if merged is None or is_certain else "git cannot find the common base",
             )
 
 
@@ -56,7 +56,11 @@ def fix(draft: Draft, findings: Sequence[Finding]) -> None:
 
 
 def _merged(memory: Memory, note: Note) -> tuple[bytes | None, bool]:
-    """Return the note with fewer lines in conflict, or None, and whether the merge had a known base."""
+    """Merge the two sides of the note's conflicts, and return the result and whether it is certain.
+
+    The result is None if merging leaves as many lines in conflict. In a long-term note, a merge is certain
+    only if the common base is known.
+    """
     if note.why_unreadable:
         return None, False
     keeps_both, sides = is_record(note.path) or not note.is_long_term, sides_of(note)

@@ -25,7 +25,11 @@ def find(memory: Memory) -> Iterator[Finding]:
     for note in memory.examined:
         if path := original_of(note.path):
             can_merge = _merged(memory, note) is not None
-            hint = "Merge it" if can_merge else f"Move what is right into {path}, then delete this file."
+            hint = (
+                "Merge the copy"
+                if can_merge
+                else f"Move the correct text into {path}, then delete this file."
+            )
             said = f"is a sync tool's copy of {path}"
             yield Finding("conflicted-copy", Severity.WARNING, note.path, said, hint, fixable=can_merge)
         elif path := disputed_path(note, memory.layout):

@@ -1,13 +1,14 @@
-"""Two long-term statements are alike but for a value or a negation.
+"""Two long-term statements are the same except for a value or a negation.
 
 "The API listens on port 8080" and "The API listens on port 9090" cannot both be current, and the agent will
 act on whichever it reads. The same goes for one setting with two values, as "Default editor: vim" and
 "Default editor: nano", or as two rows of one table. Statements under headings about different things, two
-dated records, and runs of look-alike lines, pass.
+dated records, and runs of similar lines are not reported.
 
-It is only a note: wording alone cannot tell a conflict from a paraphrase, or from a plan and its outcome.
+The level is only `note`: wording alone cannot tell a conflict from a paraphrase, or from a plan and its
+outcome.
 
-Fix: this takes a person's judgement. Remove the one that is out of date, or say when each applies.
+Fix: by hand. Remove the statement that is out of date, or say when each applies.
 """
 
 import re
@@ -44,7 +45,7 @@ def find(memory: Memory) -> Iterator[Finding]:
             Severity.NOTE,
             other.note.path,
             f'"{other.excerpt}", but {wording.place(one.note.path, one.block.line)} says "{one.excerpt}"',
-            "Which is current takes a person's judgement. Remove the other, or say when each applies.",
+            "Remove the statement that is out of date, or say when each applies.",
             other.block.line,
             other.block.end_line,
             (Location(one.note.path, one.block.line, one.block.end_line),),
@@ -57,7 +58,10 @@ def _place(statement: Statement) -> tuple[str, int]:
 
 
 def _are_about_different_things(one: Statement, other: Statement) -> bool:
-    """A label, or a short line in a sibling section, takes its subject from its heading."""
+    """Return whether two similar statements have different subjects, and so do not conflict.
+
+    A "label: value" line, or a short line in a sibling section, takes its subject from its heading.
+    """
     if one.note is not other.note and is_dated_record(one.note) and is_dated_record(other.note):
         return True
     if any(_GUIDANCE.search(statement.block.heading) for statement in (one, other)):

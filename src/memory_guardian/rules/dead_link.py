@@ -1,16 +1,16 @@
-"""A reference leads to a note that is not there.
+"""A reference points to a note that does not exist.
 
-A link or an entry in the index is an error, because the agent trusts the index to know what it has. Another
-reference in MEMORY.md is a warning, and so is a reference anywhere to a note that seems to have moved. The
-rest are only notes, as they are often examples or plans. So are these in a MEMORY.md that is not an index: a
-wikilink, a line that is marked as planned, and a line in a list of related notes.
+In the index, a dead link or entry is an error, because the agent relies on the index to find its notes. Any
+other dead reference in MEMORY.md is a warning, and so is a reference anywhere to a note that seems to have
+moved. The rest have the level `note`, as they are often examples or plans. So do these, in a MEMORY.md that
+is not an index: a wikilink, a line that is marked as planned, and a line in a list of related notes.
 
 Markdown links, wikilinks, `mem:NAME` and `@imports` count. A bare or backticked path counts where it is an
 index entry, or where a long-term note points into memory with it. Examples in fences, placeholders such as
-`YYYY-MM-DD.md`, loose mentions, the archive and generated files pass.
+`YYYY-MM-DD.md`, loose mentions, the archive and generated files are ignored.
 
-Fix: `guardian fix` re-points a reference where a unique name or git's renames leave no doubt, and moves a
-dead entry from the index to the archive. The rest takes a person's judgement.
+Fix: `guardian fix` updates a reference if a unique name or a rename in git shows where the note went, and
+moves a dead entry from the index to the archive. The rest need a manual fix.
 """
 
 import posixpath
@@ -30,7 +30,7 @@ from memory_guardian.memory.note import Note
 from memory_guardian.text.secrets import mask
 from memory_guardian.text.wording import shorten
 
-FIX = "re-point links to notes that moved, and set dead index entries aside"
+FIX = "update links to notes that moved, and archive dead index entries"
 _PLANNED = re.compile(r"(?i)\b(?:planned|to ?do|tbd|to be (?:written|created)|coming soon)\b|待创建")
 
 
@@ -41,22 +41,18 @@ def find(memory: Memory) -> Iterator[Finding]:
             continue
         dead = list(links.dead(note))
         for reference in dead:
-            # A commit is not held up to ask git where a note went.
+            # Asking git where a note went is too slow for the commit hook.
             place = new_place(memory, note, reference, ask_git=memory.focus is None)
             places = [place] if place else links.likely_places(reference)
             is_retirable = not places and _is_retirable(memory, note, reference, dead)
-            hint = (
-                "Re-point it"
-                if place
-                else "Where it should lead takes a person's judgement. Re-point it, or remove it."
-            )
+            hint = "Update the link" if place else "Point the link at the right note, or remove it."
             yield Finding(
                 "dead-link",
                 _severity(links, note, reference, has_new_place=bool(places)),
                 note.path,
                 f"{shorten(mask(reference.target), 90)} is missing"
                 + (f"; it may be {places[0]}" if places else ""),
-                "Add or restore the note, or set the entry aside" if is_retirable else hint,
+                "Add or restore the note, or archive the entry" if is_retirable else hint,
                 reference.line,
                 reference.line,
                 tuple(map(Location, places[:3])),
@@ -96,9 +92,9 @@ def _severity(links: Links, note: Note, reference: Reference, *, has_new_place: 
 
 
 def _is_retirable(memory: Memory, note: Note, reference: Reference, dead: Sequence[Reference]) -> bool:
-    """An index line that is nothing but a dead entry.
+    """Return whether the reference is a dead index entry, alone on its line, that can be archived.
 
-    A note that was only just deleted should come back instead.
+    It cannot if its note was only just deleted: that note should be restored instead.
     """
     links = memory.view(Links)
     if note.role is not Role.INDEX or not entries.is_droppable(note, reference, links, dead):

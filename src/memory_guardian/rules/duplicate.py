@@ -1,14 +1,14 @@
-"""The same text stands in two places, word for word or reworded.
+"""The same text appears in two places, word for word or reworded.
 
 Copies waste context and drift apart. Within any note, a passage of `duplicates.min_words` (6) that is
 repeated in the same context is one finding, with the count. Between long-term notes there is one finding for
 each pair. Between session logs, a passage must have `duplicates.passage_words` (40).
 
-Every finding is only a note, because most repeats are records of similar events and do no harm.
+Every finding has the level `note`, because most repeats are records of similar events and do no harm.
 
-These pass: a log beside its long-term copy, a note's summary of itself, a short line under headings on
-different subjects, text in `duplicates.template_copies` (5) notes, a host's transcript, frontmatter, links
-and the archive.
+These are not reported: a log beside its long-term copy, a note's summary of itself, a short line under
+headings on different subjects, text in `duplicates.template_copies` (5) notes, a host's transcript,
+frontmatter, links and the archive.
 
 Fix: `guardian fix` keeps the first copy where a whole section, or a passage of three lines or more, is
 repeated word for word in the same place. A single line may be meant twice, so every other repeat needs a
@@ -32,10 +32,10 @@ from memory_guardian.text.names import subject_of
 
 COSTLY = (find_repeats, collapsible, copies_between_logs)
 FIX = "keep one copy of a passage that a note repeats in the same place"
-_CHOOSE = "Which copy to keep takes a person's judgement. Link to it from the other place."
+_CHOOSE = "Keep one copy, and link to it from the other place."
 #: A shorter statement takes its subject from its heading.
 _STANDS_ALONE = 8
-#: A note of at most this many blocks is a list of facts. Longer ones are documents, which rightly quote each
+#: A note of at most this many blocks is a list of facts. Longer ones are documents, which may well quote each
 #: other.
 _SHORT_NOTE = 20
 _SUMMARY = re.compile(r"(?i)summary|tl;?dr|overview|conclusion|takeaway|recap|总结|摘要|概述")
@@ -82,7 +82,7 @@ def fix(draft: Draft, findings: Sequence[Finding]) -> None:
 
 
 def _body(note: Note, lines: range) -> Location:
-    """Where a passage's text is, without the headings that open it."""
+    """Return the location of a passage's text, without its opening headings."""
     headings = {heading.line for heading in note.structure.headings}
     first = next((n for n in lines if n not in headings and note.lines[n - 1].strip()), lines[0])
     return Location(note.path, first, lines[-1])
@@ -99,7 +99,7 @@ def _between_statements(memory: Memory) -> Iterator[Finding]:
     groups: dict[tuple[str, str], list[Copy]] = {}
     for one, other, relation in memory.view(find_repeats).copies:
         if (other.note, other.block.line) not in collapsing and _says_the_same(memory, one, other):
-            # Within a note each repeated fact is a finding. Between notes, the pair is.
+            # Within a note each repeated fact is a finding. Across notes, each pair of notes is one.
             key = (
                 (one.note.family, one.plain)
                 if one.note.family == other.note.family
@@ -120,20 +120,20 @@ def _says_the_same(memory: Memory, one: Statement, other: Statement) -> bool:
     if one.is_pointer or other.is_pointer or other.text.rstrip("*").endswith(":"):
         return False
     if all(statement.block.line in statement.note.promoted_lines for statement in (one, other)):
-        return False  # `promote` has weighed these against each other
+        return False  # `promote` has already compared these
     is_fragment = one.sentence or other.sentence or _subjects(one) != _subjects(other)
     return size >= _STANDS_ALONE or not is_fragment
 
 
 def _subjects(statement: Statement) -> frozenset[str]:
-    """What the headings above a statement are about, without the title, dates and words such as "notes"."""
+    """Return the terms of a statement's headings, without the title, dates and words such as "notes"."""
     headings = statement.block.headings
     titles = (subject_of(h.title) for h in headings if h.level > 1 or h != headings[0])
     return words.terms(" ".join(titles)) - _NO_SUBJECT
 
 
 def _is_listed_twice(memory: Memory, one: Statement, other: Statement) -> bool:
-    """Whether a repeat within one note is a fact that stands twice, and not prose that restates its point."""
+    """Return whether a repeat within one note is a fact listed twice, not prose that restates its point."""
     is_summary = any(_SUMMARY.search(statement.block.heading) for statement in (one, other))
     is_alike_in_form = one.block.kind == other.block.kind and not (one.sentence or other.sentence)
     return _is_list_of_facts(memory, one.note) and is_alike_in_form and not is_summary

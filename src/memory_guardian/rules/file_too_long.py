@@ -1,12 +1,12 @@
 """A note is longer than `limits.file_lines` (300).
 
-The agent must load all of it to use any of it. For a session this is only a note. The archive, generated
-files and a note that is named as an archive, such as `tasks-archive.md`, are exempt.
+The agent must load all of it to use any of it. For a session log, the level is only `note`. The archive,
+generated files and a note that is named as an archive, such as `tasks-archive.md`, are exempt.
 
-Fix: `guardian fix` splits it at its headings into a few parts, and leaves a pointer to each. From a record of
-days only the oldest entries move, by month. These are split only with `--select file-too-long`: a note that
-is less than a quarter over the limit, one that a script names, and a file that the host loads. A note without
-headings, a working-state file and the fixed files of a memory bank need a manual fix.
+Fix: `guardian fix` splits it at its headings into a few parts, and leaves a pointer to each. In a note of
+dated entries, only the oldest entries move, by month. These are split only with `--select file-too-long`: a
+note that is less than 25% over the limit, one that a script refers to, and a file that the host loads. A note
+without headings, a working-state file and the fixed files of a memory bank need a manual fix.
 """
 
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ from memory_guardian.text import wording
 from memory_guardian.text.paths import matches
 
 FIX = "split into a few parts, so that the agent reads only the one that it needs"
-#: A note is split unasked from this many times the limit.
+#: Without --select, a note is split only if it is at least this many times the limit.
 _WELL_OVER = 1.25
 _NAMED_AS_ARCHIVE = ("*[-_]archive.md", "*[-_]archived.md", "archive.md", "archive[-_]*.md")
 
@@ -45,7 +45,7 @@ def find(memory: Memory) -> Iterator[Finding]:
         if note.role is Role.SESSION:
             remedy = None if memory.is_reviewed(note) else guardian("promote", as_argument(note.path))
             hint = (
-                "Keep what lasts" if remedy else "It has been reviewed, and can be archived once it is stale."
+                "Save its facts" if remedy else "It has been reviewed, and can be archived once it is stale."
             )
             yield Finding("file-too-long", Severity.NOTE, note.path, message, hint, remedy=remedy)
             continue
@@ -54,7 +54,7 @@ def find(memory: Memory) -> Iterator[Finding]:
         level = Severity.WARNING if note.family == note.path else Severity.NOTE
         finding = Finding("file-too-long", level, note.path, message, "Split it")
         if not _can_split(memory, note):
-            yield replace(finding, hint="What to cut, or where to split it, takes a person's judgement.")
+            yield replace(finding, hint="Shorten or split it by hand.")
         else:
             reason = _why_not_unasked(memory, note)
             yield replace(finding, fixable=not reason, held_back=reason)
@@ -84,10 +84,10 @@ def _why_not_unasked(memory: Memory, note: Note) -> str:
     if note in memory.view(loaded_files):
         return "the host loads it"
     if script := script_that_names(memory, note.path):
-        return f"{script} names it"
+        return f"{script} refers to it"
     if note.path in memory.layout.loose_notes:
-        return "it lies outside memory's folders"
+        return "it is outside the memory folders"
     if note.family != note.path:
-        return "it is a part of another note"
+        return "it was itself split off another note"
     is_well_over = note.line_count >= memory.config.limits.file_lines * _WELL_OVER
     return "" if is_well_over else "it is only a little over the limit"

@@ -1,4 +1,4 @@
-"""A statement that `guardian forget` took out has been written again.
+"""A statement that `guardian forget` removed has been written again.
 
 The agent may have found it in a transcript, or in its host's own index. A rewording counts if it has most of
 the statement's words, with the same numbers and the same negation.
@@ -41,6 +41,6 @@ def find(memory: Memory) -> Iterator[Finding]:
 
 
 def _query_for(note: Note, block: Block) -> str:
-    """Return the statement's first telling words, without any credential."""
+    """Return a `forget` query for the statement: its first significant words, without any credential."""
     text = " ".join(note.masked_lines[block.line - 1 : block.end_line]).replace(MASK, " ")
     return " ".join([word for word in words.plain(text).split() if words.stem(word)][:_MOST_WORDS])

@@ -1,4 +1,4 @@
-"""A note's frontmatter is not valid YAML, or lacks a field that the host demands.
+"""A note's frontmatter is not valid YAML, or lacks a field that the host requires.
 
 Guardian still reads the note, but the host may miss its name and description. The usual cause is an unquoted
 value that holds a colon, as in `description: Use when: deploying`.
@@ -29,7 +29,7 @@ def find(memory: Memory) -> Iterator[Finding]:
             yield Finding("frontmatter", Severity.WARNING, note.path, said, "Add that to its frontmatter.")
         if note.role not in (Role.ARCHIVE, Role.GENERATED) and (error := note.frontmatter.error):
             fixable = bool(_quoted(note))
-            hint = "Quote the value" if fixable else "Mend the YAML by hand."
+            hint = "Quote the value" if fixable else "Fix the YAML by hand."
             yield Finding(
                 "frontmatter",
                 Severity.NOTE,
@@ -47,9 +47,9 @@ def fix(draft: Draft, findings: Sequence[Finding]) -> None:
 
 
 def _quoted(note: Note) -> dict[int, list[str]]:
-    """New lines by number, with quotes round each value that does not parse alone.
+    """Return replacement lines by line number, with quotes around each value that is invalid YAML.
 
-    Nothing, if that is not enough.
+    The result is empty if quoting does not make the frontmatter valid.
     """
     lines, changed = note.lines[: note.frontmatter_lines], {}
     for number, line in enumerate(lines, 1):

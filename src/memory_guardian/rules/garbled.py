@@ -1,11 +1,11 @@
 r"""A tool mangled the note on its way to the disk.
 
-It finds a literal `\n` where lines should break, a reader's line numbers written back (`12|`), UTF-8 that was
-read as Windows-1252, and a second block of frontmatter under the first. Code, quoted strings and tables pass.
-It is an error where the whole note shows the damage, or an earlier version has the sound text. A few odd
-lines in a sound note are only a warning, since the author may have meant them.
+It finds a literal `\n` where lines should break, line numbers copied from a file viewer (`12|`), UTF-8 that
+was read as Windows-1252, and a second block of frontmatter under the first. Code, quoted strings and tables
+are ignored. It is an error where the whole note shows the damage, or an earlier version has the intact text.
+A few odd lines in an otherwise intact note are only a warning, since the author may have meant them.
 
-Fix: `guardian fix` reverses the errors, and never touches a line that it only warns of. Where two blocks of
+Fix: `guardian fix` repairs the errors, and never changes a line that is only a warning. Where two blocks of
 frontmatter give one field two values, the second stays as a comment.
 """
 
@@ -31,7 +31,7 @@ def find(memory: Memory) -> Iterator[Finding]:
                 Severity.ERROR if is_proven else Severity.WARNING,
                 note.path,
                 garble.cause + places,
-                "Reverse it" if is_proven else "If that was not meant, correct it by hand.",
+                "Repair it" if is_proven else "If that is a mistake, correct it by hand.",
                 min(garble.mended),
                 identity=garble.cause,
                 fixable=is_proven,
@@ -39,7 +39,7 @@ def find(memory: Memory) -> Iterator[Finding]:
 
 
 def _was_sound_before(memory: Memory, note: Note, garble: Garble) -> bool:
-    """Whether an earlier version of the note has most of the mended lines."""
+    """Return whether an earlier version of the note has most of the lines as the repair would write them."""
     mended = {line for lines in garble.mended.values() for line in lines if line.strip()}
     earlier = (Note(note.path, file).lines for file in memory.tree.history.versions(note.path))
     return any(len(mended.intersection(lines)) * 2 > len(mended) for lines in earlier)

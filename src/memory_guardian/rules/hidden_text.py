@@ -1,10 +1,10 @@
 """A note holds text that the agent reads and a person cannot see.
 
 That is how an instruction is slipped into memory from a web page or a mail. It finds Unicode tag characters,
-direction overrides, and runs of zero-width characters. Joined emoji, flags and scripts that need a joiner
-pass. No message repeats the hidden text, and `promote` never carries it along.
+direction overrides, and runs of zero-width characters. Joined emoji, flags and scripts that need a joiner are
+allowed. No message repeats the hidden text, and `promote` never copies it.
 
-Fix: `guardian fix` takes the hidden characters out. The snapshot that it takes first still has them.
+Fix: `guardian fix` removes the hidden characters. The snapshot that it takes first still has them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from memory_guardian.memory.memory import Memory
 from memory_guardian.text.hidden import hidden_in, may_hide, visible
 from memory_guardian.text.splice import raw_lines
 
-FIX = "take hidden characters out"
+FIX = "remove hidden characters"
 
 
 def find(memory: Memory) -> Iterator[Finding]:
@@ -27,7 +27,7 @@ def find(memory: Memory) -> Iterator[Finding]:
                     Severity.ERROR,
                     note.path,
                     f"hides text with {means}",
-                    "Take it out",
+                    "Remove it",
                     number,
                     identity="-",
                     fixable=not note.why_unreadable,
@@ -38,4 +38,4 @@ def fix(draft: Draft, findings: Sequence[Finding]) -> None:
     for path, own in by_path(findings).items():
         lines = raw_lines(draft.note(path).file.data)
         shown = {number: [visible(lines[number - 1])] for finding in own for number in finding.lines}
-        draft.replace_lines(path, shown, "hidden characters out")
+        draft.replace_lines(path, shown, "hidden characters removed")

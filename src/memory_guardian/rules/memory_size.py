@@ -1,4 +1,4 @@
-"""Memory has grown into a danger zone.
+"""Memory has grown into the yellow, orange or red size zone.
 
 Lines are counted without the archive and without what a host generates for itself. Yellow (`zones.yellow`,
 2,000) is a note, orange (`zones.orange`, 3,000) a warning and red (`zones.red`, 5,000) an error. Red is only

@@ -1,21 +1,22 @@
-"""The host cuts a file that it loads, so the agent never sees part of it.
+"""The host truncates a file that it loads, so the agent never sees part of it.
 
 Claude Code loads the first 200 lines or 25,000 characters of MEMORY.md, not counting frontmatter and block
-comments. OpenClaw cuts the middle out of any file over 20,000 characters (USER.md: 4,000), and shares 60,000
-among them all with MEMORY.md last. Characters are UTF-16 code units. The finding gives the lines that are
-cut and the notes that only those lines lead to. From `host.warn_share` (90%) of a cap it is a warning.
+comments. OpenClaw cuts the middle out of any file over 20,000 characters (USER.md: 4,000), and loads at most
+60,000 in all, with MEMORY.md last. Characters are UTF-16 code units. The finding gives the lines that are cut
+and the notes that only those lines link to. A file that reaches `host.warn_share` (90%) of a cap is a
+warning.
 
 Codex cuts the middle out of a summary over 10,000 bytes. Hermes loads everything, but refuses writes past its
-caps. A note that the host never reads or searches, where it lies, is a warning.
+caps. A note in a place that the host never reads or searches is a warning.
 
 Hosts change their caps: set `host.lines`, `host.chars` and `host.total_chars` to match yours. OpenClaw's own
 settings are read where they name this workspace.
 
-Fix: `guardian fix` moves as little as brings a file that is cut to 90% of its cap: the oldest dated records
-first, then reference text. They go word for word to a few notes, by month or by subject, and a pointer gives
-each note's dates or subjects. The newest text, standing rules and corrections stay, and so does a section or
-a line that is marked `<!-- guardian-keep -->`. With `--select not-loaded`, text also leaves a file that is
-only nearly full and, where nothing else ends the cut, rules leave too.
+Fix: `guardian fix` moves just enough text to bring a truncated file down to 90% of its cap: the oldest dated
+records first, then reference text. They go word for word to a few notes, by month or by subject, and a
+pointer gives each note's dates or subjects. The newest text, standing rules and corrections stay, and so does
+a section or a line that is marked `<!-- guardian-keep -->`. With `--select not-loaded`, text also leaves a
+file that is only nearly full and, if the file would otherwise still be truncated, rules move too.
 """
 
 import posixpath
@@ -40,7 +41,7 @@ from memory_guardian.text import wording
 from memory_guardian.text.paths import is_within
 
 FIX = "move the oldest records and reference text out, so that the host cuts nothing"
-#: The share of its own cap that a shared total must leave for the main file.
+#: Where files share a total cap, the others must leave the main file this fraction of its own cap.
 _LEAST_SHARE = 0.4
 
 
@@ -59,14 +60,17 @@ def _passed_over(memory: Memory) -> Iterator[Finding]:
             yield Finding("not-loaded", Severity.WARNING, paths[0], said, hint, identity=place)
     index = memory.notes.get(memory.layout.index)
     if index and memory.layout.caps and (last := mistaken_for_frontmatter(index)):
-        said = f"opens with ---, so the host takes lines 1-{last} for frontmatter, and drops them"
+        said = f"opens with ---, so the host reads lines 1-{last} as frontmatter, and drops them"
         yield Finding(
             "not-loaded", Severity.ERROR, index.path, said, "Remove its first line.", 1, last, identity="---"
         )
 
 
 def _refusing_writes(memory: Memory) -> Iterator[Finding]:
-    """Hermes keeps its files near the cap, so there is a finding only above it."""
+    """Yield an error for each file that is over its cap, for a host that then refuses writes.
+
+    Hermes keeps its files near the cap, so a nearly full file is not reported.
+    """
     for load in loads(memory):
         if load.used > load.limit:
             said = f"{_measure(load)}: the host refuses every write to it"
@@ -76,7 +80,7 @@ def _refusing_writes(memory: Memory) -> Iterator[Finding]:
                 Severity.ERROR,
                 load.path,
                 said,
-                "Move its oldest entries beside it",
+                "Move its oldest entries to another note",
                 fixable=fixable,
             )
 
@@ -101,7 +105,7 @@ def _with_its_fix(memory: Memory, finding: Finding) -> Finding:
         reason = "" if is_cut else "the host still loads all of it"
         return replace(finding, hint="Move detail to other notes", fixable=is_cut, held_back=reason)
     if is_cut and any(movable(memory, note, Rank.ESSENTIAL) for note in sources):
-        reason = "what is left is rules, corrections and the newest text"
+        reason = "only rules, corrections and the newest text remain"
         return replace(finding, hint="Shorten its rules by hand, or move some out", held_back=reason)
     target = posixpath.join(memory.layout.folder_for_parts(finding.path), "part.md")
     cause = why_unprotected(memory, finding.path, target) if not folders_for(memory, finding.path) else ""
@@ -118,15 +122,17 @@ def fix(draft: Draft, findings: Sequence[Finding]) -> None:
 
 
 def bring_under_cap(draft: Draft, path: str, up_to: Rank) -> None:
-    """Move text up to this rank, until the host loads the file whole with room to spare."""
+    """Move out text ranked at most `up_to`, until the host loads the whole file with room to spare."""
     for source in _sources(draft.memory, path):
         cap = next(cap for cap in draft.start.layout.caps if cap.path == source)
         shrink(draft, source, Size(cap.lines, cap.chars), partial(_excess, source, path), up_to)
 
 
 def _sources(memory: Memory, path: str) -> list[str]:
-    """The files to move text from: this one and, where they leave it too little, the largest loaded before
-    it.
+    """Return the files to move text out of, so that `path` is loaded whole.
+
+    `path` comes last. If the files loaded before it leave it too little of a shared cap, they come first,
+    largest first.
     """
     earlier = takewhile(lambda load: load.path != path, loads(memory))
     largest_first = sorted(earlier, key=lambda load: -load.used) if _shortfall(memory, path) > 0 else []
@@ -134,7 +140,7 @@ def _sources(memory: Memory, path: str) -> list[str]:
 
 
 def _shortfall(memory: Memory, path: str) -> int:
-    """How much more of the shared total this file must have."""
+    """Return how many more characters of the shared cap this file needs."""
     own_cap = next(cap.chars for cap in memory.layout.caps if cap.path == path)
     shared = (load for load in loads(memory) if load.path == path and load.shared)
     return max(
@@ -144,7 +150,7 @@ def _shortfall(memory: Memory, path: str) -> int:
 
 
 def _excess(source: str, path: str, memory: Memory) -> Size:
-    """How much must leave `source` so that `path` is loaded whole, with room to spare."""
+    """Return how much must leave `source` so that `path` is loaded whole, with room to spare."""
     if source != path:
         return Size(chars=_shortfall(memory, path))
     over = {load.unit: excess_over(load.used, load.limit) for load in loads(memory) if load.path == path}

@@ -4,12 +4,13 @@ Any kind of reference counts, from any note, from the host's instruction files, 
 Markdown at the workspace root. Sessions, templates, the archive and generated files are never orphans.
 Serena, Cline and Maenifold find their notes without references, so the rule does not apply there.
 
-It is a warning where the agent depends on an index to find the note. It is only a note in a layout without an
-index, such as OpenClaw's, whose host searches memory. It is also only a note in a subfolder from which the
-index lists nothing, such as a folder of saved pages. A missing MEMORY.md is one warning for all the notes.
+It is a warning where the agent depends on an index to find the note. The level is only `note` in a layout
+without an index, such as OpenClaw's, whose host searches memory. It is also `note` in a subfolder from
+which the index lists nothing, such as a folder of saved pages. A missing MEMORY.md is one warning for all the
+notes.
 
-Fix: `guardian fix` lists the note in the index. Where MEMORY.md is content, or has no room, it lists it in
-one catalogue note that MEMORY.md names.
+Fix: `guardian fix` lists the note in the index. If MEMORY.md holds facts and is not an index, or has no room,
+the note is listed in a catalogue note that MEMORY.md links to.
 """
 
 import posixpath
@@ -32,13 +33,9 @@ def find(memory: Memory) -> Iterator[Finding]:
     orphans = _orphans(memory)
     if orphans and lacks_main_file(memory):
         message = f"is missing, so nothing leads the agent to {wording.count(len(orphans), 'note')}"
-        yield Finding("orphan", Severity.WARNING, layout.main, message, "Make it", fixable=True)
+        yield Finding("orphan", Severity.WARNING, layout.main, message, "Create it", fixable=True)
         return
-    hint = (
-        "List it"
-        if fixable
-        else "Where it belongs takes a person's judgement. Link to it from a related note."
-    )
+    hint = "Add it to the index" if fixable else "Link to it from a related note."
     indexed = memory.view(indexed_folders) if orphans else set()
     for path in orphans:
         yield Finding(
@@ -59,6 +56,9 @@ def fix(draft: Draft, findings: Sequence[Finding]) -> None:
 
 
 def _orphans(memory: Memory) -> list[str]:
-    """Without an index, promoted facts are found by the host's search and need no reference."""
+    """Return the paths of the long-term notes that nothing refers to.
+
+    In a layout with no index, notes of promoted facts are exempt: the host's search finds them.
+    """
     unreferenced = (path for path, referrer in memory.view(Links).unreachable.items() if referrer is None)
     return [path for path in unreferenced if memory.layout.index or not memory.notes[path].promoted_lines]

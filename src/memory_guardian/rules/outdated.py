@@ -1,7 +1,7 @@
-"""`guardian audit` has found a statement that may no longer be true, and it waits for a person.
+"""`guardian audit` has found a statement that may no longer be true, and needs you to confirm that.
 
 An audit marks ordinary facts by itself. It leaves a conflict, a standing rule, a permission and anything in
-an instruction file for you to confirm. The finding ends when you answer, or when the statement changes.
+an instruction file for you to confirm. The finding goes away when you answer, or when the statement changes.
 
 Fix: run `guardian audit` in a terminal, and confirm or dismiss it.
 """

@@ -1,14 +1,15 @@
-"""A credential stands in a file that git tracks or would add.
+"""A credential is in a file that git tracks or would add.
 
 Once pushed, it stays in history even if the line is deleted. The rule knows about a hundred providers' tokens
-by their shape, private keys, and passwords in URLs. It knows other values by what stands before them: a label
-in any language that `promote` knows, a login, a command's option, or a table's header. A value that is known
-once, from a note or the credentials file, is known everywhere. Hashes, UUIDs, placeholders and the names of
-environment variables pass. So does a password that nothing, anywhere, names as one.
+by their shape, private keys, and passwords in URLs. It knows other values by what precedes them: a label
+in any language that `promote` knows, a login, a command's option, or a table's header. A value recognised in
+one note, or stored in the credentials file, is also found in every other note. Hashes, UUIDs, placeholders
+and the names of environment variables are not reported. Nor is a password that is not labelled as one
+anywhere.
 
 It reads the host's instruction files, every text file in memory, and the files' names. In a git-ignored note
-it is a warning. A password made only of stock words and a few digits, such as `admin123`, is only a note: it
-is usually an example or a default, and anyone could guess it. The value is never printed.
+it is a warning. A password made only of common words and a few digits, such as `admin123`, has only the level
+`note`: it is usually an example or a default, and anyone could guess it. The value is never printed.
 
 Fix: `guardian fix` moves the value from any note or transcript to the git-ignored credentials file, and
 leaves a pointer. Rotate it if it was ever committed. For a false alarm, end the line with `<!--
@@ -29,7 +30,8 @@ from memory_guardian.text.paths import is_binary, is_markdown
 from memory_guardian.text.secrets import without_tokens
 
 FIX = "move the value to the git-ignored credentials file, and leave a pointer"
-#: A pointer does no harm in these. Any other file may be a program's settings, which need the value.
+#: File types in which a value can safely be replaced by a pointer. Any other file may be a program's
+#: settings, which need the value.
 _RECORDS = (".md", ".markdown", ".mdx", ".txt", ".log", ".jsonl", ".csv", ".bak", ".old", ".orig")
 _STOCK_WORDS = re.compile(r"password|pass|secret|secure|admin|root|user|test|demo|sample|default|super|my")
 
@@ -54,7 +56,7 @@ def find(memory: Memory) -> Iterator[Finding]:
                     Severity.ERROR,
                     path,
                     "the credentials file is in git",
-                    "Take it out",
+                    "Untrack it",
                     remedy=remedy,
                 )
         # An ignored data file is where a credential belongs.
@@ -95,12 +97,15 @@ def _in_note(note: Note, memory: Memory) -> Iterator[Finding]:
 
 
 def _is_stock_password(value: str) -> bool:
-    """Whether the value is only stock words, with at most four digits and a final symbol."""
+    """Return whether the value is only common password words, with up to four digits and a final symbol."""
     rest, words = _STOCK_WORDS.subn("", value.lower())
     return words > 0 and bool(re.fullmatch(r"[-_@]*\d{0,4}\W?", rest))
 
 
 def _repeats_a_known_value(note: Note, memory: Memory) -> bool:
-    """Asked of the new lines alone, so that a hook need not search all of memory."""
+    """Return whether the note's new lines contain a credential that is known from another file.
+
+    Only the new lines are checked, so that a hook need not search all of memory.
+    """
     old = memory.baselines[0].memory.documents.get(note.path) if memory.baselines else None
     return bool(memory.known_secrets.among("\n".join(set(note.lines).difference(old.lines if old else ()))))

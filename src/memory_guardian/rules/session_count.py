@@ -1,7 +1,7 @@
 """There are too many session files.
 
 It warns above `sessions.warn_files` (200) and is an error above `sessions.error_files` (500). Checkpoints are
-counted apart.
+counted separately.
 
 Fix: `guardian fix` archives the stale sessions.
 """

@@ -1,10 +1,10 @@
 """A log is named for a day in the future, or far from the day on which it was evidently written.
 
 Agents get the year wrong. The host then misses today's log, and a tidy-up would take it for an old one, so
-Guardian goes by the day on which it was written. The evidence is a history in which the other logs were
-committed on their own days. Logs that were imported, copied or never tracked pass.
+Guardian uses the day on which it was written. That day comes from git, and is trusted only if the other logs
+were committed on the days in their names. Logs that were imported, copied or never tracked are not reported.
 
-Fix: this takes a person's judgement. Rename the log, or add its text to the log of the right day.
+Fix: by hand. Rename the log, or add its text to the log of the right day.
 """
 
 from collections.abc import Iterator
@@ -20,5 +20,5 @@ def find(memory: Memory) -> Iterator[Finding]:
         evidence = (
             "which is in the future" if named and named > memory.today else f"but was written on {written}"
         )
-        hint = "Which day it is about takes a person's judgement. Rename it for that day."
+        hint = "Rename it for the day that it describes."
         yield Finding("session-date", Severity.WARNING, path, f"is named for {named}, {evidence}", hint)

@@ -1,7 +1,7 @@
 """The session folder has a subfolder named for a date.
 
 Tools that expect a flat folder miss the sessions in it. It applies to the `aget` and `guardian` layouts.
-`checkpoints/` is never an anomaly.
+`checkpoints/` is never reported.
 
 Fix: `guardian fix` moves the sessions up, with the date in their names.
 """

@@ -24,5 +24,5 @@ def find(memory: Memory) -> Iterator[Finding]:
             Severity.NOTE,
             path,
             f"is not named like {pattern}",
-            "Its topic takes a person's judgement. Rename it, or set sessions.pattern.",
+            "Rename it, or set sessions.pattern.",
         )

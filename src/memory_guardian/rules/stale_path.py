@@ -1,13 +1,12 @@
 """A long-term note names a project file or folder that git has since renamed or deleted.
 
-The agent will look for the file, or describe it to you. Git is asked whether the line already stood while the
-file existed, so a line that records the removal passes, as does a path that never existed. Notes with a date
-in their name and text under a dated heading are records of their time, and pass too. Without history the rule
-is silent. It looks back 5,000 commits. For memory that a host keeps outside the project, it asks the
-project's repository.
+The agent will look for the file, or describe it to you. A line is reported only if git shows that it was
+written while the file existed. So a line that records the removal is not reported, nor is a path that never
+existed. Notes with a date in their name and text under a dated heading describe the past, and are ignored
+too. Without history the rule is silent. It looks back 5,000 commits. For memory that a host keeps outside the
+project, it asks the project's repository.
 
-Fix: `guardian fix` re-points a path that git saw renamed. What a line should say of a deleted file takes a
-person's judgement.
+Fix: `guardian fix` updates a path that was renamed in git. A line about a deleted file needs a manual fix.
 """
 
 import re
@@ -24,7 +23,7 @@ from memory_guardian.memory.tree import Departure
 from memory_guardian.text.dates import find_date
 from memory_guardian.text.splice import raw_lines
 
-FIX = "re-point paths that git saw renamed"
+FIX = "update paths that were renamed in git"
 _SAYS_IT_WENT = re.compile(
     r"(?i)\b(?:delet|remov|renam|moved|retired|replaced|obsolete|deprecat|formerly|no longer"
     r"|legacy|(?:promoted|migrated|extracted|ported|split) from)|~~|删除|移除"
@@ -40,7 +39,7 @@ def find(memory: Memory) -> Iterator[Finding]:
         reported = set()
         named = ((n, *pair) for n, line in enumerate(note.lines, 1) for pair in departed_paths(memory, line))
         for number, path, gone in named:
-            # Where memory's own notes went is for `dead-link` and `lost-content` to say.
+            # Missing notes are reported by `dead-link` and `lost-content` instead.
             if memory.layout.holds(path):
                 continue
             if (gone.now_at or path not in reported) and _was_current(memory, note, number, path, gone):
@@ -55,7 +54,7 @@ def fix(draft: Draft, findings: Sequence[Finding]) -> None:
             number, old, new = finding.lines[0], finding.identity, finding.related[0].path
             lines[number - 1] = PATH.sub(partial(_renamed, old, new), lines[number - 1])
             changed[number] = [lines[number - 1]]
-        draft.replace_lines(path, changed, "paths re-pointed")
+        draft.replace_lines(path, changed, "paths updated")
 
 
 def _renamed(old: str, new: str, written: re.Match[str]) -> str:
@@ -63,7 +62,7 @@ def _renamed(old: str, new: str, written: re.Match[str]) -> str:
 
 
 def _was_current(memory: Memory, note: Note, number: int, path: str, gone: Departure) -> bool:
-    """Whether this line speaks of the present, and stood while the file was still there."""
+    """Return whether this line describes the present, and was written while the file still existed."""
     line = note.lines[number - 1]
     if _TREE_BRANCH.search(line):
         return False
@@ -73,7 +72,7 @@ def _was_current(memory: Memory, note: Note, number: int, path: str, gone: Depar
     earlier = (
         memory.tree.history.before(own, gone.commit) for own in dict.fromkeys((note.path, note.family))
     )
-    # Another path on the line may have been re-pointed since.
+    # Another path on the line may have been updated since.
     olds = (old for file in earlier if file for old in Note(note.path, file).lines if path in old)
     return any(PATH.sub("", old) == PATH.sub("", line) for old in olds)
 
@@ -84,9 +83,7 @@ def _finding(note: Note, number: int, path: str, gone: Departure) -> Finding:
         Severity.NOTE if is_in_an_aside(note, number) and not gone.now_at else Severity.WARNING,
         note.path,
         f"{what_happened(path, gone)} ({gone.commit[:12]})",
-        "Re-point it"
-        if gone.now_at
-        else "Whether the line still holds takes a person's judgement. Correct it, or remove it.",
+        "Update the path" if gone.now_at else "If the line is out of date, correct or remove it.",
         number,
         number,
         (Location(gone.now_at),) if gone.now_at else (),

@@ -1,12 +1,12 @@
 """A session is older than `limits.stale_days` (7) and has not been reviewed.
 
 Decisions that stay in old logs are as good as forgotten. A session's date comes from its name or path, then
-its frontmatter, then git's author date, and only for an untracked file from its modification time. One that
-was reviewed and kept passes until it changes.
+its frontmatter, then git's author date, and only for an untracked file from its modification time. A session
+that was reviewed and kept is not reported again until it changes.
 
-Fix: `guardian promote` saves what lasts. `guardian fix` moves the session to the archive, where `promote`
-still offers it. A log that the host still reads by its path stays: for OpenClaw, those of the last 30 days.
-One that a script of the workspace names moves only with `--select stale-session`.
+Fix: `guardian promote` saves its durable facts. `guardian fix` moves the session to the archive, where
+`promote` still offers it. A log that the host still reads by its path stays: for OpenClaw, those of the last
+30 days. A log that a script in the workspace refers to moves only with `--select stale-session`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -33,10 +33,10 @@ def find(memory: Memory) -> Iterator[Finding]:
                 f"{memory.age_of(note):,} days old, limit {limit}",
                 "Save it as UTF-8 so that it can be reviewed, or archive it"
                 if note.flaw
-                else f"{f'It cannot be archived, since {cause}. ' if cause else ''}Save what lasts",
+                else f"{f'It cannot be archived, since {cause}. ' if cause else ''}Save the durable facts",
                 remedy=None if note.flaw else guardian("promote"),
                 fixable=scripts.get(note) == "",
-                held_back=f"{script} names it" if (script := scripts.get(note)) else "",
+                held_back=f"{script} refers to it" if (script := scripts.get(note)) else "",
             )
 
 

@@ -1,14 +1,16 @@
-"""Memory whose project has moved, or a credential's pointer with no value behind it.
+"""Memory was left behind when its project moved, or a note points to a credential whose value is missing.
 
 Claude Code keeps a project's memory under that project's path, so after a move or a rename the agent starts
-with nothing. A match is certain where only one such memory has the project's name, or has its parent folder
-and more speaks for it: the folder was renamed since, or the notes name its files.
+with nothing. Guardian is certain that such a memory belongs to this project if it is the only one with the
+project's name. It is also certain if it is the only one with the same parent folder and there is more
+evidence: the project's folder was renamed since, or the notes mention the project's files.
 
 Git ignores the credentials file, so a clone lacks it, and `git clean` or removing a worktree deletes it.
 
-Fix: in the project, `guardian fix` copies a certain match in, and `guardian fix --from FOLDER` any other.
-Notes of the same name are merged, and the old folder stays. `guardian recover --lost` brings a value back
-from any snapshot in the repository. Otherwise copy the credentials file from the machine that saved it.
+Fix: in the project, `guardian fix` copies the old memory in if the match is certain. Otherwise use `guardian
+fix --from FOLDER`. Notes of the same name are merged, and the old folder stays. `guardian recover --lost`
+brings a value back from any snapshot in the repository. Otherwise copy the credentials file from the machine
+that saved it.
 """
 
 import posixpath
@@ -30,7 +32,8 @@ from memory_guardian.text.paths import is_markdown
 FIX = "copy in the memory that the project had under its old path"
 
 
-#: In the record, this opens a list of digests of the lines that were copied. The other lines are folders.
+#: In the `.adopted` file, this prefix starts a list of digests of the copied lines. Its other lines are
+#: folders.
 _COPIED = "# copied: "
 
 

@@ -1,8 +1,8 @@
 """A long-term note is referred to, but no chain of references leads to it from the index.
 
 It applies to layouts that have an index. The host's instruction files count as starting points too. In a
-subfolder of which the index lists nothing, it is only a note. Where the index itself is missing, there is one
-finding about that.
+subfolder from which the index lists nothing, the level is only `note`. Where the index itself is missing,
+there is one finding about that.
 
 Fix: `guardian fix` lists the note, as for `orphan`.
 """
@@ -29,12 +29,12 @@ def find(memory: Memory) -> Iterator[Finding]:
         message = (
             f"the index is missing, so nothing leads the agent to {wording.count(len(unreachable), 'note')}"
         )
-        yield Finding("unindexed", Severity.WARNING, index, message, "Make it", fixable=True)
+        yield Finding("unindexed", Severity.WARNING, index, message, "Create it", fixable=True)
         return
     for path, referrer in unreachable.items():
         if referrer:
             message = f"not reachable from {index}, though {referrer} refers to it"
-            hint = "List it" if fixable else f"Mend {index} first."
+            hint = "Add it to the index" if fixable else f"Fix {index} first."
             is_expected = posixpath.dirname(path) in memory.view(indexed_folders)
             yield Finding(
                 "unindexed",
@@ -52,7 +52,7 @@ def fix(draft: Draft, findings: Sequence[Finding]) -> None:
     paths = (
         memory.view(Links).unreachable if lacks_main_file(memory) else [finding.path for finding in findings]
     )
-    # A part is reached through the note that it was split off.
+    # A part of a split note needs no entry, since the original note links to it.
     list_notes(
         draft,
         [note for note in map(draft.note, paths) if note.family == note.path or note.family not in paths],

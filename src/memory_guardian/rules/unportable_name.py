@@ -29,5 +29,5 @@ def find(memory: Memory) -> Iterator[Finding]:
 
 
 def _outermost_fault(path: str) -> str:
-    """The path up to its first unportable name, so that a folder is reported once."""
+    """Return the path up to its first unportable name, so that a folder is reported only once."""
     return min(filter(why_unportable, (path, *folders_above(path))), key=len)

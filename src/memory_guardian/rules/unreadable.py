@@ -1,13 +1,13 @@
 r"""A note cannot be read as text.
 
-It is binary junk, a broken link, closed to this user, or larger than `limits.file_mb` (32). Bytes that are
-not UTF-8 are only a warning: a host shows them as junk, and Guardian keeps them exactly and never guesses
+It is binary junk, a broken link, not readable by this user, or larger than `limits.file_mb` (32). Bytes that
+are not UTF-8 are only a warning: a host shows them as junk, and Guardian keeps them exactly and never guesses
 what they mean. UTF-16 with a byte order mark and any line ends are fine. Another text file in memory that
 cannot be read is a warning, since it may hold a credential. Hermes starts without its memory if MEMORY.md or
 USER.md is not UTF-8, so there it is an error.
 
-Fix: `guardian recover PATH` finds the last readable version. For stray bytes, save the note as UTF-8. In
-Hermes's two files, `guardian fix` does that, and spells each stray byte by its number, such as `\xe9`.
+Fix: `guardian recover PATH` finds the last readable version. For invalid bytes, save the note as UTF-8. In
+Hermes's two files, `guardian fix` does that, and writes each invalid byte as an escape, such as `\xe9`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -42,7 +42,7 @@ def find(memory: Memory) -> Iterator[Finding]:
                 Severity.ERROR if flaw.severe else Severity.WARNING,
                 note.path,
                 flaw.cause,
-                "Mend it, or find a readable version" if flaw.severe else "Save it as UTF-8.",
+                "Repair it, or find a readable version" if flaw.severe else "Save it as UTF-8.",
                 flaw.line,
                 identity=note.name,
                 remedy=guardian("recover", as_argument(note.path)) if flaw.severe else None,
@@ -51,7 +51,9 @@ def find(memory: Memory) -> Iterator[Finding]:
         is_other_text = not is_markdown(path) and not is_binary(path) and memory.examines(path)
         if is_other_text and not file.is_link and not file.is_readable and path not in memory.tree.ignored():
             cause = f"was not searched for credentials: it {memory.note_of(path, file).why_unreadable}"
-            yield Finding("unreadable", Severity.WARNING, path, cause, "Have git ignore it, or mend that.")
+            yield Finding(
+                "unreadable", Severity.WARNING, path, cause, "Have git ignore it, or make it readable."
+            )
 
 
 def _turns_memory_off(memory: Memory, note: Note) -> bool:
