@@ -1,1 +1,1 @@
-"""Values as text, JSON and SARIF."""
+"""Render results as text, Markdown, HTML, JSON and SARIF."""

@@ -1,4 +1,4 @@
-"""What the agent is told: what happened, and then what to do, with the repair before the way round."""
+"""Messages for the agent. Each says what happened, then how to repair it, and only then how to override."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ _INSTEAD = {
 
 
 def damage(findings: Sequence[Finding]) -> str:
-    """Empty where there is none."""
+    """Return the message that reports damage to the agent, or "" if there are no findings."""
     if not findings:
         return ""
     closing = "Repair this now (--yes skips Guardian's question), unless your user asked for exactly this."
@@ -27,15 +27,13 @@ def damage(findings: Sequence[Finding]) -> str:
 
 
 def reminder(command: str) -> str:
-    """The one line on overdue upkeep. Empty without a command."""
-    advice = (
-        f"Memory Guardian: upkeep is overdue. When you have a moment, follow its skill, from `{command}` on."
-    )
+    """Return the one-line reminder that upkeep is overdue, or "" if there is no command to suggest."""
+    advice = f"Memory Guardian: upkeep is overdue. When you have a moment, follow its skill: run `{command}`."
     return as_text([advice]).rstrip() if command else ""
 
 
 def refusal(findings: Sequence[Finding]) -> str:
-    """Why a write was not made."""
+    """Return the message that tells the agent why its write was refused."""
     advice = [*dict.fromkeys(_INSTEAD[finding.rule] for finding in findings)]
     if findings[0].rule != "unreadable":
         advice.append(
@@ -47,7 +45,7 @@ def refusal(findings: Sequence[Finding]) -> str:
 
 
 def both_kept(findings: Sequence[Finding]) -> str:
-    """That a log has its old entries as well as the new text."""
+    """Return the message that tells the agent its overwrite of a log was merged with the old entries."""
     closing = (
         "So the file now has both its earlier entries and yours. Append to a log from now on. If your user "
         "asked you to remove those lines, remove them again and add nothing, and that write will go through."

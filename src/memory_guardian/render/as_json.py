@@ -1,4 +1,4 @@
-"""Any report as JSON: its fields are the keys."""
+"""Print any report as JSON, with its fields as the keys."""
 
 import json
 import re
@@ -18,7 +18,7 @@ def show_json(value: object, **more: object) -> None:
 
 
 def write_json(document: object) -> None:
-    """Print JSON in which nothing can steer a terminal, and no token stands, not even in a file's name."""
+    """Print JSON with terminal control characters escaped and secret tokens masked, even in file names."""
     text = json.dumps(document, indent=2, ensure_ascii=not terminal.has_unicode(), default=_plain)
     terminal.write(
         re.sub("[\x7f-\x9f\u2028-\u202e\ud800-\udfff]", lambda m: f"\\u{ord(m[0]):04x}", without_tokens(text))

@@ -9,7 +9,7 @@ from memory_guardian.text import wording
 
 
 def side_by_side(untrue: Untrue, statement: str) -> Iterator[Line]:
-    """A statement, the words of it that no longer hold, and the evidence."""
+    """Yield a statement, the words in it that are no longer true, and the evidence."""
     yield Styled(f"{untrue.path}: {untrue.kind}", "bold")
     for label, text in (
         ("It says", statement),
@@ -22,15 +22,15 @@ def side_by_side(untrue: Untrue, statement: str) -> Iterator[Line]:
 
 
 def waiting_lines(waiting: Sequence[Untrue], left: int, command: str) -> Iterator[Line]:
-    """What an audit leaves open."""
+    """Yield how many verdicts await confirmation, and how many statements are not judged yet."""
     if waiting:
-        yield f"{wording.count(len(waiting), 'verdict')} left for a person. In a terminal, run: {command}"
+        yield f"{wording.count(len(waiting), 'verdict')} left to confirm. In a terminal, run: {command}"
     if left:
-        yield f"{wording.count(left, 'statement')} not judged yet. Go on with the next brief."
+        yield f"{wording.count(left, 'statement')} not judged yet. Continue with the next brief."
 
 
 def ways_to_ask(command: str, reviewer: str) -> Iterator[Line]:
-    """How to get a judgement, for someone who has named no reviewer."""
+    """Yield the ways to run an audit, for a user who gave no --reviewer."""
     yield "An audit needs a model to judge the statements. Guardian then checks its quotes."
     yield f"  With a program:  {command} --reviewer {reviewer or 'COMMAND'}"
     yield f"  With your agent: have it answer `{command} --format brief`,"

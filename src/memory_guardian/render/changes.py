@@ -1,4 +1,4 @@
-"""What every form of the log shares: which changed lines come first, and the words for them."""
+"""Helpers for every format of `guardian log`: how changed lines are sorted, grouped and described."""
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -37,7 +37,11 @@ def by_weight(changes: Iterable[NoteChange]) -> list[Entry]:
 
 
 def weight(line: LineChange, *, is_loaded: bool) -> tuple[bool, ...]:
-    """Return a sort key that puts first: rules, new wording, loaded files, commands, and replaced text."""
+    """Return a sort key that puts the most important changed lines first.
+
+    In order of priority: rules, changes that are more than cosmetic, loaded files, rules worded as orders,
+    and replaced text.
+    """
     is_cosmetic = not line.now_under and line.old.translate(_COSMETIC) == line.new.translate(_COSMETIC)
     commands = line.rule and (is_directive(line.old) or is_directive(line.new))
     return not line.rule, is_cosmetic, not is_loaded, not commands, not (line.old and line.new), not line.old
@@ -73,12 +77,12 @@ def figures(counts: dict[Action, int]) -> str:
 
 
 def short_rev(rev: str) -> str:
-    """Return a commit or a snapshot as people cite it."""
+    """Return the abbreviated id of a commit or a snapshot, or "not committed"."""
     return "not committed" if rev == UNCOMMITTED else rev[:_SHORT_REV]
 
 
 def remark(line: LineChange) -> str:
-    """Say what the old and the new words alone do not show. Empty if they show it all."""
+    """Return a remark on what the old and new text do not show, such as a move. It may be empty."""
     if line.now_under:
         return f"now under: {line.now_under}"
     if line.old == line.new:

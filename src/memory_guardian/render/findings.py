@@ -1,4 +1,4 @@
-"""A check as text: one screen for a report, and a refusal for the hook."""
+"""Findings as text: the one-screen report of `check`, and the commit hook's messages."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ _SCREEN, _OTHER_LINES = 34, 9
 
 
 def heading(layout: str, root: Path, folder: str) -> list[Piece]:
-    """The line that says which memory was found, and where."""
+    """Return the line that says which memory was found, and where."""
     return [Styled(f"{layout} memory", "bold"), f" in {short_path(root / folder)}"]
 
 
@@ -33,7 +33,7 @@ def short_path(folder: Path) -> str:
 
 
 def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) -> Iterator[Line]:
-    """A whole report: memory's size, the findings by rule, and their count."""
+    """Yield the whole report: memory's size, the findings by rule, and their count."""
     yield from head_lines(report)
     yield ""
     if not report.findings:
@@ -49,7 +49,7 @@ def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) 
 
 
 def head_lines(report: CheckReport) -> Iterator[Line]:
-    """Which memory a report is about, its size, and the notices."""
+    """Yield the top of a report: which memory it covers, its size, and any notices."""
     totals = report.totals
     if len(report.memories) > 1:
         names = wording.listed(short_path(report.root / memory.folder) for memory in report.memories)
@@ -63,7 +63,7 @@ def head_lines(report: CheckReport) -> Iterator[Line]:
 
 
 def summary_row(report: CheckReport) -> list[str | Styled]:
-    """One memory's row in `check --all`."""
+    """Return one memory's row in `check --all`."""
     colour = {"ok": "green", "warn": "yellow", "critical": "red"}[report.status]
     facts = f"{wording.count(report.totals.lines, 'line')}, {tally(report.findings) or 'no problems'}"
     facts += ", stranded" if any(finding.rule == "stranded" for finding in report.findings) else ""
@@ -71,13 +71,13 @@ def summary_row(report: CheckReport) -> list[str | Styled]:
 
 
 def tally(findings: Sequence[Finding]) -> str:
-    """How many findings there are of each level."""
+    """Return the number of findings at each level, as in "1 error, 2 warnings"."""
     counts = Counter(finding.severity for finding in findings)
     return ", ".join(wording.count(counts[level], level) for level in _COLOURS if counts[level])
 
 
 def grouped(findings: Sequence[Finding], *, verbose: bool) -> Iterator[Line]:
-    """The worst first. Each group shows as many examples as still let the whole fit a screen."""
+    """Return the findings grouped by level and rule, worst first, with as many examples as fit a screen."""
     ordered = sorted(findings, key=lambda finding: -finding.severity.rank)
     groups = [
         list(group) for _, group in groupby(ordered, key=lambda finding: (finding.severity, finding.rule))
@@ -94,7 +94,10 @@ def grouped(findings: Sequence[Finding], *, verbose: bool) -> Iterator[Line]:
 
 
 def refusal(refused: Refusal, *, verbose: bool) -> Iterator[Line]:
-    """Often read by the agent, so it says what happened and puts the repair before the way round."""
+    """Yield the message for a refused commit.
+
+    An agent often reads it, so it gives the repair before the override.
+    """
     blocking, untracked, merging = refused.findings, refused.untracked, refused.is_merging
     yield Styled("Guardian stopped this commit: it would damage memory.", "bold")
     yield "Nothing was committed. Your changes are as they were, and what you staged is still staged."
@@ -104,31 +107,31 @@ def refusal(refused: Refusal, *, verbose: bool) -> Iterator[Line]:
     if untracked and any(finding.rule in ("lost-content", "dead-link") for finding in blocking):
         yield f"These are not in the commit, so `git add` may be enough: {wording.listed(untracked, 8)}"
     if merging:
-        yield "Edit the notes here, `git add` them and commit, or `git merge --abort` and mend the branch."
+        yield "Edit the notes here, `git add` them and commit, or `git merge --abort` and fix the branch."
     elif any(finding.rule == "lost-content" for finding in blocking):
         yield "Repair first (add --yes to skip the question), `git add` the result, and commit again."
     else:
         yield "Repair first, `git add` the result, and commit again."
     allow = ",".join(sorted({finding.rule for finding in blocking}))
     command, *in_other_shells = shell.with_variable("GUARDIAN_ALLOW", allow, "git commit ...")
-    yield from (f"Only if the owner of this memory means it: {command}", *in_other_shells)
+    yield from (f"Only if the owner of this memory wants this change: {command}", *in_other_shells)
     if refused.so_far and refused.so_far.count > 1:
         yield from refusals_lines(refused.so_far)
 
 
 def refusals_lines(refusals: Refusals) -> Iterator[Line]:
-    """Since when no commit has gone through and, if that has happened again, the way out for a script."""
+    """Yield how many commits were refused and since when. After more than one, suggest --mend."""
     commits = wording.count(refusals.count, "commit")
     yield [
         Styled(f"{commits} refused since {refusals.since}.", "red"),
         " Snapshots hold what was not committed.",
     ]
     if refusals.count > 1:
-        yield "If nobody is there to read a refusal: guardian hook install --mend"
+        yield "If a script makes these commits unattended: guardian hook install --mend"
 
 
 def _during_a_merge(finding: Finding) -> Finding:
-    """`recover` refuses to write now, so git must show the way."""
+    """Return the finding with a hint that uses `git diff`, since `recover` cannot write during a merge."""
     path = shell.quote(finding.path)
     sides = f"`git diff HEAD -- {path}` and `git diff MERGE_HEAD -- {path}`"
     return (
@@ -139,7 +142,7 @@ def _during_a_merge(finding: Finding) -> Finding:
 
 
 def aside(findings: Sequence[Finding]) -> Line:
-    """New findings that do not stop a commit, in one line."""
+    """Return one line about new findings that do not stop the commit."""
     first = findings[0]
     more = f" and {len(findings) - 1} more" if len(findings) > 1 else ""
     # Once it is committed, `check` no longer sees a loss.
@@ -170,7 +173,7 @@ def _group(findings: Sequence[Finding], most: int, *, brief: bool = False) -> It
 
 
 def _one_for_each_missing_file(findings: Sequence[Finding]) -> list[Finding]:
-    """The most often missed first, each with the number of other references to it."""
+    """Return one finding for each missing file, with its number of references, most referenced first."""
     times = Counter(finding.identity for finding in findings)
     firsts = {finding.identity: finding for finding in reversed(findings)}
     return [
@@ -182,7 +185,7 @@ def _one_for_each_missing_file(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _spread(findings: Sequence[Finding], most: int) -> Sequence[Finding]:
-    """Examples from as many notes as there is room for."""
+    """Return at most `most` findings, from different notes if there are enough."""
     if len(findings) <= most:
         return findings
     firsts = list({finding.path: finding for finding in reversed(findings)}.values())
@@ -191,11 +194,11 @@ def _spread(findings: Sequence[Finding], most: int) -> Sequence[Finding]:
 
 
 def commit_lines(verdict: Verdict, refused: Refusal | None, *, verbose: bool) -> Iterable[Line]:
-    """Nothing for a clean commit, one line for new upkeep, and the refusal for new damage."""
+    """Return the commit hook's output: the refusal for new damage, one line for new warnings, or nothing."""
     if refused:
         return refusal(refused, verbose=verbose)
     if verbose:
         return grouped(verdict.findings, verbose=True)
-    # A log that grows past 300 lines is not worth a word at every commit.
+    # Skip note-level findings, such as a log over 300 lines: they would show at every commit.
     worth_a_word = [finding for finding in verdict.findings if finding.severity is not Severity.NOTE]
     return [aside(worth_a_word)] if worth_a_word else []

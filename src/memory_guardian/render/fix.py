@@ -17,7 +17,7 @@ _MOST_REMARKS, _MOST_LEFT, _MOST_SECTIONS = 5, 5, 12
 
 
 def repair_lines(repair: Repair, *, verbose: bool) -> Iterator[Line]:
-    """The kinds of fix, numbered, then the figures. With `verbose`, the whole diff comes first."""
+    """Yield the numbered kinds of fix, then the figures. With `verbose`, the whole diff comes first."""
     plan = repair.proposal.plan
     if verbose:
         yield from diff(plan, verbose=True)
@@ -33,7 +33,7 @@ def repair_lines(repair: Repair, *, verbose: bool) -> Iterator[Line]:
     for path, sections in groupby(repair.unloaded, key=lambda section: section[0]):
         titles = [wording.shorten(title, 50) for _, title in sections]
         shown = wording.listed((f'"{title}"' for title in titles), len(titles) if verbose else _MOST_SECTIONS)
-        yield from terminal.wrap(f"Leaving {path}, whole or in part: {shown}", 0)
+        yield from terminal.wrap(f"Moving out of {path}, whole or in part: {shown}", 0)
     left = [finding for finding in repair.left if finding.severity is not Severity.NOTE]
     yield from _held_back(left)
     remarks = list(warnings(plan, repair.proposal.brought))
@@ -48,7 +48,7 @@ def repair_lines(repair: Repair, *, verbose: bool) -> Iterator[Line]:
 def _files(plan: Plan) -> str:
     moved = sum(bool(change.moved_from) for change in plan.changes)
     actions = Counter(map(action_of, plan.changes))
-    counts = {"changed": actions["change"], "made": actions["create"] - moved, "moved": moved}
+    counts = {"changed": actions["change"], "created": actions["create"] - moved, "moved": moved}
     return ", ".join(f"{wording.count(number, 'file')} {verb}" for verb, number in counts.items() if number)
 
 
@@ -66,23 +66,23 @@ def _figures(before: Summary, after: Summary) -> list[Line]:
 
 
 def _held_back(findings: Sequence[Finding]) -> Iterator[Line]:
-    """The moves that are made only if their rule is selected, one sentence for each reason."""
+    """Yield the fixes that are skipped unless their rule is selected, one sentence for each reason."""
     paths: dict[tuple[str, str], list[str]] = {}
     for finding in (finding for finding in findings if finding.held_back and finding.path.endswith(".md")):
         paths.setdefault((finding.rule, finding.held_back), []).append(finding.path)
     for (rule, reason), own in list(paths.items())[:_MOST_REMARKS]:
         yield from terminal.wrap(
-            f"Left unless you add --select {rule}, since {reason}: {wording.listed(own, 2)}", 0
+            f"Skipped unless you add --select {rule}, since {reason}: {wording.listed(own, 2)}", 0
         )
 
 
 def _left(findings: Sequence[Finding]) -> Iterator[Line]:
-    """One entry for each rule, the errors first, with the reason why it is left."""
+    """Yield the findings that will remain, one line and hint for each rule, errors first."""
     by_rule: dict[str, list[Finding]] = {}
     for finding in sorted(findings, key=lambda finding: -finding.severity.rank):
         by_rule.setdefault(finding.rule, []).append(finding)
     if by_rule:
-        yield Styled("Left for a person (`guardian check` lists them):", "bold")
+        yield Styled("Left to fix by hand (`guardian check` lists them):", "bold")
     for rule, own in list(by_rule.items())[:_MOST_LEFT]:
         yield [f"  {rule} ({len(own):,}): ", Styled(own[0].hint, "dim")]
     if rest := list(by_rule)[_MOST_LEFT:]:

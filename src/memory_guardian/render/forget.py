@@ -14,7 +14,7 @@ _REASONS = {Why.WORDS: "", Why.BELONGS: "(belongs to the above) ", Why.NAME: "(t
 
 
 def mention_lines(mentions: Sequence[Mention], kept: Collection[int] = ()) -> Iterator[Line]:
-    """Yield each mention whole and numbered, under its note. Those that will go are ticked."""
+    """Yield each mention in full, numbered, under its note's path. Those to be removed are ticked."""
     place = ""
     for number, mention in enumerate(mentions, 1):
         own = f"{mention.path} (only in commits and snapshots)" if mention.is_past else mention.path
@@ -26,12 +26,12 @@ def mention_lines(mentions: Sequence[Mention], kept: Collection[int] = ()) -> It
 
 
 def summary_lines(proposal: Proposal) -> Iterator[Line]:
-    """Yield what the list of statements does not show: files that go or get a new name, and any remarks."""
+    """Yield what the list of statements does not show: deleted and renamed files, and any remarks."""
     plan = proposal.plan
     moves = {change.moved_from: change.path for change in plan.changes if change.moved_from}
     yield from (f"{old} is renamed to {new}." for old, new in moves.items())
     if deleted := [c.path for c in plan.changes if c.after is None and c.path not in moves]:
-        yield f"These would be empty, so they go, with their index entries: {wording.listed(deleted, 10)}"
+        yield f"These would be empty, so they are deleted and unlisted: {wording.listed(deleted, 10)}"
     yield from warnings(plan, proposal.brought)
 
 
@@ -47,7 +47,7 @@ def remains_lines(remains: Remains, *, is_purged: bool) -> Iterator[Line]:
         yield f"  the history of the sync remote {remains.sync_remote}, and your other machines' snapshots."
         yield "    Sync every machine, then empty that repository and sync again."
     for top, commits in remains.commits.items():
-        yield f"  git's history in {top}, and in every clone. It came in with {wording.listed(commits, 10)}."
+        yield f"  git's history in {top}, and in every clone. It was added in {wording.listed(commits, 10)}."
     if remains.commits:
         yield "    Guardian never rewrites history. To empty every line with these words, in all files,"
         yield f"    put this line in a file: {remains.replacement}"

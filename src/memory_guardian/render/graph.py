@@ -1,4 +1,4 @@
-"""The graph of notes as Mermaid, GraphML or Cypher. In each, a title stays text."""
+"""The graph of notes as Mermaid, GraphML or Cypher. Titles are escaped, so none is read as syntax."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def mermaid(graph: Graph) -> Iterator[str]:
-    """The graph as a Mermaid flowchart."""
+    """Yield the graph as a Mermaid flowchart."""
     names = {node.path: f"n{index}" for index, node in enumerate(graph.nodes)}
     yield "flowchart LR"
     for node in graph.nodes:
@@ -23,7 +23,7 @@ def mermaid(graph: Graph) -> Iterator[str]:
 
 
 def graphml(graph: Graph) -> Iterator[str]:
-    """The graph as GraphML."""
+    """Yield the graph as GraphML."""
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
     keys = {"path": "string", "title": "string", "role": "string", "weight": "double"}
@@ -40,7 +40,7 @@ def graphml(graph: Graph) -> Iterator[str]:
 
 
 def cypher(graph: Graph) -> Iterator[str]:
-    """The graph as Cypher statements that are safe to load twice."""
+    """Yield the graph as Cypher statements that are safe to load twice."""
     for node in graph.nodes:
         values = f"n.title = {_string(node.title)}, n.role = '{node.role}', n.weight = {node.weight:.4f}"
         yield f"MERGE (n:Note {{path: {_string(node.path)}}}) SET {values};"
@@ -58,6 +58,9 @@ def _ascii(xml: str) -> str:
 
 
 def _string(text: str) -> str:
-    """Neo4j expands a backslash and u before it parses, so that pair is split over two literals."""
+    """Return the text as a Cypher string expression.
+
+    Neo4j expands a backslash followed by u before it parses, so that pair is split over two literals.
+    """
     escaped = _clean(text).replace("\\", "\\\\").replace("'", "\\'").replace("\n", "\\n")
     return "'" + escaped.replace("\\\\u", "\\\\' + 'u") + "'"

@@ -1,4 +1,4 @@
-"""What the guards have to say when nobody may be reading, and how they stand."""
+"""The guards as text: `hook status`, and the messages of `watch` and of a commit hook with --mend."""
 
 from collections.abc import Iterator
 
@@ -12,16 +12,16 @@ from memory_guardian.text import wording
 _NAMES = {"commit": "Commit hooks", "agent": "Agent hook", "watch": "Watcher"}
 _OFF = {"commit": "not installed", "agent": "not installed", "watch": "not running"}
 _DONE = {
-    "lost-content": "was overwritten, and has both texts now",
+    "lost-content": "was overwritten, and now has both the old and the new text",
     "secret": "had a credential, which was moved out",
 }
 
 _ROLLED = "was over the host's cap, so its oldest dated records moved to a note that it points to."
-_TO_REMOVE = "If those lines were meant to go, remove them again and add nothing. They will then stay out."
+_TO_REMOVE = "If you meant to remove those lines, remove them again and add nothing. They will stay out."
 
 
 def guard_lines(found: Guards) -> Iterator[Line]:
-    """Each guard on a line or two, and what else to know about the commit hooks."""
+    """Yield each guard's state and last run, then any notices about the commit hooks."""
     for guard in found.guards:
         ran = (
             f"last ran {guard.last_ran:%Y-%m-%d %H:%M}"
@@ -42,22 +42,22 @@ def guard_lines(found: Guards) -> Iterator[Line]:
 
 
 def mended_lines(mended: Mended) -> Iterator[Line]:
-    """What a hook with --mend did to a commit."""
+    """Yield what a hook with --mend did to a commit."""
     yield from dict.fromkeys(f"guardian: {finding.path} {_DONE[finding.rule]}." for finding in mended.done)
     if any(finding.rule == "lost-content" for finding in mended.done):
         yield f"guardian: {_TO_REMOVE}"
     yield from (f"guardian: {path} {_ROLLED}" for path in mended.rolled)
-    yield from (f"guardian: not mended: {trouble}" for trouble in mended.troubles)
+    yield from (f"guardian: not repaired: {trouble}" for trouble in mended.troubles)
     if mended.committed and not mended.refusing:
         yield (
             "guardian: this commit goes through with damage, "
-            "which `guardian check` names until it is settled."
+            "which `guardian check` reports until it is fixed or accepted."
         )
         yield from grouped(mended.committed, verbose=False)
 
 
 def news_lines(news: News) -> Iterator[Line]:
-    """What the watcher saw and did. Nothing for a change that did no harm."""
+    """Yield what the watcher found and repaired. A harmless change yields nothing."""
     if news.mended:
         yield f"{wording.listed(news.mended)} {_DONE['lost-content']}."
         yield _TO_REMOVE

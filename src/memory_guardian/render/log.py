@@ -1,4 +1,4 @@
-"""The log as text: the changed words that matter most, then day by day, a row for each note."""
+"""`guardian log` as text: the most important changed lines, then a row for each day and note."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -22,12 +22,12 @@ from memory_guardian.render.terminal import Line, Piece, Styled
 from memory_guardian.text import wording
 
 _ROWS, _ROWS_OF_WORDS = 21, 12
-#: What stands before a line's words: an indent, the mark of a rule, and a sign.
+#: The width of a changed line's prefix: an indent, the "rule" label, and a + or - sign.
 _MARGIN = len("  rule - ")
 
 
 def log_lines(log: Log, *, verbose: bool) -> Iterator[Line]:
-    """One screen, which the days share. On each, the notes that lost text come first."""
+    """Yield the log, cut to one screen unless `verbose`. Within a day, notes that lost text come first."""
     if not log.changes:
         yield f"Nothing has changed in memory since {log.since}."
         return
@@ -73,7 +73,7 @@ def _highlights(changes: Sequence[NoteChange]) -> Iterator[Line]:
 
 
 def _words(line: LineChange, width: int | None = None) -> Iterator[Line]:
-    """Yield a line's old words above its new ones. Without a `width` they are whole."""
+    """Yield a line's old text above its new text, each cut to `width` if one is given."""
     old, new = map(wording.without_list_mark, shortened(line, width) if width else (line.old, line.new))
     mark = Styled("  rule ", "yellow") if line.rule else Styled("       ", "dim")
     sides = (("-", old if old != new else "", "red"), ("+", new, "green"), (" ", remark(line), "dim"))
@@ -97,7 +97,7 @@ def _figures(changes: Sequence[NoteChange]) -> list[Piece]:
 
 
 def _in_full(changes: Sequence[NoteChange]) -> Iterator[Line]:
-    """Yield one note's changes of a day, with all their words but for plain additions and moves."""
+    """Yield one note's changes for a day, quoting every line except ordinary additions and moves."""
     yield [f"  {changes[0].path}", *_loaded(*changes), "  ", *_figures(changes)]
     for change in changes:
         yield Styled(f"    {_who(change)}{f': {change.subject}' if change.author else ''}", "dim")

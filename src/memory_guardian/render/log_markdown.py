@@ -1,6 +1,6 @@
 """The log as Markdown, for a pull request's comment or a job summary.
 
-Whatever comes from a note, a path or a commit stands in code, where no mention, link or HTML is live.
+Text from a note, a path or a commit is formatted as code, so that no @mention, link or HTML in it is active.
 """
 
 import re

@@ -20,7 +20,7 @@ from memory_guardian.text.paths import is_markdown
 
 _MOST_FILES = 30
 _MOST_FINDINGS = 5
-#: The lines of diff that the files share, and the fewest and the most that one file gets.
+#: The budget of diff lines for all files together, and the minimum and maximum for one file.
 _DIFF_LINES, _FEWEST_LINES, _MOST_LINES = 30, 3, 14
 _COLOURS = {"+": "green", "-": "red", ">": "cyan", "<": "cyan", "@": "dim"}
 
@@ -33,7 +33,7 @@ class _Row(NamedTuple):
 
 
 def preview(plan: Plan, brought: Sequence[Finding], *, verbose: bool) -> Iterator[Line]:
-    """The summary, each file with its first changed lines or with all, and what to know before confirming."""
+    """Yield the plan's summary, its diff (shortened unless `verbose`), and its warnings."""
     yield Styled(plan.summary, "bold")
     yield from diff(plan, verbose=verbose)
     if plan.stage:
@@ -42,17 +42,17 @@ def preview(plan: Plan, brought: Sequence[Finding], *, verbose: bool) -> Iterato
 
 
 def warnings(plan: Plan, brought: Sequence[Finding]) -> Iterator[Line]:
-    """The faults that a plan brings, and its remarks."""
+    """Yield the new findings that a plan would cause, and its remarks."""
     for finding in brought[:_MOST_FINDINGS]:
         place = wording.place(finding.path, finding.line)
-        yield Styled(f"This brings a new {finding.rule} finding at {place}: {finding.message}", "yellow")
+        yield Styled(f"This causes a new {finding.rule} finding at {place}: {finding.message}", "yellow")
     if rest := brought[_MOST_FINDINGS:]:
         yield Styled(f"and {len(rest):,} more such findings.", "yellow")
     yield from plan.remarks
 
 
 def diff(plan: Plan, *, verbose: bool) -> Iterator[Line]:
-    """Each file that changes, with its lines. Credentials are masked, and their own file is only named."""
+    """Yield the diff of each file. Credentials are masked, and the credentials file's text is not shown."""
     changes = _with_moves_joined(plan.changes)
     shown = changes if verbose else changes[:_MOST_FILES]
     known = KnownSecrets(lambda: [secret.value for one in plan.secrets for secret in one.all])
@@ -75,7 +75,7 @@ def diff(plan: Plan, *, verbose: bool) -> Iterator[Line]:
 
 
 def action_of(change: Change) -> str:
-    """What happens to the path, as JSON names it."""
+    """Return the change's action as JSON names it: "create", "remove" or "change"."""
     return "create" if change.before is None else "remove" if change.after is None else "change"
 
 
@@ -84,7 +84,7 @@ def _verb(change: Change) -> str:
 
 
 def _with_moves_joined(changes: Sequence[Change]) -> list[Change]:
-    """One change for the two halves of each move, with the plain moves last."""
+    """Return the changes with each move's removal and creation joined into one. Pure renames come last."""
     removed = {change.path: change.before for change in changes if change.after is None}
     sources = {change.moved_from for change in changes}
     joined = [
@@ -110,7 +110,7 @@ def _lines(file: File | None, known: KnownSecrets) -> list[str]:
 def _rows(
     old: Sequence[str], new: Sequence[str], leaves: Mapping[str, str], arrives: Mapping[str, str]
 ) -> Iterator[_Row]:
-    """The differences in order, each under the heading that it falls below."""
+    """Yield the rows of a diff in order, each under its Markdown heading."""
     heading = shown_heading = ""
     for tag, old_start, old_stop, new_start, new_stop in SequenceMatcher(None, old, new).get_opcodes():
         if tag == "equal":
@@ -125,7 +125,7 @@ def _rows(
 
 
 def _side(lines: Sequence[str], sign: str, other_files: Mapping[str, str]) -> Iterator[_Row]:
-    """The lines that go or come, with each run that moves between files as one row."""
+    """Yield rows for removed or added lines. A run of lines that moves between files is one row."""
     for other, group in groupby(lines, key=other_files.get):
         run = list(group)
         if other and len(run) > 1:
@@ -136,7 +136,7 @@ def _side(lines: Sequence[str], sign: str, other_files: Mapping[str, str]) -> It
 
 
 def _painted(rows: Sequence[_Row], room: int | None) -> Iterator[Line]:
-    """With little room, what goes and what comes each get their part of it."""
+    """Yield the rows in colour. If they exceed `room` lines, share those between removals and additions."""
     if room is None:
         yield from (Styled(f"    {row.sign} {row.text}", _COLOURS[row.sign]) for row in rows)
         return
@@ -154,7 +154,7 @@ def _painted(rows: Sequence[_Row], room: int | None) -> Iterator[Line]:
 
 
 def change_document(plan: Plan, outcome: Outcome | None) -> dict[str, object]:
-    """What every command that changes memory prints. Without an outcome, nothing was written."""
+    """Return the JSON for a command that changes memory. `outcome` is None if nothing was written."""
     return {
         "applied": outcome is not None,
         "snapshot": outcome and outcome.snapshot,
@@ -165,7 +165,7 @@ def change_document(plan: Plan, outcome: Outcome | None) -> dict[str, object]:
 
 
 def outcome_lines(outcome: Outcome, *, commits: bool) -> Iterator[Line]:
-    """That it is done, and how to go back."""
+    """Yield the message that a change was written, and how to undo it."""
     if outcome.new_notes:
         yield f"New notes, to `git add` before you commit: {wording.listed(outcome.new_notes)}"
     if commits:
@@ -176,12 +176,12 @@ def outcome_lines(outcome: Outcome, *, commits: bool) -> Iterator[Line]:
         )
     yield [
         Styled("Done. ", "green"),
-        f"The state before is snapshot {outcome.snapshot[:12]}. To go back: {outcome.way_back}",
+        f"The previous state is snapshot {outcome.snapshot[:12]}. To go back: {outcome.way_back}",
     ]
 
 
 def beyond(plan: Plan, shown: Plan) -> Plan:
-    """What a plan adds to one that has been shown already."""
+    """Return `plan` without the changes and remarks that are already in `shown`."""
     seen = {(path, file and file.data) for path, file in shown.results}
     changes = (c for c in plan.changes if (c.path, c.after and c.after.data) not in seen)
     return replace(

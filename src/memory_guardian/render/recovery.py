@@ -19,7 +19,7 @@ _MOST_SNAPSHOTS = 20
 def scan_lines(
     scan: Scan, command: str, paths: Sequence[str], narrowing: Sequence[str], *, verbose: bool
 ) -> Iterator[Line]:
-    """The losses and the ways back. The printed commands keep the `paths` and options that were given."""
+    """Yield the losses and the commands that recover them, which repeat the given `paths` and options."""
     missing = [event for event in scan.events if event.still_missing]
     found = f"{len(scan.events):,} lost or corrupted text" if scan.events else "none lost text"
     yield f"Looked at {wording.count(scan.steps, 'change')} to memory: {found}."
@@ -75,7 +75,7 @@ def scan_lines(
 
 
 def snapshot_lines(snapshots: Sequence[Snapshot], *, verbose: bool) -> list[Line]:
-    """`snapshot list` as text."""
+    """Return the output of `guardian snapshot list`."""
     shown = snapshots if verbose else snapshots[-_MOST_SNAPSHOTS:]
     rows: list[list[Piece]] = [
         [Styled(s.short, "yellow"), f"{s.taken:%Y-%m-%d %H:%M}", s.kind, s.summary] for s in reversed(shown)
@@ -94,10 +94,10 @@ def _event(event: Event) -> Iterator[Line]:
     path = event.path + (f" (now {event.current_path})" if event.current_path != event.path else "")
     lost = f", {wording.count(event.lost_lines, 'line')} lost" if event.lost_lines else ""
     part = f"{event.missing_lines:,} " if 0 < event.missing_lines < event.lost_lines else ""
-    still = f"{part}still missing" if event.lost_lines else "still so"
+    still = f"{part}still missing" if event.lost_lines else "not repaired"
     yield [
         f"  {path}: {event.how}{lost}, ",
-        Styled(still, "red") if event.still_missing else Styled("mended since", "green"),
+        Styled(still, "red") if event.still_missing else Styled("since repaired", "green"),
     ]
     if event.topics:
         yield Styled("  " + terminal.fit(wording.listed(event.topics, 6), terminal.columns() - 3), "dim")

@@ -21,14 +21,14 @@ HELP = (
     "a       accept the suggestions here and in all remaining sessions",
     "q       stop here, and keep the sessions already accepted",
 )
-CONFLICT_KEYS = "[n] the new supersedes the old, [o] only the old, [b] both hold"
+CONFLICT_KEYS = "[n] the new supersedes the old, [o] only the old, [b] keep both"
 KEYS = "Enter accept, N toggle, m more, s skip, a accept all, q stop, ? help:"
 
 
 def screen(
     review: Review, position: str, order: Sequence[Candidate], shown: int, memory: Memory
 ) -> Iterator[Line]:
-    """The first `shown` of `order`, numbered from 1."""
+    """Yield one session's review: the first `shown` candidates of `order`, numbered from 1."""
     width = terminal.columns() - 1
     yield ""
     yield [Styled(position, "cyan"), "  ", Styled(review.path, "bold"), f"  {review.date}"]
@@ -59,7 +59,7 @@ def screen(
 
 
 def side_by_side(candidate: Candidate, date: str) -> Iterator[Line]:
-    """A candidate and its match, the older first."""
+    """Yield a candidate and the existing statement that it matches, the older first."""
     if match := candidate.match:
         yield ""
         yield Styled(
@@ -72,7 +72,7 @@ def side_by_side(candidate: Candidate, date: str) -> Iterator[Line]:
 
 
 def both_sides(candidate: Candidate, date: str) -> list[tuple[str, str]]:
-    """A label and the text for the older of a candidate and its match, and then for the newer."""
+    """Return (label, text) for a candidate and for the statement that it matches, the older first."""
     match = candidate.match
     assert match
     sides = [

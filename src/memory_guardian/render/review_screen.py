@@ -21,7 +21,7 @@ _LONGEST_ROW = 300
 
 
 def fact_row(candidate: Candidate, date: str) -> Text:
-    """Whether it is kept, its day, a mark where a conflict waits for an answer, and its first words."""
+    """Return a candidate's row: a checkbox, its date, "!" for an unanswered conflict, and its first words."""
     is_open = candidate.keep and candidate.match and not candidate.resolution
     text = safe(" ".join(without_list_mark(candidate.text[:_LONGEST_ROW]).replace("**", "").split()))
     subject = subject_among(candidate.unit.headings)
@@ -40,7 +40,7 @@ def fact_row(candidate: Candidate, date: str) -> Text:
 
 
 def totals(board: Board, reviews: Sequence[Review], fate: Fate | None) -> str:
-    """How far the scoring is, what is kept, and the size and zone that memory would have."""
+    """Return the status line: sessions scored, facts kept, and the size and zone that memory would have."""
     memory, kept = board.memory, [candidate for review in reviews for candidate in review.kept]
     added = sum(candidate.size for candidate in kept)
     leaving = lines_of_notes(note for note in board.sessions if note.role is Role.SESSION)
@@ -61,7 +61,7 @@ def totals(board: Board, reviews: Sequence[Review], fate: Fate | None) -> str:
 
 
 def source(note: Note, review: Review, candidate: Candidate) -> Text:
-    """The candidate in its log or, where it has a match, the two side by side."""
+    """Return the detail pane: the candidate in its log or, if it matches a statement, the two together."""
     about = f"{note.name}:{candidate.line}  {candidate.category}, {candidate.reason}"
     lines = [Text(safe(about), "bold")]
     if candidate.match:

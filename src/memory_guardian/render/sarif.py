@@ -10,12 +10,12 @@ from memory_guardian.api.report import CheckReport
 from memory_guardian.memory.findings import Finding, Location
 from memory_guardian.rules import RULES
 
-#: What GitHub takes.
+#: GitHub's limits for an uploaded SARIF file.
 _MOST_RESULTS, _LONGEST_TEXT = 25_000, 1_024
 
 
 def sarif_of(report: CheckReport) -> dict[str, Any]:
-    """The report as a SARIF log, with paths from the top of the repository, where code scanning looks."""
+    """Return the report as a SARIF log. Paths are from the repository's top, as code scanning expects."""
     rules = [
         {
             "id": rule.id,
@@ -44,7 +44,7 @@ def sarif_of(report: CheckReport) -> dict[str, Any]:
 
 
 def _result(finding: Finding, prefix: str) -> dict[str, Any]:
-    # Even the hash of a weak password gives it away, so a secret is known by its place.
+    # Even the hash of a weak password gives it away, so a secret is identified by its location.
     identity = (
         f"{finding.rule} {finding.path} {finding.line if finding.rule == 'secret' else finding.identity}"
     )

@@ -12,7 +12,7 @@ from memory_guardian.text import wording
 
 
 def result_lines(results: Iterable[Result]) -> Iterator[Line]:
-    """Each result's place, date and heading, then its text, and then where else it stands."""
+    """Yield each result's location, date and heading, then its text, and then where else it appears."""
     for result in results:
         yield [
             Styled(result.project and f"{result.project}  ", "bold"),
@@ -36,5 +36,5 @@ def _origin(result: TracedResult) -> Iterator[str]:
     elif result.rev:
         yield f"Written on {result.written} by {result.author}, in {short_rev(result.rev)}"
     elif not result.source:
-        yield "No commit tells who wrote it"
+        yield "No commit shows who wrote it"
     yield from (f"Also in {wording.place(copy.path, copy.line)}" for copy in result.copies)

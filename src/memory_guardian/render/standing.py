@@ -1,4 +1,4 @@
-"""What needs attention, and the one thing to do next."""
+"""The summary that `guardian` prints with no command: what needs attention, and the next step."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,7 +13,7 @@ from memory_guardian.text import wording
 
 
 def standing_lines(standing: Standing) -> Iterator[Line]:
-    """What a bare `guardian` prints."""
+    """Yield the output of `guardian` with no command."""
     yield from head_lines(standing.report)
     yield from attention_lines(standing.errors, standing.warnings, standing.missing, standing.refusals)
     yield from _upkeep_lines(standing)
@@ -22,7 +22,7 @@ def standing_lines(standing: Standing) -> Iterator[Line]:
 
 
 def overview_lines(standings: Sequence[Standing]) -> Iterator[Line]:
-    """A row for each of the user's memories, and the first thing to do in any of them."""
+    """Yield a row for each of the user's memories, then the most urgent next step."""
     yield Styled(wording.count(len(standings), "memory", "memories"), "bold")
     yield from terminal.table(
         [
@@ -44,7 +44,7 @@ def overview_lines(standings: Sequence[Standing]) -> Iterator[Line]:
 def memory_row(
     name: str, layout: str, totals: Totals, errors: int, warnings: int, missing: Sequence[Event]
 ) -> list[Piece]:
-    """One memory's name, host and size, and what is wrong with it."""
+    """Return one memory's name, host and size, and what is wrong with it."""
     counts = ((errors, "error"), (warnings, "warning"), (lines_missing(missing), "lost line"))
     trouble = ", ".join(wording.count(number, what) for number, what in counts if number)
     colour = "red" if errors or missing else "yellow" if warnings else "green"
@@ -59,7 +59,7 @@ def memory_row(
 def attention_lines(
     errors: int, warnings: int, missing: Sequence[Event], refusals: Refusals | None
 ) -> Iterator[Line]:
-    """A line for each kind of trouble, or one that says there is none."""
+    """Yield a line for each kind of problem, or one that says there are none."""
     counts = [
         wording.count(number, level) for number, level in ((errors, "error"), (warnings, "warning")) if number
     ]
@@ -76,10 +76,10 @@ def attention_lines(
 
 
 def next_line(step: NextStep | None, findings: int) -> Line:
-    """The next step, with its command last so that it is easy to copy."""
+    """Return the next step, with its command last so that it is easy to copy."""
     if step:
         return [f"Next, to {step.purpose}: ", Styled(step.command, "bold")]
-    return "Nothing to do." + (" What `guardian check` still lists is for you to judge." if findings else "")
+    return "Nothing to do." + (" What `guardian check` still lists needs a manual fix." if findings else "")
 
 
 def _upkeep_lines(standing: Standing) -> Iterator[Line]:

@@ -19,7 +19,7 @@ _MOST_MEASURED = 2
 
 
 def status_lines(report: StatusReport, *, verbose: bool) -> Iterator[Line]:
-    """What needs attention, then the measures. A trigger that has not fired is shown only if `verbose`."""
+    """Yield what needs attention, then the measurements. Only `verbose` shows triggers that did not fire."""
     if report.memories:
         yield Styled(wording.count(len(report.memories), "memory", "memories"), "bold")
         are_distinct = len({one.name for one in report.memories}) == len(report.memories)
@@ -53,7 +53,7 @@ def _measures(report: StatusReport, verbose: bool) -> Iterator[Line]:
 
 
 def session_lines(inventory: Inventory, *, verbose: bool) -> Iterator[Line]:
-    """`sessions` as text."""
+    """Yield the report of `guardian sessions`."""
     yield f"Directory: {inventory.directory or '.'}/"
     yield from ("", Styled("Structure:", "bold"))
     folders = len(inventory.date_folders)

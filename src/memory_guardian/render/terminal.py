@@ -1,4 +1,4 @@
-"""The one way out to a terminal. Whatever a note or a file name holds arrives there as text."""
+"""All terminal output goes through here, so control characters in notes and file names are escaped."""
 
 import errno
 import os
@@ -58,14 +58,14 @@ def show(lines: Iterable[Line], *, err: bool = False) -> None:
 
 
 def as_text(lines: Iterable[Line], *, colour: bool = False) -> str:
-    """The lines as they are printed."""
+    """Return the lines as one string, escaped and masked as for printing."""
     return "".join(
         "".join(_paint(piece, colour) for piece in _pieces(line)).rstrip(" ") + "\n" for line in lines
     )
 
 
 def write(text: str, stream: TextIO | None = None) -> None:
-    """Write text as it is. A reader that has gone away is no error."""
+    """Write text unchanged. A closed pipe is not an error."""
     stream = stream or sys.stdout
     try:
         stream.write(text)
@@ -73,16 +73,16 @@ def write(text: str, stream: TextIO | None = None) -> None:
     except OSError as error:
         if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows calls a closed pipe an invalid argument
             raise
-        discard(stream)  # the reader has seen enough; the exit code should still tell the truth
+        discard(stream)  # the reader closed the pipe; carry on, so that the exit code is still right
 
 
 def discard(stream: TextIO) -> None:
-    """Send the rest of a stream nowhere, since its reader has gone."""
+    """Redirect a stream to the null device, after its reader has closed the pipe."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def table(rows: Sequence[Sequence[Piece]], align: str, indent: int = 2) -> list[Line]:
-    """Columns padded to line up. `align` has an l or an r for each."""
+    """Return the rows with their columns aligned. `align` has an "l" or an "r" for each column."""
     sizes = [[width_of(cell) for cell in row] for row in rows]
     widths = [max(column) for column in zip(*sizes, strict=True)]
     lines: list[Line] = []
@@ -96,14 +96,14 @@ def table(rows: Sequence[Sequence[Piece]], align: str, indent: int = 2) -> list[
 
 
 def width_of(line: Line) -> int:
-    """How many cells a line takes."""
+    """Return how many cells a line takes."""
     from rich.cells import cell_len
 
     return sum(cell_len(_paint(piece, colour=False)) for piece in _pieces(line))
 
 
 def fit(text: str, width: int) -> str:
-    """One line that takes at most `width` cells."""
+    """Return the text on one line, with credentials masked, cut to at most `width` cells."""
     from rich.cells import cell_len, set_cell_size
 
     text = " ".join(mask(text).split())
@@ -111,7 +111,7 @@ def fit(text: str, width: int) -> str:
 
 
 def wrap(text: str, indent: int) -> list[str]:
-    """The text as lines that fit beside an indent, wide characters included."""
+    """Wrap text to the terminal's width less `indent`, allowing for wide characters."""
     from rich.console import Console
     from rich.text import Text
 
@@ -120,19 +120,22 @@ def wrap(text: str, indent: int) -> list[str]:
 
 
 def columns() -> int:
-    """The width to lay text out in."""
+    """Return the width to lay text out in."""
     import shutil
 
     return max(40, min(shutil.get_terminal_size().columns, 120))
 
 
 def has_unicode() -> bool:
-    """Whether stdout can show more than ASCII."""
+    """Return whether stdout can show more than ASCII."""
     return (sys.stdout.encoding or "").lower().startswith("utf")
 
 
 def progress(items: Sequence[_Item], label: str, at_least: int = 100) -> Iterator[_Item]:
-    """A bar in a terminal, and one line elsewhere, for work that is long enough to need it."""
+    """Iterate over the items, showing progress if there are `at_least` of them.
+
+    A terminal gets a progress bar. Other output gets one line.
+    """
     if len(items) >= at_least and sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import track
@@ -145,9 +148,9 @@ def progress(items: Sequence[_Item], label: str, at_least: int = 100) -> Iterato
 
 @contextmanager
 def working(label: str) -> Iterator[None]:
-    """In a terminal, count the seconds of work that takes more than one.
+    """Show the elapsed seconds in a terminal, once the work has taken more than one.
 
-    It starts no thread, so it can fork.
+    It uses a timer signal and no thread, so the work may fork.
     """
     if sys.platform == "win32" or not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         yield
@@ -164,9 +167,9 @@ def working(label: str) -> Iterator[None]:
 
 
 def safe(text: str) -> str:
-    """The text with its control characters as escapes, and any credential masked.
+    """Return the text with control characters escaped and credentials masked.
 
-    Text is masked where it is read. This is the second guard, for whatever came by another way.
+    Notes are already masked when they are read. This is a second defence, for text from other sources.
     """
     return _UNSAFE.sub(
         lambda match: ascii(match[0])[1:-1], mask(text) if len(text) > _SHORTEST_SECRET else text

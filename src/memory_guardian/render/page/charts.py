@@ -8,7 +8,7 @@ from memory_guardian.analysis.health.decay import Decay, FileDecay
 from memory_guardian.api.status import StatusReport
 
 _HEADROOM = 1.2
-#: A zone that starts at more than so many times memory's size would flatten the line.
+#: A zone that starts above this multiple of memory's size is left out, as it would flatten the line.
 _FARTHEST_ZONE = 5
 #: A band that is lower than this has no room for its label.
 _LABEL_HEIGHT = 8

@@ -36,7 +36,7 @@ def _environment(overview: Overview) -> Environment:
         return terminal.safe(visible(mask(text, overview.secrets) if overview.secrets else text))
 
     def printable(value: object) -> object:
-        """Every value passes here before it is escaped. Markup is what the templates themselves made."""
+        """Escape control characters and mask credentials in a value. The templates' own markup is exempt."""
         if isinstance(value, str) and not isinstance(value, Markup):
             return masked(value)
         return f"{value:.2f}" if isinstance(value, float) else value

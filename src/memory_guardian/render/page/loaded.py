@@ -52,7 +52,7 @@ class Sheet(NamedTuple):
 
 
 def sheets(files: Sequence[LoadedFile], room: int) -> Iterator[Sheet]:
-    """Yield each file's picture and words. The files share `room` lines, and short ones leave theirs."""
+    """Yield each file's miniature and text. They share `room` lines; what one does not use goes to others."""
     shares, left = {}, room
     for position, file in enumerate(sorted(files, key=lambda file: file.note.line_count)):
         shares[file] = min(file.note.line_count, left // (len(files) - position))

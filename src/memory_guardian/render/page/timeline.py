@@ -72,7 +72,7 @@ def _whole(tokens: Sequence[str]) -> list[tuple[str, bool]]:
 
 def _marked(tokens: Sequence[str], shared: set[int]) -> Iterator[tuple[str, bool]]:
     def differs(position: int) -> bool:
-        """A space between two changed words is marked with them."""
+        """Return whether this token is marked as changed. A space between two changed words is too."""
         is_between = tokens[position].isspace() and shared.isdisjoint((position - 1, position + 1))
         return position not in shared or is_between
 
