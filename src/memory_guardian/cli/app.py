@@ -11,8 +11,8 @@ from memory_guardian import __version__
 from memory_guardian.cli.options import Start
 from memory_guardian.errors import GuardianError
 
-#: The commands by job. Each has a module of its name here, which holds a function of its name or, for
-#: subcommands, an `app`.
+#: The commands, grouped as in --help. Command NAME is the function NAME in `cli/NAME.py` or, if it has
+#: subcommands, that module's `app`.
 _JOBS = {
     "Everyday commands": ("init", "check", "fix", "recover", "undo"),
     "Improve what the agent knows": ("promote", "audit", "forget"),
@@ -70,13 +70,9 @@ def _before_any_command(
     ] = None,
     layout: Annotated[
         str,
-        typer.Option(
-            metavar="NAME", help="Read the folder with this layout, whatever is detected.", show_default=False
-        ),
+        typer.Option(metavar="NAME", help="Use this layout instead of detecting one.", show_default=False),
     ] = "",
-    today: Annotated[
-        str | None, typer.Option(metavar="YYYY-MM-DD", help="Take this for today's date.")
-    ] = None,
+    today: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="Use this as today's date.")] = None,
     _version: Annotated[
         bool, typer.Option("--version", is_eager=True, callback=_print_version, help="Print the version.")
     ] = False,

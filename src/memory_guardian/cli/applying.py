@@ -14,7 +14,7 @@ from memory_guardian.render.terminal import Line, show
 
 @dataclass(frozen=True)
 class WriteFlags:
-    """The flags that all such commands share."""
+    """The flags shared by all commands that change memory."""
 
     dry_run: bool = False
     yes: bool = False
@@ -22,7 +22,7 @@ class WriteFlags:
     as_json: bool = False
 
     def say(self, lines: Iterable[Line]) -> None:
-        """Print for a person. That is to stderr where stdout holds JSON."""
+        """Print human-readable lines: to stdout, or to stderr if stdout is used for JSON."""
         show(lines, err=self.as_json)
 
 
@@ -36,7 +36,7 @@ def carry_out(proposal: Proposal, flags: WriteFlags) -> None:
 
 
 def confirm_and_write(proposal: Proposal, flags: WriteFlags) -> Outcome | None:
-    """What follows a preview. None where nothing was written."""
+    """Ask for confirmation after a preview, and write the proposal. Return None if nothing was written."""
     if proposal.is_empty:
         flags.say(["Nothing to change."])
         if not flags.dry_run:

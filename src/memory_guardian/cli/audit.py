@@ -39,25 +39,27 @@ def audit(
     typed: Paths = None,
     reviewer: ReviewerCommand = None,
     answer: Annotated[
-        str | None, typer.Option("--apply", metavar="FILE", help="Take the answer to a brief; - is stdin.")
+        str | None,
+        typer.Option("--apply", metavar="FILE", help="Apply an answer to --format brief; - is stdin."),
     ] = None,
     timeout: Timeout = 300,
     commit: Commit = False,
     dry_run: DryRun = False,
     yes: Yes = False,
     form: Annotated[
-        BriefFormat, typer.Option("--format", case_sensitive=False, help="brief is one batch for an agent.")
+        BriefFormat,
+        typer.Option("--format", case_sensitive=False, help="brief prints one batch for an agent to judge."),
     ] = BriefFormat.TEXT,
     verbose: Verbose = False,
 ) -> None:
-    """Find what the agent believes that is no longer true, and mark it."""
+    """Find statements in memory that are no longer true, and mark them."""
     at_most_one(apply=answer, reviewer=reviewer, **{"format brief": form is BriefFormat.BRIEF})
     place, flags = place_of(context), WriteFlags(dry_run, yes, verbose, form is BriefFormat.JSON)
     audits, rejected, failure = auditing.audits_at(place, typed or ()), list[str](), None
     command = audits[0].workspace.command("audit", *(typed or ()), alone=len(audits) == 1)
     if not any(one.notes for one in audits) and answer is None:
         raise GuardianError(
-            "The host loads no file of this memory by itself.", f"Name the notes: {command} PATH"
+            "The host loads none of these notes automatically.", f"Name the notes: {command} PATH"
         )
     if form is BriefFormat.BRIEF:
         brief = auditing.next_brief(audits)
@@ -115,7 +117,7 @@ def _review_and_mark(
 
 
 def _answers(audits: Sequence[Audit], flags: WriteFlags) -> dict[Untrue, bool | None]:
-    """True for each verdict that is confirmed, False if it is dismissed, and None if it still waits."""
+    """Return the answer to each verdict: True if confirmed, False if dismissed, None if unanswered."""
     statements = {untrue: one.statement_of(untrue) for one in audits for untrue in one.verdicts}
     if flags.yes or flags.dry_run or not statements:
         return {untrue: None if untrue.waits_because else True for untrue in statements}
@@ -131,7 +133,7 @@ def _answers(audits: Sequence[Audit], flags: WriteFlags) -> dict[Untrue, bool | 
     for untrue, statement in statements.items():
         terminal.show(side_by_side(untrue, statement), err=True)
         choice = prompts.choose(
-            "Strike it? [y]es, [n]o, it still holds, Enter later:", {"y": "yes", "n": "no"}, ""
+            "Strike it? [y]es, [n]o, it is still true, Enter to decide later:", {"y": "yes", "n": "no"}, ""
         )
         given[untrue] = choice == "yes" if choice else None
     return given

@@ -16,14 +16,14 @@ _BOXES = {True: ("[x]", "green"), False: ("[ ]", "dim"), None: ("[!]", "bold yel
 
 
 class AuditScreen(ChoiceScreen[Untrue, dict[Untrue, bool | None]]):
-    """Its result has True for a verdict that is confirmed, False if dismissed, and None if left open."""
+    """The screen for verdicts. It returns True (confirmed), False (dismissed) or None (open) for each."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         ("space", "toggle_mark"),
         ("y", "answer(True)"),
         ("n", "answer(False)"),
     ]
-    HELP = "y strike it  n it still holds  ! next open  / filter  Enter done  q quit"
+    HELP = "y strike it  n still true  ! next open  / filter  Enter done  q quit"
 
     def __init__(self, statements: Mapping[Untrue, str]) -> None:
         super().__init__()

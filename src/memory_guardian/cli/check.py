@@ -29,15 +29,15 @@ class CheckFormat(StrEnum):
 def check(
     context: typer.Context,
     folder: Folder = None,
-    staged: Annotated[bool, typer.Option("--staged", help="Judge what is about to be committed.")] = False,
-    rev: Annotated[str | None, typer.Option("--rev", metavar="REV", help="Judge this commit.")] = None,
+    staged: Annotated[bool, typer.Option("--staged", help="Check what is about to be committed.")] = False,
+    rev: Annotated[str | None, typer.Option("--rev", metavar="REV", help="Check this commit.")] = None,
     base: Annotated[
         str | None, typer.Option(metavar="REV", help="Report only what is new since this commit.")
     ] = None,
     select: Select = None,
     ignore: Ignore = None,
     fail_on: Annotated[
-        Severity, typer.Option(case_sensitive=False, help="Exit with 1 from this level.")
+        Severity, typer.Option(case_sensitive=False, help="Exit with 1 for a finding at or above this level.")
     ] = Severity.ERROR,
     everywhere: Everywhere = False,
     form: Annotated[

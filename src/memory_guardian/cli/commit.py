@@ -1,4 +1,4 @@
-"""What the installed git hooks call. It is apart from `hook.py` so that a commit does not import Typer."""
+"""The entry point of the git hooks. It is separate from `hook.py` so that a commit does not import Typer."""
 
 import os
 from pathlib import Path
@@ -19,7 +19,11 @@ from memory_guardian.workspace.discovery import Place
 
 
 def run_git_hook(hook: str, roots: str, message_file: str = "") -> int:
-    """The exit code for git. The arguments are a stored format: `roots` is [LAYOUT:]DIR, parted by tabs."""
+    """Run a git hook, and return its exit code.
+
+    Installed hooks pass these arguments, so their format must not change. `roots` is a tab-separated list of
+    [LAYOUT:]DIR.
+    """
     if os.environ.get(INSIDE_A_REVIEWER):
         return FINE
     place = Place(Path(), current_date(), Path.cwd())

@@ -13,7 +13,7 @@ FINE, FINDINGS, COULD_NOT_RUN, BUG, INTERRUPTED = 0, 1, 2, 3, 130
 
 
 def run(command: Callable[[], int]) -> int:
-    """The command's exit code. Whatever it raises becomes a message, and a code that says what kind."""
+    """Run the command and return its exit code. An exception becomes a message and the matching code."""
     # A run builds many small objects and few cycles, so frequent collections would only cost time.
     gc.set_threshold(500_000, 50, 100)
     for stream in (sys.stdout, sys.stderr, sys.stdin):
@@ -37,7 +37,7 @@ def run(command: Callable[[], int]) -> int:
         )
     except OSError as error:
         place = f": {error.filename}" if error.filename else ""
-        return _fail(COULD_NOT_RUN, f"{error.strerror or error}{place}.", "Mend that, then run this again.")
+        return _fail(COULD_NOT_RUN, f"{error.strerror or error}{place}.", "Fix that, then retry.")
     except Exception as error:
         if os.environ.get("GUARDIAN_DEBUG"):
             raise
@@ -47,7 +47,7 @@ def run(command: Callable[[], int]) -> int:
             "Please report it, with the output of GUARDIAN_DEBUG=1.",
         )
     finally:
-        gc.freeze()  # nor is there any point in one last collection at exit
+        gc.freeze()  # skip the garbage collection at exit, which would only cost time
 
 
 def _fail(code: int, cause: str, hint: str = "") -> int:

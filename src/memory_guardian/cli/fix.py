@@ -101,12 +101,15 @@ def _run_as_scheduled(place: Place, wishes: Wishes, reviewer: Reviewer | None) -
 
 
 def _ask_for_changes(repair: Repair, wishes: Wishes) -> Wishes | None:
-    """The wishes with a fix left out or a section kept. None means "go ahead", and a no raises."""
+    """Ask whether to go ahead. Return None for yes, and raise for no.
+
+    If the user skips a fix or keeps a section loaded, return the changed wishes instead.
+    """
     rules = {str(number): mend.rule for number, mend in enumerate(repair.mends, 1)}
     sections = {str(number): section for number, section in enumerate(repair.unloaded, 1)}
     keeping = ", k to keep a section loaded" if sections else ""
     while True:
-        answer = prompts.ask(f"Go ahead? [y/N, d for the diff, numbers to leave out{keeping}]").lower()
+        answer = prompts.ask(f"Go ahead? [y/N, d for the diff, numbers of fixes to skip{keeping}]").lower()
         if answer in ("y", "yes"):
             return None
         if answer == "d":

@@ -34,14 +34,19 @@ from memory_guardian.text import wording
 def forget(
     context: typer.Context,
     words: Annotated[
-        list[str], typer.Argument(metavar="QUERY", help="A statement must hold all these words.")
+        list[str], typer.Argument(metavar="QUERY", help="A statement must contain all these words.")
     ],
     everywhere: Everywhere = False,
     purge: Annotated[
         bool, typer.Option("--purge", help="Also remove it from Guardian's snapshots. That cannot be undone.")
     ] = False,
     keep: Annotated[
-        str, typer.Option(metavar="NUMBERS", help="Keep these of the list, as in 2,5-7.", show_default=False)
+        str,
+        typer.Option(
+            metavar="NUMBERS",
+            help="Keep the listed statements with these numbers, as in 2,5-7.",
+            show_default=False,
+        ),
     ] = "",
     commit: Commit = False,
     dry_run: DryRun = False,
@@ -49,13 +54,13 @@ def forget(
     form: FormatOption = Format.TEXT,
     verbose: Verbose = False,
 ) -> None:
-    """Remove every statement that holds some words, so that nothing brings it back."""
+    """Remove every statement that contains some words, so that nothing brings it back."""
     flags = WriteFlags(dry_run, yes, verbose, form is Format.JSON)
     with terminal.working("Searching"):
         found = forgetting.search(place_of(context, everywhere=everywhere), " ".join(words))
     listed = found.listed
     kept = _numbers(keep, len(listed))
-    flags.say(mention_lines(listed, kept) if listed else ["No statement holds those words."])
+    flags.say(mention_lines(listed, kept) if listed else ["No statement contains those words."])
     if yes and not dry_run:
         forgetting.require_narrow(found, kept)
     elif listed and not dry_run:
@@ -102,6 +107,7 @@ def _numbers(text: str, most: int) -> set[int]:
     numbers = prompts.numbers_in(text, most)
     if text and not numbers:
         raise GuardianError(
-            f"'{text[:40]}' names no statement, so nothing was written.", f"The list has {most}."
+            f"'{text[:40]}' is not in the list of statements, so nothing was written.",
+            f"The list has {most}.",
         )
     return set(numbers)

@@ -1,4 +1,4 @@
-"""The review by lines of answers, for input that is piped in: one session at a time."""
+"""The line-based review for `promote`, one session at a time. It is used when answers are piped in."""
 
 import re
 from dataclasses import replace
@@ -16,7 +16,7 @@ _ENDINGS = {"": "accept", "y": "accept", "yes": "accept", "s": "skip", "n": "ski
 
 
 def walk(board: Board) -> list[Review]:
-    """The sessions that were accepted, as the answers left them."""
+    """Review each session in turn, and return the accepted reviews with the user's changes."""
     reviews = []
     for number, note in enumerate(board.sessions, 1):
         review, ending = _review(board, board.suggested(note), f"{number} of {len(board.sessions)}")
@@ -30,7 +30,10 @@ def walk(board: Board) -> list[Review]:
 
 
 def _review(board: Board, review: Review, position: str) -> tuple[Review, str]:
-    """Suggestions come first and the rest by score. No block's number changes while it is on the screen."""
+    """Review one session, and return the result and how it ended: "accept", "skip", "all" or "stop".
+
+    Suggested blocks are listed first, then the rest by score. A block keeps its number throughout.
+    """
     order = review.kept + sorted(
         (c for c in review.candidates if not c.keep), key=lambda candidate: -candidate.score
     )
@@ -59,7 +62,7 @@ def _review(board: Board, review: Review, position: str) -> tuple[Review, str]:
             redraw = False
         else:  # piped answers that have slipped out of step would answer the wrong questions
             raise GuardianError(
-                f"'{answer[:40]}' is no answer here, so nothing was written.",
+                f"'{answer[:40]}' is not a valid answer, so nothing was written.",
                 f"The answers are: {KEYS[:-1]}.",
             )
 
@@ -83,7 +86,7 @@ def _changed(board: Board, candidate: Candidate, command: str) -> Candidate:
 
 
 def _resolved(review: Review) -> Review:
-    """Ask about each fact that memory already says in other words, or says otherwise."""
+    """Ask the user about each kept fact that rewords or contradicts a statement in memory."""
     for candidate in review.kept:
         if candidate.match and not candidate.resolution:
             terminal.show(side_by_side(candidate, review.date), err=True)

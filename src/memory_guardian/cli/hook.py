@@ -30,7 +30,7 @@ def install(
     mend: Annotated[
         bool,
         typer.Option(
-            "--mend", help="For commits that nobody watches: mend what can be, and let them through."
+            "--mend", help="For unattended commits: repair damage where possible, and let them through."
         ),
     ] = False,
     notify: Notify = "",
@@ -78,7 +78,7 @@ def status(context: typer.Context, form: FormatOption = Format.TEXT, verbose: Ve
 
 @app.command()
 def agent(
-    host: Annotated[str, typer.Argument(help="codex, gemini or hermes, if one of those sends it.")] = "",
+    host: Annotated[str, typer.Argument(help="The sender, if it is codex, gemini or hermes.")] = "",
 ) -> None:
     """Handle one event of an agent's host from stdin. `init --agent` sets it up."""
 
@@ -89,6 +89,6 @@ def agent(
 def run(
     hook: str, roots: Annotated[str, typer.Argument()] = ".", message: Annotated[str, typer.Argument()] = ""
 ) -> None:
-    """What the installed hooks call."""
+    """Run a git hook. The installed hook scripts call this."""
 
     raise typer.Exit(run_git_hook(hook, roots, message))

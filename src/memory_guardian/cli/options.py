@@ -25,7 +25,7 @@ class Format(StrEnum):
 
 
 def complete_rule(incomplete: str) -> list[str]:
-    """The rule ids that the shell may complete to."""
+    """Return the rule ids that the shell may complete to."""
     return [rule for rule in RULES if rule.startswith(incomplete)]
 
 
@@ -57,12 +57,12 @@ Commit = Annotated[
     bool, typer.Option("--commit", help="Commit the memory paths that were touched, and no others.")
 ]
 Mend = Annotated[
-    bool, typer.Option("--mend", help="For when nobody is watching: merge an overwritten log back.")
+    bool, typer.Option("--mend", help="Repair overwritten logs and over-cap files without asking.")
 ]
 Notify = Annotated[
     str,
     typer.Option(
-        "--notify", metavar="COMMAND", help="Give each message to this command, on stdin.", show_default=False
+        "--notify", metavar="COMMAND", help="Pipe each message to this command.", show_default=False
     ),
 ]
 
@@ -77,7 +77,7 @@ class Start:
 
 
 def place_of(context: typer.Context, named: Path | None = None, *, everywhere: bool = False) -> Place:
-    """Where the command was asked for: the folder that was `named` after it, from -C or the current one."""
+    """Return where the command should run: the folder `named` after it, else -C, else the current folder."""
     start: Start = context.obj
     if everywhere and named:
         raise GuardianError("--all and a folder cannot be used together.", "Choose one.")
@@ -101,7 +101,7 @@ def at_most_one(**flags: object) -> None:
 
 
 def read_answer(folder: Path, name: str) -> bytes:
-    """The bytes of the file given to --apply, where - is stdin."""
+    """Return the bytes of the file given to --apply, where - is stdin."""
     with nullcontext(sys.stdin.buffer) if name == "-" else (folder / name).open("rb") as file:
         data = file.read(MOST_PIPED_BYTES + 1)
     if len(data) > MOST_PIPED_BYTES:
@@ -126,12 +126,12 @@ ReviewerCommand = Annotated[
     ),
 ]
 Timeout = Annotated[
-    float, typer.Option(min=0.1, max=86_400, metavar="SECONDS", help="The reviewer's time for one batch.")
+    float, typer.Option(min=0.1, max=86_400, metavar="SECONDS", help="The reviewer's time limit per batch.")
 ]
 
 
 def reviewer_of(command: str, place: Place, seconds: float) -> Reviewer:
-    """The reviewer, which says on stderr how far it is."""
+    """Return a reviewer that runs `command` and reports its progress on stderr."""
 
     def on_brief(number: int, briefs: int) -> None:
         terminal.show([f"Asking the reviewer: {number} of {briefs}"], err=True)

@@ -52,12 +52,14 @@ def promote(
     context: typer.Context,
     named: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SESSION]...", help="These, not the stale ones.", show_default=False),
+        typer.Argument(
+            metavar="[SESSION]...", help="Review these instead of the stale ones.", show_default=False
+        ),
     ] = None,
     document: Annotated[
         str | None,
         typer.Option(
-            "--apply", metavar="FILE", help="Take back edited JSON, or the answer to a brief; - is stdin."
+            "--apply", metavar="FILE", help="Apply edited JSON, or an answer to --format brief; - is stdin."
         ),
     ] = None,
     delete: Annotated[
@@ -106,7 +108,9 @@ def promote(
         backlog, failure = judged_by(backlog, reviewer_of(reviewer, place, timeout))
     elif backlog.waiting and not flags.as_json:
         better = backlog.workspace.command("promote", "--reviewer", installed() or "COMMAND")
-        terminal.show([f"Only the plainest facts are suggested. A model finds far more: {better}"], err=True)
+        terminal.show(
+            [f"Only the most obvious facts are suggested. A model finds far more: {better}"], err=True
+        )
     if failure and not backlog.waiting:
         raise failure
     if flags.as_json and not (reviewer and yes):
@@ -171,7 +175,7 @@ def _finish(
 
 
 def _ask_fate(removable: Sequence[Review], fate: Fate | None) -> Fate:
-    """What is to become of the reviewed sessions that are not in the archive already."""
+    """Ask whether to delete, archive or keep the reviewed sessions that are not yet archived."""
     sessions = wording.count(len(removable), "reviewed session")
     if not removable:
         return fate or Fate.KEEP

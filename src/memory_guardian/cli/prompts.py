@@ -16,17 +16,17 @@ _TRIES = 3
 
 
 def is_interactive() -> bool:
-    """Whether a person is there to answer."""
+    """Return whether a person is there to answer."""
     return bool(sys.stdin) and sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def has_screen() -> bool:
-    """Whether a full-screen program can run here."""
+    """Return whether a full-screen program can run here."""
     return is_interactive() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def ask(question: str) -> str:
-    """One line of answer. Input that has ended is an error, never a yes."""
+    """Ask a question and return one line of answer. End of input is an error, never a yes."""
     terminal.write(f"{question} ", sys.stderr)
     try:
         answer = sys.stdin.readline() if sys.stdin else ""
@@ -44,7 +44,7 @@ def ask(question: str) -> str:
 
 
 def confirm(question: str, *, default: bool = False) -> bool:
-    """A question that takes yes or no."""
+    """Ask a yes-or-no question, and return whether the answer is yes."""
     answer = ask(f"{question} {'[Y/n]' if default else '[y/N]'}").lower()
     return answer in ("y", "yes") if answer else default
 
@@ -56,7 +56,10 @@ def require_consent(question: str) -> None:
 
 
 def choose(question: str, choices: Mapping[str, str], default: str) -> str:
-    """`choices` maps a key to its meaning. The meaning, or its start, is an answer too."""
+    """Ask a multiple-choice question, and return the chosen value.
+
+    `choices` maps each key to its value. The user may type the key, the value, or the start of the value.
+    """
     for _ in range(_TRIES):
         answer = ask(question).lower()
         meant = {meaning for meaning in choices.values() if meaning.startswith(answer)}
@@ -78,7 +81,7 @@ def numbers_in(answer: str, most: int) -> list[int]:
 
 
 def edit(text: str) -> str:
-    """In the user's editor if one is set, else on one line. An empty answer leaves the text as it is."""
+    """Let the user edit the text, in their editor or else at a prompt. An empty answer changes nothing."""
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if not editor or not is_interactive():
         terminal.show(text.split("\n"), err=True)

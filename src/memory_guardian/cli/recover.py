@@ -51,9 +51,7 @@ def recover(
     ] = None,
     accept: Annotated[
         bool,
-        typer.Option(
-            "--accept", help="Record that the losses were meant, so that they are no longer listed."
-        ),
+        typer.Option("--accept", help="Mark the losses as intentional, so that they are no longer listed."),
     ] = False,
     no_reindex: Annotated[
         bool, typer.Option("--no-reindex", help="With --to, leave the index as it was then.")

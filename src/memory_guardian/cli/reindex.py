@@ -15,7 +15,7 @@ def reindex(
     form: FormatOption = Format.TEXT,
     verbose: Verbose = False,
 ) -> None:
-    """List unlisted notes in the index, and mend or drop its dead entries."""
+    """Add unlisted notes to the index, and fix or drop its dead entries."""
     carry_out(
         propose_reindex(place_of(context), commit=commit),
         WriteFlags(dry_run, yes, verbose, form is Format.JSON),

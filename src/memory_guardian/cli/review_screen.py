@@ -1,4 +1,4 @@
-"""The review in a terminal: one list for the whole backlog, by destination, above each fact's log."""
+"""The full-screen review for `promote`: all facts by destination, above the selected fact's log."""
 
 import time
 from collections.abc import Callable
@@ -26,11 +26,11 @@ _Key = tuple[int, int]
 
 
 def review_on_screen(board: Board, fate: Fate | None, save: Callable[[], None]) -> list[Review]:
-    """The reviews as the user leaves them. Quitting raises, and `save` has then kept every choice."""
+    """Run the review screen and return the reviews. Quitting raises; `save` has stored every choice."""
     reviews = ReviewScreen(board, fate, save).run()
     if reviews is None:
         raise GuardianError(
-            "Stopped, and nothing was written.", "Your choices are kept: run this again to go on."
+            "Stopped, and nothing was written.", "Your choices are kept: run this again to continue."
         )
     return reviews
 
@@ -78,7 +78,7 @@ class ReviewScreen(ChoiceScreen[_Key, list[Review]]):
 
     @work(thread=True)
     def _load(self) -> None:
-        """The list fills as sessions are scored, so the first facts are there at once."""
+        """Score the sessions in a thread, filling the list meanwhile so that the first facts show at once."""
         shown = 0.0
         for review in self._board.all_suggested(self._board.sessions):
             if get_current_worker().is_cancelled:
@@ -154,7 +154,7 @@ class ReviewScreen(ChoiceScreen[_Key, list[Review]]):
             self.action_move(1)
 
     def action_recategorise(self) -> None:
-        """Each press takes the next category."""
+        """Move the selected fact to the next category."""
         if (current := self._current) and not current[1].unit.has_secret:
             position, candidate = current
             choices = [category for category in CATEGORIES if category != "credential"]

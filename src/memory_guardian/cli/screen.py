@@ -15,13 +15,13 @@ _Result = TypeVar("_Result")
 
 
 class _Choices(OptionList):
-    """Enter ends the review. A click only moves the cursor."""
+    """The list of choices. Enter ends the review, and a click only moves the cursor."""
 
     BINDINGS: ClassVar[list[BindingType]] = [("enter", "app.finish")]
 
 
 class ChoiceScreen(App[_Result], Generic[_Key, _Result]):
-    """A command supplies `groups`, `totals`, `details`, `is_open` and its own keys."""
+    """The base of the review screens. Subclasses supply `groups`, `totals`, `details`, `is_open` and keys."""
 
     CSS = """
     #totals, #keys { height: 1; text-style: reverse; }
@@ -47,11 +47,11 @@ class ChoiceScreen(App[_Result], Generic[_Key, _Result]):
         super().__init__()
         #: The choice in each row of the list. A group's title has none.
         self.keys: list[_Key | None] = []
-        #: What the filter asks for, in lower case.
+        #: The filter's text, in lower case.
         self.wanted = ""
 
     def groups(self) -> dict[str, list[tuple[_Key, Text]]]:
-        """The rows to show, under their titles."""
+        """Return the rows to show, under their titles."""
         raise NotImplementedError
 
     def totals(self) -> str:
@@ -61,7 +61,7 @@ class ChoiceScreen(App[_Result], Generic[_Key, _Result]):
         raise NotImplementedError
 
     def is_open(self, key: _Key) -> bool:
-        """Whether this choice waits for an answer."""
+        """Return whether this choice waits for an answer."""
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:

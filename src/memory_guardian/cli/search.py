@@ -26,7 +26,9 @@ def search(
     ] = False,
     limit: Annotated[
         int | None,
-        typer.Option(min=1, max=10_000, metavar="N", help="This many whole results, whatever the budget."),
+        typer.Option(
+            min=1, max=10_000, metavar="N", help="Show N results in full, ignoring the token budget."
+        ),
     ] = None,
     everywhere: Everywhere = False,
     form: FormatOption = Format.TEXT,
@@ -35,7 +37,7 @@ def search(
         typer.Option("--verbose", "-v", help="More results, each with its author, source and every copy."),
     ] = False,
 ) -> None:
-    """Search all three layers, and a ChatGPT export."""
+    """Search all of memory, the archive included, and any ChatGPT export."""
     at_most_one(lost=lost, semantic=semantic)
     place, query = place_of(context, everywhere=everywhere), " ".join(words)
     limit = limit or (_VERBOSE_RESULTS if verbose else None)

@@ -19,7 +19,7 @@ app = typer.Typer(name="snapshot", add_completion=False, rich_markup_mode=None)
 def snapshot(
     context: typer.Context,
     message: Annotated[
-        str, typer.Option("--message", "-m", help="What to remember it by.", show_default=False)
+        str, typer.Option("--message", "-m", help="A description of the snapshot.", show_default=False)
     ] = "",
     form: FormatOption = Format.TEXT,
 ) -> None:
@@ -60,24 +60,24 @@ def prune(
     context: typer.Context,
     keep: Annotated[int, typer.Option(min=0, help="Keep this many of the newest, however old.")] = 10,
     older_than: Annotated[
-        int, typer.Option(min=0, max=100_000, metavar="DAYS", help="Remove only those this old.")
+        int, typer.Option(min=0, max=100_000, metavar="DAYS", help="Remove only snapshots this old.")
     ] = 30,
     dry_run: DryRun = False,
     yes: Yes = False,
     verbose: Verbose = False,
 ) -> None:
-    """Remove old snapshots for good. The last copy of each credential stays."""
+    """Remove old snapshots permanently. The last copy of each credential stays."""
     pruning = snapshots.propose_pruning(place_of(context), keep, older_than)
     if not pruning.snapshots:
         staying = f"the newest {keep}, and any under {older_than} days old"
-        terminal.show([f"Nothing to prune: {staying}, stay (--keep, --older-than)."])
+        terminal.show([f"Nothing to prune: {staying}, are kept (--keep, --older-than)."])
         return
     count = wording.count(len(pruning.snapshots), "snapshot")
     terminal.show(snapshot_lines(pruning.snapshots, verbose=verbose))
-    terminal.show([f"{count} would go. Text that only they hold cannot be brought back."])
+    terminal.show([f"{count} would be removed. Text that only they hold cannot be brought back."])
     if dry_run:
         return
     if not yes:
-        prompts.require_consent("Remove them for good?")
+        prompts.require_consent("Remove them permanently?")
     snapshots.prune(pruning)
     terminal.show([f"Removed {count}."])

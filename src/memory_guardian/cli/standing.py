@@ -1,4 +1,4 @@
-"""A bare `guardian`."""
+"""`guardian` with no command."""
 
 import typer
 
@@ -12,7 +12,7 @@ from memory_guardian.render.standing import overview_lines, standing_lines
 
 
 def standing(context: typer.Context) -> None:
-    """Say how memory stands here. Where there is none, show the commands and how to start."""
+    """Show the state of memory and the next step. If there is no memory, show the help and how to start."""
     try:
         place = everywhere_if_home(place_of(context))
         with terminal.working("Checking"):

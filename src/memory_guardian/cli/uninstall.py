@@ -18,7 +18,7 @@ def uninstall(
     everywhere: Annotated[
         bool, typer.Option("--all", help="Cover every project, and your own settings in each host.")
     ] = False,
-    purge: Annotated[bool, typer.Option("--purge", help="Also delete the snapshots, for good.")] = False,
+    purge: Annotated[bool, typer.Option("--purge", help="Also delete the snapshots permanently.")] = False,
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
@@ -48,4 +48,4 @@ def _preview(removal: Uninstall) -> Iterator[str]:
     yield from (f"Stop and delete {path}" for path in removal.schedules)
     if removal.purges and removal.stores:
         yield from (f"Delete {folder}" for folder in removal.stores)
-        yield "Text and credentials that only the snapshots hold will be gone for good."
+        yield "Text and credentials that only the snapshots hold will be lost permanently."
