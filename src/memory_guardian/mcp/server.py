@@ -35,7 +35,10 @@ _INSTRUCTIONS = (
 
 
 class _StrictServer(MCPServer):
-    """The SDK drops an argument that a tool does not have, and the tool would then act on something else."""
+    """An MCP server that rejects unknown arguments.
+
+    The SDK would silently drop them, and the tool would then act on something that was not asked for.
+    """
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         known = list(signature(getattr(Tools, name)).parameters)[1:] if name in _TOOLS else list(arguments)
@@ -48,7 +51,7 @@ class _StrictServer(MCPServer):
 
 
 def serve(tools: Tools) -> None:
-    """Until the client closes stdin."""
+    """Serve the tools until the client closes stdin."""
     server = _StrictServer("guardian", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     one_at_a_time = threading.Lock()
     for name, hints in _TOOLS.items():
@@ -64,13 +67,19 @@ def serve(tools: Tools) -> None:
 
 
 def _end_after_the_call(lock: threading.Lock) -> None:
-    """An ordinary exit would wait for the thread that reads stdin, which never ends by itself."""
+    """Exit the process as soon as the current tool call has finished.
+
+    An ordinary exit would wait for the thread that reads stdin, which never ends by itself.
+    """
     with lock:
         os._exit(_INTERRUPTED)
 
 
 def _as_tool(call: Callable[..., str], lock: threading.Lock) -> Callable[..., str]:
-    """Calls take turns, so that each plan is made from what the one before has written."""
+    """Wrap a method as an MCP tool, which reports expected failures as tool errors.
+
+    Calls run one at a time, so that each plan starts from what the previous call wrote.
+    """
 
     @wraps(call)
     def tool(**arguments: Any) -> str:

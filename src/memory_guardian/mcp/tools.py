@@ -46,7 +46,7 @@ class Wrong(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Tools:
-    """Every call reads memory afresh, so it sees what others have written."""
+    """The MCP tools. Every call rereads memory, so it sees what others have written."""
 
     place: Callable[[], Place]
 
@@ -60,10 +60,10 @@ class Tools:
         return _answer(result_lines(search.search(self.place(), query).results)) or "Nothing was found."
 
     def remember(self, text: str, category: str | None = None) -> str:
-        """Add one lasting fact to your memory. It overwrites nothing, skips a repeat and sets a credential
-        aside.
+        """Add one durable fact to your memory.
 
-        The category, if you give one: decision, preference, lesson, project, infrastructure or todo.
+        It overwrites nothing, skips a duplicate, and moves a credential to a git-ignored file. The category,
+        if you give one: decision, preference, lesson, project, infrastructure or todo.
         """
         proposal, path = propose_remembering(self.place(), text, (category or "").strip().lower())
         if proposal.is_empty:
@@ -75,7 +75,7 @@ class Tools:
         return _answer([f"Remembered in {path}.", *aside, *plan.remarks])
 
     def review(self) -> str:
-        """Get one batch of numbered blocks from old logs, to choose lasting facts from.
+        """Get one batch of numbered blocks from old logs, to choose durable facts from.
 
         Answer with `promote`.
         """
@@ -118,7 +118,7 @@ class Tools:
         return "\n".join(filter(None, (said, _answer([*rejected, *rest]))))
 
     def fix(self, apply: bool = False) -> str:
-        """Mend what `check` finds, by moving text and never rewording it.
+        """Fix what `check` finds, by moving text and never rewording it.
 
         It only previews unless `apply` is true.
         """
@@ -136,14 +136,14 @@ class Tools:
         )
 
     def forget(self, query: str, apply: bool = False, keep: list[int] | None = None) -> str:
-        """Remove every statement that holds these words, when your user asks you to forget something.
+        """Remove every statement that contains these words, when your user asks you to forget something.
 
         It only lists them unless `apply` is true. Show your user the list first. `keep` has the numbers
         of the statements that should stay.
         """
         found = forgetting.search(self.place(), query)
         if not found.listed:
-            return "No statement holds those words."
+            return "No statement contains those words."
         kept = {number for number in keep or () if 1 <= number <= len(found.listed)}
         if apply:
             forgetting.require_narrow(found, kept)
@@ -155,9 +155,9 @@ class Tools:
         return said
 
     def undo(self) -> str:
-        """Take back the last change that these tools made.
+        """Undo the last change that these tools made.
 
-        What was appended since stays, and any other later writing stops it.
+        Text appended since then is kept. If a note was edited in any other way, the undo is refused.
         """
         return _carry_out(recover.propose_undo(self.place(), Actor.MCP), apply=True)
 
