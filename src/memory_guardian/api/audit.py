@@ -1,4 +1,4 @@
-"""`audit`: the statements to check, the ways to have them judged, and the proposal that follows."""
+"""`audit`: choose the statements to check, have them judged, and propose marking the untrue ones."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -56,7 +56,7 @@ class Audit:
         return self.memory.with_files(files) if files else self.memory
 
     def batches(self) -> list[list[Excerpt]]:
-        """The statements that this audit has yet to have judged."""
+        """Return the statements that are not judged yet, in batches."""
         judged = set(self.ledger.judged)
         return in_batches([one for one in statements_in(self.notes) if statement_digest(*one) not in judged])
 
@@ -66,7 +66,7 @@ class Audit:
             yield brief_for(self.evidence, batch, sum(map(len, batches[number:])))
 
     def statement_of(self, untrue: Untrue) -> str:
-        """The words of the statement that an open verdict is about."""
+        """Return the words of the statement that an open verdict is about."""
         note = self.memory.documents[untrue.path]
         block = untrue.block_in(note)
         return words_of(Excerpt(note, block)) if block else ""
@@ -76,7 +76,7 @@ class Audit:
 
 
 def audits_at(place: Place, typed: Sequence[str] = ()) -> list[Audit]:
-    """An audit of the typed paths or, for each memory at the place, of the files that its host loads."""
+    """Return an audit for each memory at a place: of the `typed` paths, or else of the loaded files."""
     found, seen = [], set[Path]()
     for workspace, paths in memories_holding(place, typed):
         audit = audit_of(workspace, workspace.on_disk(), paths)
@@ -87,21 +87,21 @@ def audits_at(place: Place, typed: Sequence[str] = ()) -> list[Audit]:
 
 
 def audit_of(workspace: Workspace, memory: Memory, paths: Sequence[str] = ()) -> Audit:
-    """An audit of these notes and folders or, without any, of the files that the host loads."""
+    """Return an audit of these notes and folders or, if none are given, of the files that the host loads."""
     notes = sorted(memory.view(loaded_files), key=lambda note: note.role is Role.INSTRUCTIONS)
     if paths:
         current = (n for n in memory.documents.values() if n.is_long_term or n.role is Role.INSTRUCTIONS)
         notes = [note for note in current if any(is_within(note.path, path) for path in paths)]
     for path in (path for path in paths if not any(is_within(note.path, path) for note in notes)):
         raise GuardianError(
-            f"{path} is no long-term note.", "Logs and the archive are history, and are never edited."
+            f"{path} is not a long-term note.", "Logs and the archive are history, and are never edited."
         )
     sound = (note for note in notes if not note.why_unreadable and note.role is not Role.GENERATED)
     return Audit(workspace, memory, tuple(sound), ledger.load(workspace))
 
 
 def next_brief(audits: Sequence[Audit]) -> AuditBrief | None:
-    """The next brief for an agent to answer, if there is anything to audit. Its token is remembered."""
+    """Return the next brief for an agent to answer, and save its token. None means nothing to audit."""
     if not any(audit.batches() for audit in audits):
         start_afresh(audits)
     for audit in audits:
@@ -113,7 +113,7 @@ def next_brief(audits: Sequence[Audit]) -> AuditBrief | None:
 
 
 def take_answer(audits: Sequence[Audit], text: str, source: str) -> list[str]:
-    """Take an agent's answer to a brief, and return why any of its entries is rejected."""
+    """Record an agent's answer to a brief, and return the reason for each entry that is rejected."""
     again = f"Answer the brief that `{audits[0].workspace.command('audit', '--format', 'brief')}` prints."
     answer = answer_in(text, AuditBrief.key)
     if answer is None:
@@ -125,7 +125,7 @@ def take_answer(audits: Sequence[Audit], text: str, source: str) -> list[str]:
 
 
 def judged_by(audits: Sequence[Audit], reviewer: Reviewer) -> tuple[list[str], GuardianError | None]:
-    """Have a reviewer judge what is left. Returns the rejections, and the failure that stopped it, if any."""
+    """Have a reviewer judge the remaining statements. Return the rejections, and any failure."""
     owners = {brief: audit for audit in audits for brief in audit.briefs()}
     rejected: list[str] = []
 
@@ -138,7 +138,7 @@ def judged_by(audits: Sequence[Audit], reviewer: Reviewer) -> tuple[list[str], G
 
 
 def read_again(audit: Audit) -> Audit:
-    """The audit with memory as it is now, since an agent may have written meanwhile."""
+    """Return the audit with memory reread from disk, since an agent may have written meanwhile."""
     workspace = audit.workspace.reopened()
     memory = workspace.on_disk()
     notes = filter(None, (memory.documents.get(note.path) for note in audit.notes))
@@ -146,7 +146,7 @@ def read_again(audit: Audit) -> Audit:
 
 
 def mark_into(draft: Draft, audit: Audit, confirmed: Collection[Untrue]) -> None:
-    """Tidy old marks, and add those of the confirmed verdicts."""
+    """Mark the confirmed verdicts in the draft, and clean up the marks of earlier audits."""
     tidy(draft, [draft.note(note.path) for note in audit.notes], audit.ledger.marked)
     for untrue in (untrue for untrue in audit.verdicts if untrue in confirmed):
         mark(draft, untrue)
@@ -156,7 +156,7 @@ def mark_into(draft: Draft, audit: Audit, confirmed: Collection[Untrue]) -> None
 def propose_marks(
     audits: Sequence[Audit], confirmed: Collection[Untrue], *, commit: bool = False
 ) -> Proposal:
-    """Mark the confirmed verdicts, and keep each file within its host's cap."""
+    """Propose to mark the confirmed verdicts, keeping each file within its host's cap."""
     parts, summary = [], f"Audit: mark {wording.count(len(confirmed), 'statement')}"
     for audit in audits:
         links = {note.path for note in audit.notes if (audit.workspace.root / note.path).is_symlink()}

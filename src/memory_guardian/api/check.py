@@ -1,4 +1,4 @@
-"""`check`: one verdict on every memory at a root, from which text, JSON, SARIF and the exit code all come."""
+"""`check`: run the rules on each memory. Text, JSON, SARIF and the exit code all come from one `Verdict`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ class Scope:
     base: str | None = None
     #: For a commit: leave out the upkeep rules that read all of memory. They cannot change the verdict.
     quick: bool = False
-    #: For a program without threads: use the second core.
+    #: Whether slow work may run in forked processes. Safe only in a program without threads.
     may_fork: bool = False
 
     @property
@@ -54,12 +54,12 @@ class Scope:
 class Judged:
     workspace: Workspace
     memory: Memory
-    #: Their paths are from this memory's own root.
+    #: The findings, with paths relative to this memory's own root.
     findings: tuple[Finding, ...]
 
     @property
     def shown(self) -> Sequence[Finding]:
-        """The findings with their paths as a report gives them."""
+        """The findings, with their paths as reports display them."""
         if not self.workspace.shown_as:
             return self.findings
         shown = self.workspace.shown
@@ -76,12 +76,12 @@ class Verdict:
 
     @property
     def findings(self) -> list[Finding]:
-        """The findings of all the memories, rule by rule, with their paths as a report gives them."""
+        """The findings of all the memories, sorted by rule, with their paths as reports display them."""
         order = {rule: position for position, rule in enumerate(rules.RULES)}
         return sorted((f for judged in self.memories for f in judged.shown), key=lambda f: order[f.rule])
 
     def failing(self, fail_on: Severity = Severity.ERROR) -> list[Finding]:
-        """The findings that fail the check. Where only what is new is judged, upkeep never does."""
+        """Return the findings that fail the check. With --staged or --base, only damage can fail it."""
         counted = (f for f in self.findings if not self.scope.only_new or rules.RULES[f.rule].is_damage)
         return [finding for finding in counted if finding.severity.rank >= fail_on.rank]
 
@@ -112,7 +112,10 @@ def _judge_root(workspaces: Sequence[Workspace], scope: Scope) -> list[Judged]:
 
 
 def _as_set_before(workspaces: Sequence[Workspace], scope: Scope) -> list[Workspace]:
-    """A change cannot silence its own loss: where it alters the settings, that is judged by the old ones."""
+    """Return the workspaces with the settings from before the change, if the change alters them.
+
+    Losses are judged by the old settings, so that a change cannot silence its own loss.
+    """
     repo = workspaces[0].usable_repo if workspaces and (scope.only_new or scope.rev) else None
     if repo is None or repo.head is None:
         return []
@@ -128,7 +131,7 @@ def _as_set_before(workspaces: Sequence[Workspace], scope: Scope) -> list[Worksp
 
 
 def check(place: Place, scope: Scope) -> Verdict:
-    """The verdict on the memories at a place."""
+    """Check the memories at a place, and return the verdict."""
     try:
         return judge(memories_at(place, scope.rev, in_git_only=scope.only_new or bool(scope.rev)), scope)
     except NoMemoryError:
@@ -138,7 +141,7 @@ def check(place: Place, scope: Scope) -> Verdict:
 
 
 def check_all(place: Place, scope: Scope) -> tuple[list[Verdict], list[str]]:
-    """A verdict on each memory of this user, and why any could not be checked, which stops no other."""
+    """Check every memory of this user. Return the verdicts, and an error for each that cannot be checked."""
     verdicts, failures = [], []
     rules.choose(scope.select, scope.ignore)
     for root, layout in discovery.all_of_user().items():
@@ -163,7 +166,7 @@ def _findings(workspace: Workspace, scope: Scope, chosen: Sequence[Rule]) -> tup
         change = disk_change(workspace, scope.base)
     else:
         memory = _on_disk(workspace, chosen, may_fork=scope.may_fork)
-        # Rules that may have to wait for the second core go last.
+        # Rules that may have to wait for a forked process go last.
         return memory, list(rules.run(memory, sorted(chosen, key=lambda rule: bool(rule.costly_views))))
     found = (
         new_findings(change, chosen, quick=scope.quick) if scope.only_new else all_findings(change, chosen)
@@ -185,6 +188,6 @@ def _on_disk(workspace: Workspace, chosen: Sequence[Rule], *, may_fork: bool) ->
     had_notes = any(baseline.memory.notes for baseline in memory.baselines)
     if folder and not memory.tree.exists(folder) and not had_notes:
         raise NoMemoryError(
-            f"paths.memory names {folder}, which does not exist.", f"Mend it in {CONFIG_FILE}."
+            f"paths.memory names {folder}, which does not exist.", f"Fix it in {CONFIG_FILE}."
         )
     return memory

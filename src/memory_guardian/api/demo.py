@@ -20,7 +20,7 @@ def make_demo(folder: Path, today: date) -> None:
     script = folders.bundled("templates/demo.yaml").read_text(encoding="utf-8")
     dated = re.sub(r"\{(\d+) days ago\}", lambda match: str(today - timedelta(int(match[1]))), script)
     folder.mkdir(parents=True, exist_ok=True)
-    # Run apart from the user's settings, so that no hook or signing key of theirs is involved.
+    # Ignore the user's git config, so that no hook or signing key of theirs is involved.
     git = Git(folder, isolated=True)
     git.run("init", "--quiet", "--initial-branch=main")
     for key, value in _IDENTITY.items():

@@ -1,4 +1,4 @@
-"""`fix`: one proposal that mends every fixable finding, and what memory will be like afterwards."""
+"""`fix`: propose one plan that fixes every fixable finding, and predict the findings that will remain."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -38,7 +38,7 @@ _SUMMARY = "Fix memory"
 
 @dataclass(frozen=True)
 class Mend:
-    """One kind of fix: its rule, how many findings it mends, and what it does."""
+    """One kind of fix: its rule, how many findings it fixes, and what it does."""
 
     rule: str
     findings: int
@@ -51,23 +51,23 @@ class Repair:
     mends: tuple[Mend, ...]
     before: Summary
     after: Summary
-    #: The findings that will still stand.
+    #: The findings that will remain.
     left: tuple[Finding, ...]
     #: The sections that leave a loaded file, each as that file's path and the section's title.
     unloaded: tuple[tuple[str, str], ...] = ()
-    #: A line on each step that a reviewer has judged.
+    #: A summary line for each step that a reviewer decided: promotion and audit.
     reviewed: tuple[str, ...] = ()
 
     @property
     def did(self) -> str:
-        """What it does, in a few words."""
+        """A short summary of what the repair does."""
         fixes = ", ".join(f"{mend.findings:,} {mend.rule}" for mend in self.mends)
         return "; ".join(filter(None, (*self.reviewed, fixes and f"Fix {fixes}"))) or "Nothing to change"
 
 
 @dataclass(frozen=True)
 class Wishes:
-    """What someone has asked of `fix`. Sections are given as their file's path and their title."""
+    """The user's options for `fix`. A section is given as its file's path and its title."""
 
     select: Sequence[str] = ()
     ignore: Sequence[str] = ()
@@ -79,7 +79,7 @@ class Wishes:
 
 
 def examine(place: Place, earlier: Path | None = None) -> Verdict:
-    """Every finding at a place, from which repairs can be proposed. `earlier` is a memory to be copied in."""
+    """Run every rule at a place, as the input to `propose_fix`. `earlier` is the folder given to --from."""
     verdict = judge(memories_at(replace(place, expects_memory=earlier is not None)), Scope())
     if earlier is None:
         return verdict
@@ -92,7 +92,7 @@ def examine(place: Place, earlier: Path | None = None) -> Verdict:
 
 
 def propose_fix(verdict: Verdict, wishes: Wishes) -> Repair:
-    """The repair by the chosen rules' fixes. Its figures are those of every rule, chosen or not."""
+    """Propose the fixes of the chosen rules. The before and after figures count all rules."""
     chosen, unloaded = rules.choose(wishes.select, wishes.ignore), list[tuple[str, str]]()
     if not wishes.select and rules.RULES["stale-session"] not in chosen:
         chosen = [rule for rule in chosen if rule.id not in _ALSO_ARCHIVE]
@@ -154,7 +154,10 @@ def close(repair: Repair, judgements: Iterable[Judgement]) -> None:
 
 
 def _obstacle(workspace: Workspace, changes: Sequence[Change]) -> str:
-    """Why a fix must be left out: a path cannot be written, or its text would drop out of git."""
+    """Return why these changes must not be made, or "" if they may.
+
+    The reasons are a path that cannot be written, and text that would move to a file that git ignores.
+    """
     if cause := next(filter(None, (obstacle(workspace, change.path) for change in changes)), ""):
         return cause
     notes = [change for change in changes if is_markdown(change.path)]
@@ -170,14 +173,17 @@ def _obstacle(workspace: Workspace, changes: Sequence[Change]) -> str:
 
 
 def _held(judged: Judged) -> set[str]:
-    """Notes that have just lost text, and links, which Guardian never writes through."""
+    """Return the paths that `fix` must not change: notes that have just lost text, and symbolic links."""
     root = judged.workspace.root
     lost = {f.path for f in judged.findings if f.rule == "lost-content" and f.severity is Severity.ERROR}
     return lost | {f.path for f in judged.findings if f.fixable and (root / f.path).is_symlink()}
 
 
 def _afterwards(judged: Judged, memory: Memory) -> Judged:
-    """A fix loses nothing and brings nothing back, so what was lost is as it was."""
+    """Return the findings for memory as it will be after the fix.
+
+    The `lost-content` findings are carried over, since a fix neither loses nor restores text.
+    """
     lost = [finding for finding in judged.findings if finding.rule == "lost-content"]
     found = rules.run(memory, rules.choose(ignore=["lost-content"]))
     return Judged(judged.workspace, memory, (*lost, *spelled_out(judged.workspace, found)))

@@ -1,4 +1,4 @@
-"""`forget`: list what holds some words, propose to take it out, and say where copies remain."""
+"""`forget`: find the statements with some words, propose to remove them, and say where copies remain."""
 
 import re
 import shutil
@@ -34,13 +34,14 @@ from memory_guardian.text.paths import is_binary, is_markdown
 from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.workspace import Workspace
 
-#: Unattended, a query may take so many statements, and beyond the first few no more than this share.
+#: Without confirmation, a query may remove at most _MOST statements. If it removes more than _FEW, they may
+#: be at most _LARGEST_SHARE of memory.
 _FEW, _MOST, _LARGEST_SHARE = 5, 500, 0.25
 
 
 @dataclass(frozen=True)
 class Searched:
-    """What one memory holds of a query, today and in its past."""
+    """A query's matches in one memory, in its current notes and in its history."""
 
     workspace: Workspace
     memory: Memory
@@ -55,7 +56,7 @@ class Search:
 
     @property
     def listed(self) -> list[Mention]:
-        """Every mention, with its path as a report gives it. They are numbered from 1 in this order."""
+        """Every mention, with its path as reports display it. They are numbered from 1 in this order."""
         return [replace(m, path=one.workspace.shown(m.path)) for one in self.memories for m in one.mentions]
 
 
@@ -63,9 +64,9 @@ class Search:
 class Remains:
     """Where forgotten text still is, beyond Guardian's reach."""
 
-    #: Files in memory that are no notes, or that could not be read or written.
+    #: Files in memory that are not notes, or that could not be read or written.
     files: tuple[str, ...]
-    #: By the top of each repository, the commits that wrote it.
+    #: The commits that added the text, keyed by their repository's top folder.
     commits: Mapping[str, tuple[str, ...]]
     sync_remote: str
     #: A sentence on each host's transcripts and index.
@@ -84,7 +85,7 @@ class Forgetting:
 
 
 def search(place: Place, typed: str) -> Search:
-    """Find the words in every memory at a place and, where the place is everywhere, in the user's too."""
+    """Find the words in every memory at a place. With --all, also search the user's other memories."""
     query, found, seen = query_of(typed), [], set[Path]()
     for workspace in memories_here_and_everywhere(place):
         memory = workspace.on_disk()
@@ -98,7 +99,7 @@ def search(place: Place, typed: str) -> Search:
 
 
 def require_narrow(found: Search, kept: Collection[int] = ()) -> None:
-    """Refuse a query that would take a large share of memory with nobody looking."""
+    """Raise if the query matches too much of memory to be forgotten without confirmation."""
     going = sum(one.line is not None for number, one in enumerate(found.listed, 1) if number not in kept)
     total = sum(len(n.structure.statements) for one in found.memories for n in one.memory.documents.values())
     if going > _MOST or going > max(_FEW, total * _LARGEST_SHARE):
@@ -109,7 +110,7 @@ def require_narrow(found: Search, kept: Collection[int] = ()) -> None:
 
 
 def propose_forgetting(found: Search, kept: Collection[int] = (), *, commit: bool = False) -> Forgetting:
-    """Forget all that is listed, apart from the mentions with the numbers in `kept`."""
+    """Propose to forget every listed mention, except those whose numbers are in `kept`."""
     numbers, parts, records, files = count(1), [], [], list[str]()
     summary = f"Forget {wording.count(len(found.listed) - len(kept), 'statement')}"
     for one in found.memories:
@@ -124,7 +125,7 @@ def propose_forgetting(found: Search, kept: Collection[int] = (), *, commit: boo
 
 
 def drop_from_reviews(forgetting: Forgetting) -> None:
-    """Drop an audit's briefs, and its open verdicts that hold the words, so that none is written later."""
+    """Drop saved audit briefs, and open verdicts with the words, so that no audit writes the text back."""
     query = forgetting.search.query
     for one in forgetting.search.memories:
         saved = ledger.load(one.workspace)
@@ -136,7 +137,7 @@ def drop_from_reviews(forgetting: Forgetting) -> None:
 
 
 def purge(forgetting: Forgetting) -> None:
-    """Take the text out of every store of Guardian's. Call this once the proposal has been written."""
+    """Remove the text from all of Guardian's stores. Call this after the proposal has been written."""
     query = forgetting.search.query
     for one, record in zip(forgetting.search.memories, forgetting.records, strict=True):
         workspace = one.workspace.reopened()
@@ -152,7 +153,7 @@ def purge(forgetting: Forgetting) -> None:
 
 
 def _with_staging(finished: Finished) -> Finished:
-    """Stage the record, so that the next commit takes it, and each note whose old text is staged."""
+    """Make the plan stage the `.forgotten` file, and each changed note that already has staged changes."""
     repo, plan, record = finished.workspace.repo, finished.plan, finished.workspace.layout.forgotten_file
     if repo is None or finished.workspace.layout.is_hosts_own:
         return finished
@@ -163,7 +164,7 @@ def _with_staging(finished: Finished) -> Finished:
 
 
 def _other_files(memory: Memory, query: Query) -> Iterator[str]:
-    """Yield the files that hold the words and are no notes, and the notes that could not be searched."""
+    """Yield the files other than notes that contain the words, and the notes that could not be searched."""
     for path, file in memory.tree.files.items():
         if not is_record(path) and not file.is_link and not is_binary(path):
             note = memory.note_of(path, file)

@@ -37,15 +37,15 @@ class Guards:
     hooks: HookStatus | None
     guards: tuple[GuardStatus, ...]
     refusals: Refusals | None
-    #: The hooks' workspaces whose folder is not there.
+    #: The workspaces that the hooks were installed for, and whose folders no longer exist.
     gone: tuple[str, ...]
 
 
 def guards_at(place: Place) -> Guards:
-    """How the memories that are reached from a place are guarded."""
+    """Return the status of each guard for the memories at a place."""
     folder, memories = place.folder.resolve(), list[Workspace]()
     repo = open_repo(folder)
-    with suppress(GuardianError):  # the hooks can be told of even where the settings are broken
+    with suppress(GuardianError):  # report on the hooks even if the settings are broken
         memories = agent_events.memories_of_session(place)
     if repo is None and not memories:
         raise GuardianError(
@@ -62,7 +62,7 @@ def guards_at(place: Place) -> Guards:
 
 
 def is_guarded(memories: Sequence[Workspace]) -> bool:
-    """Whether any guard is on for these memories, which share a root."""
+    """Return whether any guard is on for these memories, which share a root."""
     repo, root = memories[0].usable_repo, memories[0].project or memories[0].root
     return (
         bool(repo and install.hook_status(repo).installed)
@@ -87,7 +87,11 @@ def _commit_guard(hooks: HookStatus) -> GuardStatus:
 
 
 def _agent_guard(top: Path, memories: Sequence[Workspace]) -> GuardStatus:
-    """A host that has a workspace, or a folder in the user's home, guards only its own memory."""
+    """Return the status of the agent hook.
+
+    A host with its own workspace or home folder guards only its own memory, so it counts only if one of these
+    memories is that host's.
+    """
     layouts = {memory.layout.name for memory in memories}
     hosts = {
         name: adapter

@@ -28,23 +28,26 @@ from memory_guardian.workspace.workspace import Workspace
 
 @dataclass(frozen=True)
 class Refusal:
-    """Why a commit is stopped, and what the way out depends on."""
+    """Why a commit is refused, and the facts that decide which advice to give."""
 
     findings: tuple[Finding, ...]
     is_merging: bool
     #: Notes that the commit leaves out, which may be where the text went.
     untracked: tuple[str, ...]
-    #: The refusals in a row, this one included, where it is a real commit that is refused.
+    #: The consecutive refusals, including this one. None outside a real commit, as in `check --staged`.
     so_far: Refusals | None = None
 
 
 def install_hooks(workspace: Workspace, options: HookOptions) -> tuple[HookStatus, list[str]]:
-    """The hooks' state afterwards or, where another tool owns them, the lines to add to its settings."""
+    """Install the hooks and the merge driver. Return the hooks' status, and any lines for the user to add.
+
+    If another tool owns the hooks, only the driver is installed, and the lines are for that tool's settings.
+    """
     _require_place_for_hooks(workspace)
     repo = workspace.require_repo("A commit hook")
     root = repo.prefix.rstrip("/") or "."
     if discovery.workspace_at(Place(workspace.root, workspace.today, workspace.root), workspace.root) is None:
-        root = f"{workspace.layout.name}:{root}"  # it would not be recognised by itself
+        root = f"{workspace.layout.name}:{root}"  # detection would not find this layout
     status = install.hook_status(repo)
     remember_place(repo.git.folder)
     for memory in (*workspace.with_siblings(), *nested_in(workspace, workspace.site.markdown_files)):
@@ -57,7 +60,7 @@ def install_hooks(workspace: Workspace, options: HookOptions) -> tuple[HookStatu
 
 
 def beyond_the_hooks(workspace: Workspace) -> Iterator[str]:
-    """What to say if git ignores some notes, since no commit hook ever sees those."""
+    """Yield a warning if git ignores some notes, since no commit hook can guard those."""
     memory = workspace.on_disk()
     if ignored := [path for path in memory.notes if path in memory.tree.ignored()]:
         yield (
@@ -84,7 +87,7 @@ def uninstall_hooks(place: Place) -> bool:
 
 
 def judge_commit(place: Place, roots: Sequence[str]) -> Verdict:
-    """The verdict on what is staged in the workspaces that a hook was installed for."""
+    """Check what is staged in the workspaces that the hook was installed for."""
     workspaces = list(_guarded(place, roots))
     if workspaces and workspaces[0].repo:
         install.note_run(workspaces[0].repo)
@@ -92,9 +95,9 @@ def judge_commit(place: Place, roots: Sequence[str]) -> Verdict:
 
 
 def refusal_of(verdict: Verdict, failing: Sequence[Finding]) -> Refusal | None:
-    """Why the staged change must not be committed, or None if it may.
+    """Return why the staged change must not be committed, or None if it may.
 
-    In a hook, it takes a snapshot first.
+    In a hook, it also takes a snapshot and records the refusal.
     """
     if not failing:
         return None
@@ -106,7 +109,7 @@ def refusal_of(verdict: Verdict, failing: Sequence[Finding]) -> Refusal | None:
 
 
 def unseen_changes(verdict: Verdict) -> Iterator[str]:
-    """What to say if the commit moves a submodule of memory on, since the hook cannot look inside."""
+    """Yield a notice if the commit updates a submodule in memory, since the hook cannot look inside it."""
     for workspace in (judged.workspace for judged in verdict.memories):
         if any(
             d.new and d.new.mode == SUBMODULE for d in workspace.require_repo("A commit").staged_differences
@@ -121,7 +124,10 @@ def record_allowed(place: Place, roots: Sequence[str], message: Path) -> None:
 
 
 def _guarded(place: Place, roots: Sequence[str]) -> Iterator[Workspace]:
-    """Each root is [LAYOUT:]DIR. Broken settings stop only a commit that may concern memory."""
+    """Yield the workspaces at these roots, each given as [LAYOUT:]DIR.
+
+    Broken settings raise an error only if the commit may affect memory.
+    """
     for root in roots:
         layout, _, path = root.partition(":")
         is_named = layout in HOSTS and bool(path)
@@ -142,7 +148,10 @@ def _guarded(place: Place, roots: Sequence[str]) -> Iterator[Workspace]:
 
 
 def _found(place: Place, folder: Path) -> list[Workspace]:
-    """Memory may be gone, or have been moved one folder down. A branch that has none has nothing to guard."""
+    """Return the memories at a hook's folder, even if they were just deleted or moved one folder down.
+
+    The list is empty on a branch that has no memory.
+    """
     found = discovery.workspace_at(place, folder) or discovery.workspace_at(place, folder, "HEAD")
     if found is None and folder.is_dir():
         below = sorted(

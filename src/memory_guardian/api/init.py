@@ -17,7 +17,7 @@ from memory_guardian.workspace.workspace import Workspace
 
 
 def workspace_to_set_up(place: Place, new_layout: str) -> Workspace:
-    """The memory that is at this place already, or a new one."""
+    """Return the memory that already exists at this place, or else a new one with `new_layout`."""
     if os.path.lexists(place.folder) and not place.folder.is_dir():
         raise GuardianError(f"{place.folder} is not a folder.", "Name a folder, or one to create.")
     folder = place.folder.resolve()
@@ -31,7 +31,7 @@ def workspace_to_set_up(place: Place, new_layout: str) -> Workspace:
 
 
 def missing_files(workspace: Workspace) -> dict[str, bytes]:
-    """What this memory lacks of its three layers, its index and its config."""
+    """Return the files to create, by path, for any missing layer, index or config."""
     layout, root = workspace.layout, workspace.root
     if not layout.takes_layers:
         return {}
@@ -50,5 +50,5 @@ def missing_files(workspace: Workspace) -> dict[str, bytes]:
 
 
 def create(root: Path, new_files: Mapping[str, bytes]) -> list[str]:
-    """Write these files, and return those that were made: one that has appeared meanwhile is left alone."""
+    """Create these files and return their paths. A file that has appeared meanwhile is skipped."""
     return [path for path, data in new_files.items() if atomic.write_new(root / path, data)]

@@ -1,4 +1,4 @@
-"""`fix --reviewer`: the judgements of a week's upkeep, gathered first so that they make one plan."""
+"""`fix --reviewer`: collect the reviewer's answers (promote, audit, sections to keep) for a single plan."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -71,7 +71,7 @@ class Judgement:
         return [untrue for untrue in self.audit.verdicts if not untrue.waits_because]
 
     def apply_to(self, draft: Draft) -> list[str]:
-        """Promote and mark, as the first steps of a draft. Returns a line on each."""
+        """Promote the chosen facts and mark the untrue statements in a draft. Return a line on each."""
         facts = promote_into(draft, self.backlog.workspace, self.reviews, Fate.KEEP)
         auditing.mark_into(draft, self.audit, self.confirmed)
         waiting = len(self.audit.verdicts) - len(self.confirmed)
@@ -87,7 +87,10 @@ class Judgement:
 
 
 def judgements_at(place: Place, reviewer: Reviewer) -> dict[Path, Judgement]:
-    """Each memory's judgement, by its folder. If the reviewer fails, its answers so far are kept."""
+    """Ask the reviewer about each memory at a place, and return the judgements by folder.
+
+    If the reviewer fails, this raises, but its answers so far are saved.
+    """
     found = {}
     for audit in auditing.audits_at(place):
         backlog, failure = promoting.judged_by(promoting.backlog_of(audit.workspace), reviewer)
@@ -109,7 +112,7 @@ def _needed(memory: Memory, reviewer: Reviewer) -> Iterator[tuple[str, str]]:
 
 
 def _sections(memory: Memory) -> Iterator[tuple[str, str, str]]:
-    """The sections that could leave the files that the host cuts."""
+    """Yield (path, title, excerpt) for each section that could move out of a file that the host truncates."""
     for note in dict.fromkeys(memory.documents[load.path] for load in loads(memory) if load.cut):
         lines: dict[str, list[int]] = {}
         for piece, rank in ranks_of(memory, note, pieces_of(note, memory.today)).items():

@@ -23,14 +23,14 @@ class Log:
     #: Newest first.
     changes: tuple[NoteChange, ...]
     since: str
-    #: How a Guardian command for these memories starts.
+    #: The prefix for commands on these memories, such as "guardian -C DIR".
     command: str = field(default="", repr=False, metadata=INTERNAL)
 
 
 def log(place: Place, typed: Sequence[str] = (), since: str | None = None) -> Log:
-    """The changes to the typed paths, or to any note.
+    """Return the changes to the `typed` paths, or to all notes.
 
-    Without `since`, those of the last week that had any.
+    Without `since`, it covers the past week or, if that had no changes, the week before the last change.
     """
     chosen = that_know(memories_holding(place, typed), since)
     since = since or max(last_week(workspace, paths) for workspace, paths in chosen)
@@ -44,7 +44,7 @@ def log(place: Place, typed: Sequence[str] = (), since: str | None = None) -> Lo
 
 
 def changes_of(workspace: Workspace, now: Memory, since: str, paths: Sequence[str] = ()) -> list[NoteChange]:
-    """Return one memory's changes, with their paths as a report gives them."""
+    """Return one memory's changes, with their paths as reports display them."""
     is_in_git = bool(workspace.repo and workspace.repo.head) and not store_of(workspace).find(since)
     shown = workspace.shown
     return [

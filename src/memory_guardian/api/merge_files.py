@@ -8,7 +8,7 @@ from memory_guardian.workspace.atomic import write_whole
 
 
 def merge_files(base: Path, ours: Path, theirs: Path, marker_size: int, path: str) -> int | None:
-    """Write the merge into `ours`, and return the number of conflicts in it. On doubt, return None."""
+    """Write the merge into `ours` and return its number of conflicts, or None to leave the merge to git."""
     result = merge(path, base.read_bytes(), ours.read_bytes(), theirs.read_bytes())
     if result is None:
         return None

@@ -1,4 +1,4 @@
-"""Which guards fit a user's memories, and are not on yet."""
+"""The guards that `init` can offer: those that suit a user's memories and are not set up yet."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -28,7 +28,7 @@ class Offer:
 
 
 def memories_to_guard(place: Place) -> list[Workspace]:
-    """Those that are reached from the place and, unless a folder was named, those in the user's home."""
+    """Return the memories at a place and, unless a folder was named, those in the user's home."""
     if place.is_named:
         with suppress(GuardianError):
             return discovery.discover(place).with_siblings()
@@ -42,13 +42,13 @@ def memories_to_guard(place: Place) -> list[Workspace]:
 
 
 def offers_for(memories: Sequence[Workspace]) -> list[Offer]:
-    """At most one for each repository, and for each place where a host takes hooks."""
+    """Return the guards to offer, at most one for each repository and for each host's hook settings."""
     offers = (offer for memory in memories for offer in _offers(memory))
     return list({(offer.guard, offer.folder, offer.host): offer for offer in offers}.values())
 
 
 def lacks_hooks(workspace: Workspace) -> bool:
-    """Whether its commits could be guarded, and are not."""
+    """Return whether the commit hooks could be installed for this workspace, but are not."""
     repo = workspace.usable_repo
     return bool(repo and not HOSTS[workspace.layout.name].replaces_hooks and not hook_status(repo).installed)
 

@@ -55,10 +55,10 @@ class MemoryOverview:
     loaded: tuple[LoadedFile, ...]
     #: The worst first.
     concerns: tuple[Concern, ...]
-    #: Newest first: what arrived since the day `since`.
+    #: Newest first: the changes since the date `since`.
     changes: tuple[NoteChange, ...]
     since: date
-    #: How a Guardian command for this memory starts.
+    #: The prefix for commands on this memory, such as "guardian -C DIR".
     command: str
 
     @property
@@ -73,7 +73,7 @@ class Overview:
     memories: tuple[MemoryOverview, ...]
     next_step: NextStep | None
     notices: tuple[str, ...]
-    #: The credentials that any of the memories knows. They are to be masked in all of them.
+    #: The credentials found in any of the memories. The page masks them in all of them.
     secrets: tuple[Secret, ...]
 
 

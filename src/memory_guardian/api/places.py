@@ -1,4 +1,4 @@
-"""From a place, and the paths that someone typed there, to the memories and notes that they mean."""
+"""Resolve a `Place` (where a command runs) and the paths typed there to memories and notes."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -61,7 +61,7 @@ def memories_of_user(place: Place) -> list[Workspace]:
 
 
 def memories_here_and_everywhere(place: Place) -> list[Workspace]:
-    """Like `memories_at`, but a place that is everywhere also covers the memories in its own folder."""
+    """Return what `memories_at` does, but with --all also include the memories in the current folder."""
     here: list[Workspace] = []
     with suppress(NoMemoryError):
         here = memories_at(replace(place, is_everywhere=False)) if place.is_everywhere else []
@@ -104,7 +104,7 @@ def _only_nested(place: Place) -> list[Workspace]:
 
 
 def _together(memories: Sequence[Workspace], top: Path) -> list[Workspace]:
-    """Return each memory once, with its paths shown from the first one's root."""
+    """Return the memories without duplicates, set to display their paths relative to the first one's root."""
     distinct = list({memory.folder.resolve(): memory for memory in reversed(memories)}.values())
     distinct.sort(key=memories.index)
     root = distinct[0].root
@@ -119,7 +119,11 @@ def _together(memories: Sequence[Workspace], top: Path) -> list[Workspace]:
 
 
 def _marked_if_never_loaded(memory: Workspace, kept: Sequence[Workspace]) -> Workspace:
-    """An agent may start a memory/ folder in the project, although its host loads only its own folder."""
+    """Return the memory, marked as unread if its host never loads it.
+
+    An agent may create a memory/ folder in the project, although its host loads only the folder that it keeps
+    elsewhere. `kept` lists those folders' memories.
+    """
     layout = memory.layout
     real = next((one for one in kept if one.layout.name == layout.name), None)
     if (
@@ -139,7 +143,10 @@ def _marked_if_never_loaded(memory: Workspace, kept: Sequence[Workspace]) -> Wor
 
 
 def memory_path(workspace: Workspace, place: Place, text: str) -> str:
-    """The path in memory that someone typed, from their folder or from the root. It need not exist."""
+    """Resolve a typed path to a path from the workspace root. The file need not exist.
+
+    The path may be relative to the current folder or the root. A bare name may also be in the session folder.
+    """
     layout, root = workspace.layout, workspace.root
     bases = [place.folder, root] if "/" in text else [place.folder, root, root / layout.sessions]
     readings = []
@@ -173,7 +180,7 @@ def memories_holding(
 def that_know(
     chosen: Sequence[tuple[Workspace, list[str]]], state: str | None
 ) -> list[tuple[Workspace, list[str]]]:
-    """Keep the memories that have this snapshot or commit. If none has, or it is a date, keep them all."""
+    """Return the memories that have the snapshot or commit `state`. If none has, or it is a date, all."""
     if not state or not chosen[1:]:
         return list(chosen)
     with_snapshot = [pair for pair in chosen if store_of(pair[0]).find(state)]
@@ -182,7 +189,10 @@ def that_know(
 
 
 def _holder(memories: Sequence[Workspace], place: Place, text: str) -> tuple[Workspace, str]:
-    """Choose the memory that has the file, else the one that the path leads into, else the first."""
+    """Return the memory that a typed path belongs to, and the path within it.
+
+    Prefer the memory whose folder the path leads into, then one that has the file, then the first.
+    """
     found = []
     for workspace in memories:
         with suppress(GuardianError):

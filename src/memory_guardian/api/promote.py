@@ -1,6 +1,4 @@
-"""`promote`: the sessions that wait for review, the ways to have them judged, and the proposal
-that follows.
-"""
+"""`promote`: find the sessions that wait for review, have them judged, and propose saving their facts."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -37,14 +35,14 @@ class Backlog:
     progress: Progress
 
     def board(self, fate: Fate | None = None) -> Board:
-        """A fresh review of the waiting sessions, which is generous if they are to be deleted."""
+        """Return a new review of the waiting sessions. It suggests more facts if they are to be deleted."""
         return Board(
             self.memory, self.waiting, is_generous=fate == Fate.DELETE, choices=self.progress.choices
         )
 
 
 def backlog_at(place: Place, typed: Sequence[str] = (), *, removes: bool = False) -> Backlog:
-    """The sessions that wait, or the typed ones. A session that is not sound text is named, and stays."""
+    """Return the sessions that wait for review, or the `typed` ones. An unreadable one gets a notice."""
     backlogs = (backlog_of(one, paths, removes=removes) for one, paths in memories_holding(place, typed))
     first = next(backlogs)
     # One memory is reviewed at a time. The next run goes on to the next one that has sessions waiting.
@@ -52,7 +50,7 @@ def backlog_at(place: Place, typed: Sequence[str] = (), *, removes: bool = False
 
 
 def backlog_of(workspace: Workspace, paths: Sequence[str] = (), *, removes: bool = False) -> Backlog:
-    """The sessions of one memory that wait, or those at these paths."""
+    """Return one memory's sessions that wait for review, or those at these paths."""
     memory = workspace.on_disk()
     sessions = sessions_to_review(memory, paths)
     saved = progress.load(workspace)
@@ -64,7 +62,7 @@ def backlog_of(workspace: Workspace, paths: Sequence[str] = (), *, removes: bool
         f"{path} is misdated (session-date), and counts as of {day}." for path, day in memory.misdated.items()
     ]
     if saved.choices and any(digest(note) in saved.choices for note in waiting):
-        notices.append("Going on with the choices of an unfinished review.")
+        notices.append("Resuming an unfinished review, with its choices.")
     return Backlog(
         workspace,
         memory,
@@ -76,27 +74,27 @@ def backlog_of(workspace: Workspace, paths: Sequence[str] = (), *, removes: bool
 
 
 def require_writable(backlog: Backlog) -> None:
-    """Refuse now what would be refused after the review."""
+    """Raise if a git operation is in progress, so that the user does not find out only after the review."""
     if backlog.workspace.repo:
         backlog.workspace.repo.require_no_git_operation()
 
 
 def save_progress(backlog: Backlog, finished: Iterable[Review] = ()) -> None:
-    """Keep the choices made so far, but for those of sessions that are done with."""
+    """Save the choices made so far, except those for the sessions in `finished` that are complete."""
     progress.save(
         backlog.workspace, backlog.progress, {review.sha256 for review in finished if review.is_complete}
     )
 
 
 def listing(backlog: Backlog, fate: Fate | None) -> list[dict[str, object]]:
-    """Every block of every waiting session, with the suggestions marked."""
+    """Return every block of every waiting session, with the suggestions marked."""
     return [
         listing_of(review, backlog.memory) for review in backlog.board(fate).all_suggested(backlog.waiting)
     ]
 
 
 def next_brief(backlog: Backlog) -> Batch | None:
-    """The next batch for an agent to judge, or None if no session waits. Its token is remembered."""
+    """Return the next batch for an agent to judge, and save its token. None means that no session waits."""
     if not backlog.waiting:
         return None
     reviews = (review_of(backlog.memory, note) for note in backlog.waiting)
@@ -107,7 +105,7 @@ def next_brief(backlog: Backlog) -> Batch | None:
 
 
 def reviews_from(backlog: Backlog, data: bytes, source: str) -> list[Review]:
-    """The reviews that an edited JSON document, or the short answer to a brief, stands for."""
+    """Parse an edited JSON document, or an answer to a brief, into reviews."""
     text = decode(data)[0]
     answer = None if '"sessions"' in text else answer_in(text, Batch.key)
     if answer is None:
@@ -121,7 +119,7 @@ def reviews_from(backlog: Backlog, data: bytes, source: str) -> list[Review]:
         if (note := notes[path]) is None or digest(note) != session:
             raise GuardianError(f"{path} has changed or moved since that batch was handed out.", again)
     brief.record(answer, places, backlog.progress.choices, source)
-    # The sessions before the batch's last that had no block to judge are done with too.
+    # Sessions that come before the batch's last one, and had no block to judge, are finished too.
     last = max(
         (index for index, note in enumerate(backlog.waiting) if note.path in notes),
         default=len(backlog.waiting),
@@ -133,9 +131,9 @@ def reviews_from(backlog: Backlog, data: bytes, source: str) -> list[Review]:
 
 
 def judged_by(backlog: Backlog, reviewer: Reviewer) -> tuple[Backlog, GuardianError | None]:
-    """Have a reviewer judge the backlog, which afterwards holds only the sessions that it got through.
+    """Have a reviewer judge the backlog. Return a backlog of the sessions it finished, and any failure.
 
-    Each answer is saved as it comes. A failure is returned and not raised, so that the rest is not wasted.
+    Each answer is saved as it arrives. A failure is returned, not raised, so that those answers can be used.
     """
     reviews = [review_of(backlog.memory, note) for note in backlog.waiting]
     waiting = list(brief.batches(backlog.memory, reviews, backlog.progress.choices))
@@ -150,7 +148,7 @@ def judged_by(backlog: Backlog, reviewer: Reviewer) -> tuple[Backlog, GuardianEr
 
 
 def read_again(backlog: Backlog) -> Backlog:
-    """The backlog with memory as it is now, since an agent may have written while the review went on."""
+    """Return the backlog with memory reread from disk, since an agent may have written during the review."""
     workspace = backlog.workspace.reopened()
     now = workspace.on_disk()
     is_unchanged = now.tree.files.keys() == backlog.memory.tree.files.keys() and not now.differs_from(
@@ -162,7 +160,7 @@ def read_again(backlog: Backlog) -> Backlog:
 def propose_promotion(
     backlog: Backlog, reviews: Sequence[Review], fate: Fate, *, commit: bool = False
 ) -> Proposal:
-    """Save what the reviews keep, and then keep, archive or delete their sessions."""
+    """Propose to save the facts that the reviews keep, and to keep, archive or delete their sessions."""
     return propose([plan_promotion(backlog.workspace, backlog.memory, reviews, fate)], commit=commit)
 
 
@@ -174,7 +172,7 @@ def _is_judged(backlog: Backlog, note: Note) -> bool:
 
 
 def _as_judged(backlog: Backlog, sessions: Sequence[Note]) -> list[Review]:
-    """The sessions with exactly the blocks that were chosen, and no suggestion of the scorer's."""
+    """Return reviews that keep only the chosen blocks and any credentials, not the scorer's suggestions."""
     board, reviews = backlog.board(), []
     for note in sessions:
         review = board.suggested(note)

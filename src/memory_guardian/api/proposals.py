@@ -54,7 +54,7 @@ class Proposal:
 
 @dataclass(frozen=True)
 class Outcome:
-    #: The snapshot of the state before, and the command that goes back to it.
+    #: The snapshot taken before the change, and the command that goes back to it.
     snapshot: str
     way_back: str
     commit: str | None
@@ -63,7 +63,7 @@ class Outcome:
 
 
 def propose(parts: Iterable[Finished], *, commit: bool = False) -> Proposal:
-    """The parts as one proposal. With `commit`, each also stages what the commit will take."""
+    """Combine the parts into one proposal. With `commit`, each part also stages the files to commit."""
     every = tuple(parts)
     if not commit:
         return Proposal(every)
@@ -94,7 +94,10 @@ def apply(proposal: Proposal, actor: Actor = Actor.COMMAND) -> Outcome:
 
 
 def settle(proposal: Proposal) -> None:
-    """With nothing left to write, close the record of an operation that was killed after its last write."""
+    """Close the journal record of any operation that was killed after its last write.
+
+    Call this in place of `apply` when the proposal is empty.
+    """
     for part in proposal.parts:
         writing.settle(part.workspace)
 
@@ -111,7 +114,7 @@ def _new_notes(part: Finished) -> list[str]:
 
 
 def _as_shown(part: Finished) -> Plan:
-    """Return the plan with its paths as a report gives them."""
+    """Return the plan with its paths as reports display them."""
     plan, shown = part.plan, part.workspace.shown
     if not part.workspace.shown_as:
         return plan
@@ -136,7 +139,7 @@ def _commit(parts: Sequence[Finished]) -> str | None:
 
 
 def _staged_for_commit(part: Finished) -> Finished:
-    """Stage the touched paths, and the new notes that they list, whose entries would otherwise be dead."""
+    """Make the plan stage its paths and the new notes that the index lists, so that no entry is dead."""
     workspace, plan = part.workspace, part.plan
     repo = workspace.require_repo("--commit")
     touched = {} if plan.is_exact else dict(plan.results)
@@ -156,8 +159,9 @@ def _staged_for_commit(part: Finished) -> Finished:
 
 
 def _require_no_new_secret(workspace: Workspace, stage: Mapping[str, File | None]) -> None:
-    """A note is committed whole, with whatever the agent has written in it, and there may be no
-    hook to look.
+    """Raise if the commit would add a credential.
+
+    A note is committed whole, including whatever the agent wrote in it, and no hook may be installed.
     """
     head = workspace.at_commit(workspace.require_repo("--commit").head)
     change = between(head, head.with_files(stage.items()))

@@ -1,4 +1,4 @@
-"""The Python interface: what the package offers under its own name."""
+"""The public Python interface, which `memory_guardian` exports."""
 
 import os
 from collections.abc import Iterable
@@ -24,12 +24,12 @@ def check(
     select: Iterable[str] = (),
     ignore: Iterable[str] = (),
 ) -> CheckReport:
-    """What `guardian check PATH` reports. Raises `GuardianError` where the command would exit with 2."""
+    """Return the report of `guardian check PATH`. Raise `GuardianError` where it would exit with 2."""
     return report_of(verdict_at(_place(path, today), Scope(tuple(select), tuple(ignore))))
 
 
 def status(path: str | os.PathLike[str] | None = None, *, today: date | None = None) -> StatusReport:
-    """What `guardian status PATH` reports."""
+    """Return the report of `guardian status PATH`."""
     return status_at(_place(path, today))
 
 

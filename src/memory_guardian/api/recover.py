@@ -29,11 +29,11 @@ from memory_guardian.workspace.workspace import Workspace
 
 @dataclass(frozen=True)
 class Scanned:
-    """One memory's past, read for losses."""
+    """The result of scanning one memory's history for losses."""
 
     workspace: Workspace
     now: Memory
-    #: The paths that were asked about. None at all means the whole memory.
+    #: The paths that were asked about. Empty means the whole memory.
     paths: tuple[str, ...]
     scan: Scan
 
@@ -56,7 +56,7 @@ def find_lost(
 
 
 def as_one(found: Sequence[Scanned]) -> Scan:
-    """The scans of several memories together. The last good state is the first damaged memory's."""
+    """Combine the scans of several memories. `last_good` comes from the first memory with missing text."""
     scans = [one.scan for one in found]
     damaged = (scan for scan in scans if any(event.still_missing for event in scan.events))
     events = [
@@ -80,12 +80,15 @@ def as_one(found: Sequence[Scanned]) -> Scan:
 
 
 def propose_lost(found: Sequence[Scanned], *, commit: bool = False) -> Proposal:
-    """Merge back all that the scans found still missing."""
+    """Propose to merge back all the text that is still missing."""
     return propose(map(_bringing_back, found), commit=commit)
 
 
 def _bringing_back(one: Scanned) -> Finished:
-    """Where the damage is already staged, the repair must be too, or the next commit would still carry it."""
+    """Return the plan that restores one memory's lost text.
+
+    If the damage is already staged, the repair is staged too. Otherwise the next commit would still have it.
+    """
     finished = finish(one.workspace, draft_lost(one.workspace, one.now, one.scan), "Bring back lost text")
     repo = one.workspace.repo
     staged = {difference.path for difference in repo.staged_differences} if repo else set()
@@ -94,7 +97,7 @@ def _bringing_back(one: Scanned) -> Finished:
 
 
 def propose_accepting(found: Sequence[Scanned]) -> Proposal:
-    """Record that all that the scans found still missing was meant to go."""
+    """Propose to record all the text that is still missing as intentionally removed."""
     return propose(
         finish(one.workspace, draft_accept(one.now, one.scan), "Accept these losses") for one in found
     )
@@ -103,11 +106,12 @@ def propose_accepting(found: Sequence[Scanned]) -> Proposal:
 def propose_restore(
     place: Place, rev: str, typed: Sequence[str] = (), *, mend_index: bool = True, commit: bool = False
 ) -> Proposal:
-    """Make the typed paths, or one whole memory, what they were at `rev`."""
+    """Propose to restore the `typed` paths, or all of memory, to their state at `rev`."""
     chosen = memories_holding(place, typed, rev)
     if not any(paths for _, paths in chosen):
         first, *others = that_know(chosen, rev)
-        # The other memories go back too if the commit has them. A snapshot or a date is the first one's.
+        # A commit also restores the other memories that it contains. A snapshot or a date restores only the
+        # first.
         chosen = [first, *(pair for pair in others if _has_notes_at(pair[0], rev))]
     parts = (
         finish_exact(
@@ -124,7 +128,7 @@ def _has_notes_at(workspace: Workspace, rev: str) -> bool:
 
 
 def propose_reindex(place: Place, *, commit: bool = False) -> Proposal:
-    """Bring the index of each memory at a place up to date."""
+    """Propose to bring the index of each memory at a place up to date."""
     parts = []
     for workspace in memories_at(place):
         draft = Draft(workspace.on_disk())
@@ -139,7 +143,7 @@ def propose_reindex(place: Place, *, commit: bool = False) -> Proposal:
 
 
 def propose_undo(place: Place, actor: Actor = Actor.COMMAND) -> Proposal:
-    """Take back the last command, in every memory at this place that it changed."""
+    """Propose to undo the last command, in every memory at this place that it changed."""
     memories = memories_at(everywhere_if_home(place))
     standing = {
         workspace: operation for workspace in memories if (operation := last_standing(workspace, actor))
@@ -149,11 +153,11 @@ def propose_undo(place: Place, actor: Actor = Actor.COMMAND) -> Proposal:
         raise GuardianError("There is nothing to undo.", f"`{listing}` shows the states that were saved.")
     latest = max(operation.confirmed for operation in standing.values())
     if any(op.confirmed == latest and op.summary.startswith("Forget") for op in standing.values()):
-        # With --all, it may have reached beyond this place.
+        # `forget --all` may also have changed memories outside this place.
         memories = memories_here_and_everywhere(replace(place, is_everywhere=True))
         standing = {one: operation for one in memories if (operation := last_standing(one, actor))}
     changed = [workspace for workspace, operation in standing.items() if operation.confirmed == latest]
-    # Format 1 records no time, so its operations are taken back one memory at a time.
+    # Journal format 1 records no time, so its operations are undone one memory at a time.
     return propose(
         plan_undo(workspace, standing[workspace]) for workspace in (changed if latest else changed[:1])
     )

@@ -9,7 +9,7 @@ from memory_guardian.workspace.discovery import Place, discover
 
 
 def propose_remembering(place: Place, text: str, category: str = "") -> tuple[Proposal, str]:
-    """The proposal, which is empty if memory has the fact already, and the note that holds it."""
+    """Return a proposal to add the fact, and its note's path. The proposal is empty for a known fact."""
     workspace = discover(place)
     draft = Draft(workspace.on_disk())
     path = remember(draft, text, category)

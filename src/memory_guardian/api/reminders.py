@@ -1,4 +1,4 @@
-"""What an agent is told of upkeep, and how seldom."""
+"""Decide when to remind an agent of upkeep, without repeating a reminder too often."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,10 @@ from memory_guardian.workspace.workspace import Workspace
 
 
 def is_reminder_due(workspace: Workspace) -> bool:
-    """Whether to tell the agent that upkeep is overdue. Without a schedule, that is looked into weekly."""
+    """Return whether to tell the agent that upkeep is overdue.
+
+    This is checked at most once a week, and not at all while the weekly job is running on schedule.
+    """
     record, today = upkeep.upkeep_of(workspace), workspace.today
     if record.is_scheduled(today) or is_within_days(max(record.last_ran, record.looked), today, upkeep.DAYS):
         return False
@@ -19,7 +22,7 @@ def is_reminder_due(workspace: Workspace) -> bool:
     overdue = memory.config.limits.stale_days + upkeep.DAYS
     if any(memory.age_of(note) > overdue and not memory.is_reviewed(note) for note in memory.backlog()):
         return True
-    # At the first look, nothing shows that a finding has waited for a week.
+    # On the first check, there is no way to know that a finding is a week old.
     findings = (
         rules.run(memory, rules.choose(ignore=["lost-content"]), with_a_fix=True) if record.looked else ()
     )
@@ -27,9 +30,10 @@ def is_reminder_due(workspace: Workspace) -> bool:
 
 
 def without_repeats(workspace: Workspace, findings: Sequence[Finding], *, are_all: bool) -> list[Finding]:
-    """Leave out a file over its cap that only judgement can shorten, if the agent has been told of it.
+    """Return the findings, without over-cap files that need a manual fix and were already reported.
 
-    `are_all` says that these are all of memory's errors, so any other file is under its cap again.
+    `are_all` means that these are all of memory's errors. Any other file is then under its cap again, and
+    will be reported anew if it goes over.
     """
     stuck = [finding for finding in findings if finding.rule == "not-loaded" and not finding.fixable]
     told = upkeep.upkeep_of(workspace).told

@@ -1,4 +1,4 @@
-"""A verdict as a report: with memory's size, and notices about the run itself."""
+"""Build the report of `check`: a verdict's findings, memory's size, and notices about the run itself."""
 
 import operator
 import re
@@ -63,14 +63,14 @@ class CheckReport:
     active_lines: int = 0
     #: The project or the host that the first memory belongs to.
     name: str = ""
-    #: The way from the top of the repository to the root.
+    #: The path from the top of the repository to the root.
     prefix: str = field(default="", repr=False, metadata=INTERNAL)
-    #: The command that mends the fixable findings.
+    #: The command that fixes the fixable findings.
     fix_command: str = field(default="", repr=False, metadata=INTERNAL)
 
 
 def summary_of(memories: Sequence[Judged]) -> Summary:
-    """The figures of these memories together, under the first one's layout and folder."""
+    """Return the combined figures of these memories, labelled with the first one's layout and folder."""
     layout, lines = memories[0].workspace.layout, [one.memory.view(active_lines) for one in memories]
     levels = Counter(finding.severity for one in memories for finding in one.findings)
     errors, warnings = levels[Severity.ERROR], levels[Severity.WARNING]
@@ -91,7 +91,7 @@ def _totals(memory: Memory) -> Totals:
 
 
 def report_of(verdict: Verdict) -> CheckReport:
-    """The verdict together with memory's size, for which every note is read."""
+    """Return the report for a verdict. This reads every note, to measure memory's size."""
     whole, workspaces = summary_of(verdict.memories), [one.workspace for one in verdict.memories]
     said = [notice for workspace in workspaces for notice in notices(workspace, others=len(workspaces) == 1)]
     said += _uncovered(workspaces) if not verdict.scope.only_new else ()
@@ -114,7 +114,7 @@ def report_of(verdict: Verdict) -> CheckReport:
 
 
 def notices(workspace: Workspace, *, others: bool = True) -> Iterator[str]:
-    """What a report should say about the run itself. With `others`, that includes the memories left out."""
+    """Yield the notices about the run itself. With `others`, also name the memories that were left out."""
     if others and workspace.others:
         folders = wording.listed(f"{layout.folder or '.'}/" for layout in workspace.others)
         yield (
@@ -131,7 +131,7 @@ def notices(workspace: Workspace, *, others: bool = True) -> Iterator[str]:
 
 
 def _uncovered(workspaces: Sequence[Workspace]) -> Iterator[str]:
-    """Name the subfolders that have a MEMORY.md, and too little else to be sure that they are live memory."""
+    """Yield a notice about unchecked subfolders that have a MEMORY.md, but no other clear sign of memory."""
     first = workspaces[0]
     if first.is_named or first.layout.is_vault or first.shown_as or first.git_trouble:
         return
@@ -143,7 +143,7 @@ def _uncovered(workspaces: Sequence[Workspace]) -> Iterator[str]:
 
 
 def _folders_beside(workspace: Workspace) -> Iterator[str]:
-    """Where the root is an agent's own workspace, a large folder of notes there is likely memory too."""
+    """Yield a notice about large unchecked folders of notes in an agent's workspace, which may be memory."""
     layout = workspace.layout
     if layout.folder != "memory" or not layout.takes_layers:
         return

@@ -8,12 +8,12 @@ from memory_guardian.workspace.workspace import Workspace
 
 
 def sessions_at(place: Place) -> tuple[Workspace, Inventory]:
-    """The memory at a place, and what its session folder holds."""
+    """Return the memory at a place, and the inventory of its session folder."""
     workspace = discover(place)
     return workspace, take_inventory(workspace.on_disk())
 
 
 def graph_at(place: Place) -> Graph:
-    """The notes at a place, and their references."""
+    """Return the graph of the notes at a place and their references."""
     workspace = discover(place)
     return graph_of(workspace.on_disk(), usage.all_reads(workspace))

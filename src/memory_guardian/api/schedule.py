@@ -89,7 +89,7 @@ def install(setup: ScheduleSetup) -> None:
 
 
 def run(place: Place, wishes: Wishes, reviewer: Reviewer | None) -> Run:
-    """Sync, fix and sync again, and record how that went. A step that fails stops no other."""
+    """Sync, fix and sync again, and record how that went. A failed step does not stop the others."""
     from filelock import FileLock, Timeout
 
     lock = folders.user_state("locks") / folders.key_of(str(place.folder.resolve()))
@@ -98,7 +98,7 @@ def run(place: Place, wishes: Wishes, reviewer: Reviewer | None) -> Run:
         with FileLock(lock, timeout=0):
             done = _run(place, wishes, reviewer)
     except Timeout:
-        return Run("Nothing, because the last run has not ended")
+        return Run("Skipped, because the previous run has not finished")
     for memory in memories_at(place):
         today = str(place.today)
         upkeep.update(memory, last_ran=today, scheduled=today, did=done.did, failure=" ".join(done.failures))

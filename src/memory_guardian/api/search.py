@@ -18,13 +18,13 @@ _LOST_RESULTS = 5
 @dataclass(frozen=True)
 class Found:
     results: tuple[Result, ...]
-    #: Whether meaning was searched, as well as words.
+    #: Whether semantic search was used, as well as keyword search.
     semantic: bool
 
 
 @dataclass(frozen=True)
 class LostResult(Result):
-    """Its date is the day on which the text went."""
+    """A search result in removed text. Its date is the day of the removal."""
 
     rev: str
     recover: str
@@ -40,7 +40,7 @@ def search(
     progress: semantic.Progress = iter,
     notify: Callable[[str], None] = lambda _: None,
 ) -> Found:
-    """Without a `limit`, as many results as fit the token budget.
+    """Search every memory at a place. Without a `limit`, return as many results as fit the token budget.
 
     An existing semantic index is always used.
     """
@@ -71,7 +71,7 @@ def search(
 
 
 def search_lost(place: Place, query: str, limit: int | None = None, progress: Progress = iter) -> Found:
-    """Text that only commits and snapshots still hold, each result with the command that brings it back."""
+    """Search the text that is only in commits and snapshots. Each result has a command that restores it."""
     query, results = _checked(query), []
     for workspace in memories_at(place):
         now = workspace.on_disk()
@@ -92,7 +92,7 @@ def search_lost(place: Place, query: str, limit: int | None = None, progress: Pr
 
 
 def _shown(workspace: Workspace, result: Result, place: Place) -> Result:
-    """Return the result with its path as a report gives it and, under --all, its project's name."""
+    """Return the result with its path as reports display it and, under --all, its project's name."""
     return replace(
         result,
         path=workspace.shown(result.path),

@@ -1,4 +1,4 @@
-"""Work out the costliest views of memory in forked processes, while this one goes on with the other rules."""
+"""Compute the slowest views of memory in forked processes, while the parent runs the other rules."""
 
 import gc
 import os
@@ -17,7 +17,7 @@ _View = Callable[[Memory], object]
 
 
 def start_views(memory: Memory, views: Iterable[_View]) -> dict[_View, Callable[[], object]]:
-    """Start a process for each view, and return the functions that wait for them. No view may ask git.
+    """Start a process for each view, and return the functions that wait for them. No view may run git.
 
     Only a program without threads may call this. Where a fork is not possible or not worth it, none starts.
     """
@@ -41,7 +41,10 @@ def start_views(memory: Memory, views: Iterable[_View]) -> dict[_View, Callable[
 
 
 def _send(memory: Memory, view: _View, pipe: int) -> None:
-    """The child's whole life. It ends without any clean-up, since all that it holds is its parent's."""
+    """Compute a view in the child process, write it to the pipe, and exit.
+
+    It exits without clean-up, since everything that it has open belongs to the parent.
+    """
     try:
         gc.disable()
         with open(pipe, "wb") as stream:
@@ -51,7 +54,7 @@ def _send(memory: Memory, view: _View, pipe: int) -> None:
 
 
 def _receive(memory: Memory, view: _View, pipe: int, child: int | None) -> object:
-    """If the child gave no whole answer, the work is done here, where an error can be reported."""
+    """Read a child's result. If it is incomplete, compute the view here, where an error can be reported."""
     try:
         with open(pipe, "rb") as stream:
             return _NotesFromMemory(stream, memory).load()

@@ -21,18 +21,18 @@ class Saved:
 
 @dataclass(frozen=True)
 class Pruning:
-    """Snapshots that may go, waiting for someone to confirm it."""
+    """The snapshots that would be removed, pending confirmation."""
 
     store: Store
     snapshots: tuple[Snapshot, ...]
 
 
 def save(place: Place, message: str) -> list[Saved]:
-    """A snapshot of each memory at a place."""
+    """Take a snapshot of each memory at a place."""
     saved = []
     for workspace in memories_at(place):
         snapshot = take_snapshot(store_of(workspace), message, SnapshotKind.MANUAL)
-        if workspace.usable_repo is None:  # with no commits, this is how a state is declared good
+        if workspace.usable_repo is None:  # outside git, a manual snapshot accepts any open losses
             records.write(store_of(workspace), OpenLosses())
         left_out = (path for path, file in files_on_disk(workspace).items() if not file.is_readable)
         saved.append(Saved(snapshot, workspace.command("recover", "--to", snapshot.short), tuple(left_out)))
@@ -40,17 +40,17 @@ def save(place: Place, message: str) -> list[Saved]:
 
 
 def saved_states(place: Place) -> tuple[list[Snapshot], list[str]]:
-    """The snapshots of the memory at a place, oldest first, and any notice about them."""
+    """Return the snapshots of the memory at a place, oldest first, and any notice about them."""
     workspace = discover(place)
     return journal.past_states(store_of(workspace)), list(unfinished_notice(workspace))
 
 
 def propose_pruning(place: Place, keep: int, older_than_days: int) -> Pruning:
-    """The old snapshots that can go."""
+    """Return the old snapshots that can be removed."""
     store = store_of(discover(place))
     return Pruning(store, tuple(retention.prunable(store, keep, older_than_days)))
 
 
 def prune(pruning: Pruning) -> None:
-    """Remove them for good."""
+    """Remove the snapshots permanently."""
     retention.prune(pruning.store, pruning.snapshots)

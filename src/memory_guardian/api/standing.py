@@ -1,6 +1,6 @@
-"""How memory stands, and the one thing to do next.
+"""The state of memory (findings, missing text, refused commits), and the next step.
 
-A bare `guardian` says this, and `status` leads with it.
+`guardian` with no command prints this, and `status` starts with it.
 """
 
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ from memory_guardian.store.records import Refusals
 from memory_guardian.text import wording
 from memory_guardian.workspace.discovery import Place
 
-#: `recover` reads all of history, which can take seconds.
+#: How many commits to scan for lost text. Reading all of history, as `recover` does, can take seconds.
 _RECENT_COMMITS = 100
 
 
@@ -42,25 +42,25 @@ class Standing:
     refusals: Refusals | None
     #: None where nothing needs doing.
     next_step: NextStep | None
-    #: The upkeep that failed or, if none did, that of the first memory.
+    #: The record of an upkeep run that failed or, if none did, the first memory's record.
     upkeep: Upkeep
     #: True where a schedule was set up, and has not run for two weeks.
     is_schedule_stalled: bool
 
 
 def standing_at(place: Place, *, may_fork: bool = False) -> Standing:
-    """How the memories at a place stand."""
+    """Return the combined state of the memories at a place."""
     return standing_of(judge(memories_at(place), Scope(may_fork=may_fork)))
 
 
 def standings_of_user(place: Place) -> list[Standing]:
-    """How each memory of this user stands, by itself."""
+    """Return the state of each of this user's memories separately."""
     memories = memories_of_user(place)
     return [standing_of(judge([replace(memory, covered_from=None)], Scope())) for memory in memories]
 
 
 def standing_of(verdict: Verdict) -> Standing:
-    """The verdict, together with what only history and the guards know."""
+    """Return the state of memory: the verdict, plus missing text, refused commits and the last upkeep."""
     missing = [event for judged in verdict.memories for event in _missing(judged)]
     refusals = (standing_refusals(judged.workspace) for judged in verdict.memories)
     summary = summary_of(verdict.memories)
@@ -93,15 +93,13 @@ def _missing(judged: Judged) -> list[Event]:
 
 
 def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[NextStep]:
-    """Each command that has something to do, in this order: guards, losses, the cap and other fixes, old
-    logs.
-    """
+    """Yield the commands worth running, most urgent first: guards, losses, fixes, old logs, verdicts."""
     workspaces = [judged.workspace for judged in verdict.memories]
 
     def step(purpose: str, *arguments: str) -> NextStep:
         return NextStep(purpose, workspaces[0].command(*arguments, alone=len(workspaces) == 1))
 
-    if workspaces[1:] and workspaces[0].shown_as:  # they are not one project's, so one memory goes at a time
+    if workspaces[1:] and workspaces[0].shown_as:  # unrelated memories need separate commands
         for judged in verdict.memories:
             own = [event for event in missing if event.current_path.startswith(judged.workspace.shown_as)]
             yield from _steps(replace(verdict, memories=(judged,)), own)
@@ -121,6 +119,6 @@ def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[NextStep]:
         yield step(f"fix the error in {error.path}", "fix", "--select", error.rule)
     memories = (judged.memory for judged in verdict.memories)
     if waiting := sum(not m.is_reviewed(note) and not note.flaw for m in memories for note in m.backlog()):
-        yield step(f"keep the lasting facts of {wording.count(waiting, 'old session')}", "promote")
+        yield step(f"save the durable facts of {wording.count(waiting, 'old session')}", "promote")
     if doubts := sum(finding.rule == "outdated" for finding in verdict.findings):
         yield step(f"confirm or dismiss {wording.count(doubts, 'verdict')}", "audit")

@@ -1,4 +1,4 @@
-"""The status report: zones, growth, context budget, decay and migration triggers. It only observes."""
+"""The status report: zones, growth, context budget, decay and migration triggers. It writes nothing."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -73,7 +73,7 @@ class StatusReport:
     decay: Decay
     migration: tuple[Trigger, ...]
     notices: tuple[str, ...] = ()
-    #: How many findings of each level `check` has.
+    #: How many errors and warnings `check` finds.
     errors: int = 0
     warnings: int = 0
     #: Losses in the last commits and snapshots whose text has not come back.
@@ -90,7 +90,7 @@ class StatusReport:
 
 
 def status_at(place: Place, *, may_fork: bool = False) -> StatusReport:
-    """How the memories at a place stand."""
+    """Return the status report for the memories at a place."""
     return status_of(judge(memories_at(place), Scope(may_fork=may_fork)))
 
 
@@ -168,7 +168,7 @@ def _unreviewed(workspace: Workspace, memory: Memory) -> Iterator[str]:
 
 
 def _behind_the_code(workspace: Workspace) -> Iterator[str]:
-    """A memory bank describes a project as it is, so it should change along with the code."""
+    """Yield a notice if a memory bank is several commits behind the code that it describes."""
     repo, layout = workspace.usable_repo, workspace.layout
     last = history.commits_since_change(repo, layout.places) if repo and layout.loaded else None
     if last and last[1] >= _COMMITS_BEHIND:
@@ -176,7 +176,7 @@ def _behind_the_code(workspace: Workspace) -> Iterator[str]:
 
 
 def _past_sizes(workspace: Workspace, memory: Memory) -> list[Point]:
-    """Memory's size at even steps through its history: daily for a young one, weekly at most."""
+    """Return memory's past sizes at even intervals, from one day for a short history up to one week."""
     repo, layout = workspace.usable_repo, workspace.layout
     if repo is None or repo.head is None:
         return []

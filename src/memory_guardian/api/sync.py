@@ -1,4 +1,4 @@
-"""`sync`: merge each memory with the remote away from its folder, push, and only then write what came in."""
+"""`sync`: merge each memory with the remote in a private copy, push, and only then write incoming changes."""
 
 import os
 import random
@@ -95,7 +95,7 @@ def settings_for(place: Place, remote: str | None, name: str | None) -> SyncSett
 
 def with_name(settings: SyncSettings, project: Path, name: str) -> SyncSettings:
     if not any(map(str.isalnum, name)):
-        raise GuardianError(f"'{name}' is no name for a project.", "Use letters or digits.")
+        raise GuardianError(f"'{name}' is not a valid project name.", "Use letters or digits.")
     return replace(settings, names=settings.names | {str(project): name})
 
 
@@ -130,7 +130,8 @@ def sync(place: Place, settings: SyncSettings) -> SyncReport:
                 continue
             failures = [error for step in steps if (error := _receive(mirror, bases, step, confirmed))]
             done += steps
-            # Two checkouts of one project share a folder in the remote, and need a round to hear each other.
+            # Two checkouts of one project share a folder in the remote, and need another round to get each
+            # other's changes.
             is_shared = len({member.key for member in members}) < len(members)
             was_overtaken = any(isinstance(error, ChangedError) for error in failures)
             if not was_overtaken and not (is_shared and any(step.exchange.outgoing for step in steps)):
@@ -143,7 +144,10 @@ def sync(place: Place, settings: SyncSettings) -> SyncReport:
 
 
 def _bases(mirror: Mirror, fetched: Fetched) -> Bases:
-    """If the remote was emptied or its history replaced, what is missing there was not removed by anyone."""
+    """Return the saved merge bases, or none if the remote was emptied or its history replaced.
+
+    Without bases, a note that is missing from the remote is not mistaken for a deletion.
+    """
     bases = read_bases(mirror)
     return bases if mirror.descends(fetched.commit, bases.commit) else Bases()
 

@@ -44,7 +44,7 @@ class Member:
 def members_of(
     place: Place, settings: SyncSettings, remote_keys: Collection[str]
 ) -> tuple[list[Member], list[LeftOut]]:
-    """Return the memories to sync, those that the remote will fill included, and the ones left out."""
+    """Return the memories to sync, including empty ones that the remote will fill, and those left out."""
     members, left_out = dict[Path, Member](), list[LeftOut]()
     for root, layout in discovery.all_of_user().items():
         memory = memory_in_home(place, root, layout)
@@ -83,7 +83,7 @@ def _reason_against(memory: Workspace) -> Reason | None:
 def _empty_memories(
     place: Place, settings: SyncSettings, remote_keys: Collection[str]
 ) -> Iterator[Workspace]:
-    """Yield the places where a host on this machine would keep memory: for its projects, and for itself."""
+    """Yield each memory that a host on this machine could have, for a project or for itself."""
     here = find_top(place.folder.resolve())
     known = [
         *filter(None, [here]),

@@ -1,4 +1,4 @@
-"""A commit under `hook install --mend`: mend what can be, and let it through."""
+"""A commit under `hook install --mend`: repair damage where possible, and let the commit through."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -26,10 +26,10 @@ from memory_guardian.workspace.workspace import Workspace, spelled_out
 
 @dataclass(frozen=True)
 class Mended:
-    #: The findings that were mended in this commit, and the damage that goes into it.
+    #: The findings that were repaired, and the damage that is committed unrepaired.
     done: tuple[Finding, ...] = ()
     committed: tuple[Finding, ...] = ()
-    #: The secrets that could not be moved, which still refuse it, and why anything could not be written.
+    #: The secrets that could not be moved, which still block the commit, and any errors from writing.
     refusing: tuple[Finding, ...] = ()
     troubles: tuple[str, ...] = ()
     #: The files that had old records moved out, since the host would have cut them.
@@ -71,7 +71,10 @@ def mend_commit(verdict: Verdict) -> Mended:
 
 
 def _roll_out(workspace: Workspace, paths: Sequence[str], damaged: Collection[str]) -> list[str]:
-    """Roll out on the disk. The commit takes the result, unless that would sweep in unstaged writing."""
+    """Move old dated records out of these files on disk, and return the files that were shortened.
+
+    The result is also staged, unless that would add unstaged changes to the commit.
+    """
     repo = workspace.require_repo("A commit")
     if repo.unfinished_action or commit_context.merged_commits(repo):
         return []
@@ -87,15 +90,15 @@ def _roll_out(workspace: Workspace, paths: Sequence[str], damaged: Collection[st
 
 
 def _by_commit_id(workspace: Workspace, finding: Finding) -> Finding:
-    """A loss with its commit named by id, since HEAD will be the damaging commit when anyone reads it."""
+    """Return the loss with a commit id in place of HEAD, which is about to move to the damaging commit."""
     commit = workspace.require_repo("A commit").commit_of(finding.since)
     return spelled_out(workspace, [lost_since(finding, commit[:12])])[0] if commit else finding
 
 
 def _mend(workspace: Workspace, failing: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
-    """Return the findings that were mended, and those that turn out to be meant.
+    """Repair overwritten logs and secrets. Return the repaired findings, and the intentional losses.
 
-    What is staged may be only a part of what is on the disk, so each of the two is mended by itself.
+    The staged version may differ from the one on disk, so each is repaired separately.
     """
     take_snapshot(store_of(workspace), "before a commit with damage")
     if commit_context.merged_commits(workspace.require_repo("A commit")):

@@ -43,7 +43,7 @@ class Uninstall:
 
 
 def propose_uninstall(place: Place, *, purge: bool) -> Uninstall:
-    """Cover the project at a place or, where the place is everywhere, all that Guardian knows of."""
+    """Return what to remove for the project at a place or, with --all, for every known project."""
     here = place.folder.resolve()
     memories = _memories(replace(place, is_everywhere=False))
     tops = [find_top(here) or here, *(memory.root for memory in memories if not memory.project)]
@@ -68,7 +68,7 @@ def propose_uninstall(place: Place, *, purge: bool) -> Uninstall:
     if not schedules and any(upkeep.upkeep_of(memory).scheduled for memory in memories):
         steps.append("If you added the weekly job to your crontab or the Task Scheduler, remove it there.")
     if not place.is_everywhere and agents.propose_removal(*tops, of_user=True) != removal:
-        steps.append("Your own settings for all projects have Guardian too. See: guardian uninstall --all")
+        steps.append("Guardian is also in your user-level settings. See: guardian uninstall --all")
     return Uninstall(
         tuple(r for r, s in statuses.items() if install.has_scripts(r) or merge_driver.is_installed(r)),
         removal,
@@ -93,7 +93,7 @@ def uninstall(removal: Uninstall) -> None:
 
 
 def _memories(place: Place) -> list[Workspace]:
-    """Broken settings, or memory that has gone, must not keep Guardian installed."""
+    """Return the memories at a place, or none on an error, so that broken settings cannot block removal."""
     with suppress(GuardianError):
         return memories_at(place)
     return []
@@ -118,6 +118,6 @@ def _stores(
 
 
 def _remove_read_only(remove: Callable[[str], object], path: str, _: object) -> None:
-    """Git's objects are read-only, and Windows deletes no such file."""
+    """Make a file writable and delete it. Git's objects are read-only, and Windows will not delete those."""
     os.chmod(path, stat.S_IWRITE)
     remove(path)

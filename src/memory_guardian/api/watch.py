@@ -1,4 +1,4 @@
-"""`watch`: guard memory under any host, from outside it."""
+"""`watch`: guard memory by watching its files, which works with any host."""
 
 import gc
 import os
@@ -30,9 +30,9 @@ _GIT_WAIT_SECONDS = 10
 
 @dataclass(frozen=True)
 class News:
-    """What one change to a memory came to."""
+    """What the watcher found and did after one change to a memory."""
 
-    #: The damage that stands, the logs that were merged back, and why memory could not be judged or mended.
+    #: The remaining damage, the logs that were merged back, and any error from checking or repairing.
     findings: tuple[Finding, ...] = ()
     mended: tuple[str, ...] = ()
     trouble: str = ""
@@ -43,7 +43,10 @@ class News:
 def watch(
     memories: Sequence[Workspace], *, may_mend: bool, today: Callable[[], date], stop: Event
 ) -> Iterator[News]:
-    """The news of each quiet moment, until `stop` is set. Git's index and HEAD are never touched."""
+    """Check memory each time writes to it pause, and yield the result, until `stop` is set.
+
+    Git's index and HEAD are never changed.
+    """
     with _only_watcher(memories):
         last_trouble = ""
         for turn, _ in enumerate(quiet_moments(lambda: _watched(memories), stop)):
@@ -55,7 +58,7 @@ def watch(
 
 
 def is_watched(workspace: Workspace) -> bool:
-    """Whether a watcher is running on this memory."""
+    """Return whether a watcher is running on this memory."""
     if not store_of(workspace).path.exists():
         return False
     try:
@@ -79,7 +82,7 @@ def _only_watcher(memories: Sequence[Workspace]) -> Iterator[None]:
 
 
 def look(workspace: Workspace, *, may_mend: bool, is_first: bool = False) -> News:
-    """Judge what has changed since the watcher last looked."""
+    """Check what has changed since the last check and, with `may_mend`, repair what can be repaired."""
     found: list[Finding] = []
     try:
         _wait_for_git(workspace)
@@ -116,21 +119,27 @@ def _overgrown(workspace: Workspace, memory: Memory, is_first: bool) -> list[str
 
 
 def _wait_for_git(workspace: Workspace) -> None:
-    """In the middle of a checkout, the files are one branch's and HEAD is still another's."""
+    """Wait a limited time for git to release its index lock.
+
+    In the middle of a checkout, the files are from one branch while HEAD is still on another.
+    """
     repo, deadline = workspace.usable_repo, time.monotonic() + _GIT_WAIT_SECONDS
     while repo and (repo.git_dir / "index.lock").exists() and time.monotonic() < deadline:
         time.sleep(0.1)
 
 
 def _watched(memories: Sequence[Workspace]) -> dict[str, Collection[str] | None]:
-    """Memory's folders, and those above its single files and folders with the names that lead to them."""
+    """Return the folders to watch, each with the names that matter in it, or None if all do.
+
+    Memory's own folders are watched whole. A folder above them is watched only for names that lead to memory.
+    """
     whole, leading = set(), dict[str, set[str]]()
     for memory in memories:
         try:
             found: Collection[str] = disk.walk(
                 memory.root, memory.layout, memory.config, follow_links=True
             ).folders
-        except GuardianError:  # the look at memory reports it
+        except GuardianError:  # `look` reports the error
             found = memory.layout.places
         whole |= {os.path.normpath(memory.root / folder) for folder in found}
         for path in filter(None, memory.layout.scope):
