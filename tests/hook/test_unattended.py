@@ -46,7 +46,7 @@ def test_a_log_is_merged_and_a_secret_moved_in_that_very_commit(mending, how, tm
     assert (committed.startswith(log("A", "B")), token() in committed) == (True, False)
     assert token() in mending.read("memory/permanent/credentials.env")
     assert mending.git("status", "--short", "--untracked-files=no") == ""
-    assert "both texts" in (tmp_path / "it said").read_text()
+    assert "both the old and the new text" in (tmp_path / "it said").read_text()
 
 
 def test_what_is_not_staged_stays_out_of_the_commit(mending):

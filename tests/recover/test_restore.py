@@ -152,7 +152,7 @@ def test_what_was_confirmed_passes_the_hook_once(hooked):
     hooked.commit({NEWER: log("N"), "MEMORY.md": token() + "\n"})
     hooked.commit({LOG: log("X"), "MEMORY.md": "", "memory/later.md": log("L")})
     assert (
-        "This brings a new secret"
+        "This causes a new secret"
         in hooked.write({LOG: "junk\n"}).guardian("recover", "--to", "HEAD~1", "--yes").stdout
     )
     assert hooked.try_commit().said == ""

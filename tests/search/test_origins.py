@@ -51,7 +51,7 @@ def test_verbose_names_who_wrote_the_line_even_after_someone_moved_it(ws):
     assert f"Written on 2026-02-01 by Ada, in {commit[:7]}" in ws.guardian("search", "-v", "database").stdout
     ws.write({"MEMORY.md": "- The kiln is blue\n", "memory/new.md": "- The shed is red\n"})
     assert "Not committed yet" in ws.guardian("search", "-v", "kiln").stdout
-    assert "No commit tells who wrote it" in ws.guardian("search", "-v", "shed").stdout
+    assert "No commit shows who wrote it" in ws.guardian("search", "-v", "shed").stdout
 
 
 def test_a_shallow_clone_blames_nobody_for_older_lines(ws, tmp_path):

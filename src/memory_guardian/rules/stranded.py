@@ -1,9 +1,9 @@
 """Memory was left behind when its project moved, or a note points to a credential whose value is missing.
 
 Claude Code keeps a project's memory under that project's path, so after a move or a rename the agent starts
-with nothing. Guardian is certain that such a memory belongs to this project if it is the only one with the
-project's name. It is also certain if it is the only one with the same parent folder and there is more
-evidence: the project's folder was renamed since, or the notes mention the project's files.
+with nothing. Guardian is certain that such a memory belongs to this project if it is the only likely match. A
+likely match has the project's name, or has the same parent folder and more evidence: the project's folder was
+renamed since, or the notes mention its files.
 
 Git ignores the credentials file, so a clone lacks it, and `git clean` or removing a worktree deletes it.
 
