@@ -35,8 +35,8 @@ class Driver:
     layout = agent = ""
     #: The file that it loads, from the root of its memory.
     loaded = "MEMORY.md"
-    #: From the user's home: the files in which the host keeps its settings.
-    settings = ()
+    #: The file that has its settings, from the user's home.
+    settings = ""
     mcp_prefix = "mcp__guardian__"
 
     def __init__(self, project, user, model):
@@ -58,6 +58,9 @@ class Driver:
     def guard(self):
         """Run `init` and take the step that it asks for. Return what it printed."""
         return self.owner.guardian("init", "--yes", *(["--agent", self.agent] if self.agent else [])).stdout
+
+    def own_settings(self):
+        return self.user.read(self.settings)
 
     def add_server(self, advice):
         self.project.run(shlex.split(re.search(r"tools, run: (.*)", advice)[1]))
@@ -81,7 +84,7 @@ class Driver:
 
 class ClaudeCode(Driver):
     layout = agent = "claude-code"
-    settings = (".claude/settings.json",)
+    settings = ".claude/settings.json"
     tools, options, folder = "Read,Write,Edit,Bash,mcp__guardian,mcp__serena", (), ""
 
     @staticmethod
@@ -91,7 +94,7 @@ class ClaudeCode(Driver):
         return quiet | {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": url}
 
     def set_up(self):
-        self.user.write({self.settings[0]: '{"verbose": false}\n'})
+        self.user.write({self.settings: '{"verbose": false}\n'})
         return (
             self.user / ".claude/projects" / re.sub(r"[^a-zA-Z0-9]", "-", str(self.project.root)) / "memory"
         )
@@ -134,7 +137,7 @@ class Serena(ClaudeCode):
 
 class Gemini(Driver):
     layout = agent = "gemini"
-    settings = (".gemini/settings.json",)
+    settings = ".gemini/settings.json"
     mcp_prefix = "mcp_guardian_"
 
     @staticmethod
@@ -152,7 +155,7 @@ class Gemini(Driver):
         trusted = json.dumps({str(self.project.root): "TRUST_FOLDER"})
         self.user.write(
             {
-                self.settings[0]: f"// mine\n{json.dumps(own, indent=2)}",
+                self.settings: f"// mine\n{json.dumps(own, indent=2)}",
                 ".gemini/trustedFolders.json": trusted,
             }
         )
@@ -170,7 +173,7 @@ class Gemini(Driver):
 class Hermes(Driver):
     layout = agent = "hermes"
     loaded = "memories/MEMORY.md"
-    settings = (".hermes/config.yaml",)
+    settings = ".hermes/config.yaml"
 
     def set_up(self):
         own = (
@@ -179,14 +182,14 @@ class Hermes(Driver):
             "security: {tirith_enabled: false, allow_lazy_installs: false}  # both would download\n"
             "model_catalog: {enabled: false}\nmemory: {nudge_interval: 0}\nmcp_discovery_timeout: 100\n"
         )
-        return self.user.write({self.settings[0]: own}) / ".hermes"
+        return self.user.write({self.settings: own}) / ".hermes"
 
     def text(self, facts):
         return "\n§\n".join(facts)
 
     def add_server(self, advice):
         entry = re.search(r'"guardian": .*', advice)[0]
-        self.user.write({self.settings[0]: f"{self.user.read(self.settings[0])}mcp_servers:\n  {entry}\n"})
+        self.user.write({self.settings: f"{self.user.read(self.settings)}mcp_servers:\n  {entry}\n"})
 
     def talk(self):
         self.project.run(["hermes", "chat", "-Q", "--accept-hooks", "-q", "hello"])
@@ -205,7 +208,7 @@ class Hermes(Driver):
 class Nanobot(Driver):
     layout = "nanobot"
     loaded = "memory/MEMORY.md"
-    settings = (".nanobot/config.json",)
+    settings = ".nanobot/config.json"
     mcp_prefix = "mcp_guardian_"
 
     def set_up(self):
@@ -213,14 +216,14 @@ class Nanobot(Driver):
             "agents": {"defaults": {"model": "m", "provider": "custom"}},
             "providers": {"custom": {"apiKey": "dummy", "apiBase": f"{self.model.url}/v1"}},
         }
-        self.user.write({self.settings[0]: json.dumps(own)})
+        self.user.write({self.settings: json.dumps(own)})
         self.session()  # the first one makes the workspace
         return self.user / ".nanobot/workspace"
 
     def add_server(self, advice):
         entry = re.search(r'"guardian": .*', advice)[0]
-        own = self.user.read(self.settings[0]).removesuffix("}")
-        self.user.write({self.settings[0]: f'{own}, "tools": {{"mcpServers": {{{entry}}}}}}}'})
+        own = self.user.read(self.settings).removesuffix("}")
+        self.user.write({self.settings: f'{own}, "tools": {{"mcpServers": {{{entry}}}}}}}'})
 
     def talk(self):
         self.project.run(["nanobot", "agent", "-s", f"cli:{uuid.uuid4().hex}", "-m", "hello"])
@@ -232,7 +235,7 @@ class Nanobot(Driver):
 class Codex(Driver):
     layout = agent = "codex"
     loaded = "memories/memory_summary.md"
-    settings = (".codex/config.toml",)
+    settings = ".codex/config.toml"
     mcp_prefix = "mcp__guardian."
     note = "memories/extensions/ad_hoc/notes/2026-03-20T09-00-00-backup.md"
 
@@ -250,7 +253,7 @@ class Codex(Driver):
             'wire_api = "responses"\nenv_key = "SCRIPTED_KEY"\n\n'
             f'[projects.{json.dumps(str(self.project.root))}]\ntrust_level = "trusted"\n'
         )
-        return self.user.write({self.settings[0]: own}) / ".codex"
+        return self.user.write({self.settings: own}) / ".codex"
 
     def know(self, facts):
         self.memory.write({self.loaded: "v1\n" + self.text(facts)})
@@ -267,7 +270,7 @@ class Codex(Driver):
     def add_server(self, advice):
         """Codex starts a turn without a server that is still starting, unless that is required."""
         super().add_server(advice)
-        self.user.write({self.settings[0]: self.user.read(self.settings[0]) + "required = true\n"})
+        self.user.write({self.settings: self.user.read(self.settings) + "required = true\n"})
 
     def add(self, fact):
         """The agent is told to leave a note, which a second agent later merges into memory."""
@@ -307,7 +310,7 @@ class OpenClaw(Driver):
     """It runs as its gateway, which is started for the first session after each change to its settings."""
 
     layout = agent = "openclaw"
-    settings = (".openclaw/openclaw.json",)
+    settings = ".openclaw/openclaw.json"
     mcp_prefix = "guardian__"
     url, gateway = "http://127.0.0.1:18789", None
 
@@ -331,13 +334,18 @@ class OpenClaw(Driver):
                 "http": {"endpoints": {"chatCompletions": {"enabled": True}}},
             },
         }
-        self.user.write({self.settings[0]: json.dumps(own), ".openclaw/workspace/SOUL.md": "Be kind.\n"})
+        self.user.write({self.settings: json.dumps(own), ".openclaw/workspace/SOUL.md": "Be kind.\n"})
         return self.user / ".openclaw/workspace"
 
+    def own_settings(self):
+        """OpenClaw's own commands lay the file out anew, and add their bookkeeping."""
+        own = json.loads(super().own_settings())
+        return {key: value for key, value in own.items() if key != "meta"}
+
     def set_defaults(self, **defaults):
-        own = json.loads(self.user.read(self.settings[0]))
+        own = json.loads(self.user.read(self.settings))
         own["agents"]["defaults"] |= defaults
-        self.user.write({self.settings[0]: json.dumps(own)})
+        self.user.write({self.settings: json.dumps(own)})
 
     def guard(self):
         said = super().guard()

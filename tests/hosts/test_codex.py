@@ -33,7 +33,7 @@ def test_its_memory_writer_may_rewrite_but_not_save_a_secret_and_recover_reaches
 def test_a_patch_from_a_model_that_calls_its_tools_in_code_is_stopped_too(host):
     host.know(FACTS)
     host.guard()
-    host.user.write({host.settings[0]: host.user.read(host.settings[0]).replace("gpt-5.5", "gpt-6-sol")})
+    host.user.write({host.settings: host.own_settings().replace("gpt-5.5", "gpt-6-sol")})
     ((_, patch),) = host.overwrite(LESSON)
     model = host.session(("exec", f"text(await tools.apply_patch({json.dumps(patch)}))"))
     assert "stopped this write" in model.heard(1)

@@ -8,8 +8,6 @@ import pytest
 from drivers import DRIVERS
 from support import LESSON, sentence
 
-from memory_guardian.api.agents import apply_removal, propose_removal
-
 FACTS = [sentence(number) for number in range(8)]
 OLD, NEW = "Parcels go out with Dovepost", "Parcels now go with Swiftline"
 #: The hosts that cut or refuse past a cap, with a number of facts that passes it.
@@ -81,7 +79,7 @@ def test_after_recover_audit_and_fix_the_prompt_holds_what_guardian_says(host):
 @but()
 def test_the_printed_mcp_line_serves_the_hosts_memory_and_removal_leaves_the_host_as_it_was(host):
     host.know(FACTS)
-    before = {path: host.user.read(path) for path in host.settings}
+    before = host.own_settings()
     host.add_server(host.guard())
     search, remember = (host.mcp_prefix + tool for tool in ("search", "remember"))
     model = host.session((search, {"query": FACTS[3]}), (remember, {"text": LESSON}))
@@ -90,9 +88,9 @@ def test_the_printed_mcp_line_serves_the_hosts_memory_and_removal_leaves_the_hos
     assert LESSON in host.memory.read(re.search(r"Remembered in (\S+\.md)", model.heard(2))[1])
 
     host.stop()
-    for step in propose_removal(host.owner.root, of_user=True).steps:
-        host.user.run(shlex.split(step.rpartition(": ")[2]))
-    apply_removal(propose_removal(host.owner.root, of_user=True))
-    assert {path: host.user.read(path) for path in host.settings} == before
+    said = host.owner.guardian("uninstall", "--all", "--yes").stdout
+    for command in re.findall(r"openclaw plugins uninstall.*", said):
+        host.user.run(shlex.split(command))
+    assert host.own_settings() == before
     assert "memory-guardian" not in host.prompt()
     assert host.mcp_prefix.rstrip("._") not in json.dumps(host.model.requests[0]["tools"])

@@ -17,7 +17,7 @@ OLD, NEW = "Parcels go out with Dovepost", "Parcels now go with Swiftline"
 def test_a_named_reviewer_gets_no_tools_even_with_guardians_server_added(host, model, plain, model_name):
     host.know(["The shop opens at nine."])
     host.add_server(host.guard())
-    host.user.write({path: host.user.read(path).replace("gpt-5.5", model_name) for path in host.settings})
+    host.user.write({host.settings: host.own_settings().replace("gpt-5.5", model_name)})
     plain.write({"SOUL.md": "Be kind.\n", "MEMORY.md": f"- {OLD}, and the labels are in the top drawer.\n"})
     plain.write({"memory/2026-03-18.md": f"- {NEW} instead of Dovepost.\n"})
     brief = plain.guardian("audit", "MEMORY.md", "--format", "brief").stdout

@@ -101,10 +101,8 @@ def propose_setup(place: Place, host: str) -> AgentSetup:
 
 def mcp_advice(host: str, root: Path) -> str:
     """Return how to serve the memory at this root to the host over MCP. It is empty if that is set up."""
-    step, footprints = (
-        HOSTS[host].mcp_step,
-        (HOSTS[host].user_footprint(), HOSTS[host].project_footprint(root)),
-    )
+    step = HOSTS[host].mcp_step
+    footprints = (HOSTS[host].user_footprint(), HOSTS[host].project_footprint(root))
     if step is None or any(has_server(settings_in(file)) for one in footprints for file in one.settings):
         return ""
     # A host may not have the user's PATH, so the program is given in full.

@@ -103,7 +103,9 @@ def _setup(_: Path, kit: Kit) -> Setup:
         "AfterTool": hook_group(kit.native_hook, _TIMEOUT_MS, f"^({changing}|read_file)$"),
     }
     entries = {_settings(): ({"hooks": hooks}, f"`guardian hook agent` on {', '.join(hooks)}")}
-    return Setup(_home() / SKILL, "It takes effect in Gemini CLI's next session, in every project.", entries)
+    return Setup(
+        _home() / SKILL, "It takes effect in Gemini CLI's next session, in every trusted folder.", entries
+    )
 
 
 def _event(sent: Json) -> Json:

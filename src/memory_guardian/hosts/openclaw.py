@@ -214,7 +214,8 @@ def _is_flush(session: str) -> bool:
 
 
 def _mcp_step(command: Sequence[str], root: Path) -> str:
-    arguments = (f"--arg={word}" for word in (*command[1:], str(root)))
+    """OpenClaw gives a server five seconds to start, which is too few on a busy machine."""
+    arguments = [*(f"--arg={word}" for word in (*command[1:], str(root))), "--connect-timeout", "60"]
     return "run: " + shell.join("openclaw", "mcp", "add", "guardian", "--command", command[0], *arguments)
 
 
