@@ -13,7 +13,7 @@ demo: .venv/has-base
 test: .venv/has-test
 	$(BIN)/pytest -q -n auto
 
-# Installs Claude Code and OpenClaw into .hosts, and drives them with a scripted model. Needs Linux and micromamba.
+# Installs seven real hosts into .hosts, and drives them with a scripted model. Needs Linux and micromamba.
 test-hosts: .venv/has-test
 	tests/hosts/install .hosts
 	tests/hosts/run .hosts

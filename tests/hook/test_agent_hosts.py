@@ -96,6 +96,16 @@ def test_gemini_is_refused_once_and_hears_of_damage_only_after_a_call(ws, home):
     assert "GEMINI.md: deleted" in told["additionalContext"]
 
 
+@pytest.mark.parametrize(("host", "event"), [("gemini", "BeforeTool"), ("codex", "PostToolUse")])
+def test_with_nothing_changed_a_shell_command_loads_almost_nothing(ws, host, event):
+    send(ws, host, "SessionStart")
+    payload = json.dumps({"hook_event_name": event, "tool_input": {"command": "ls"}, "cwd": str(ws.root)})
+    command = [sys.executable, "-X", "importtime", "-m", "memory_guardian", "hook", "agent", host]
+    imports = ws.run(command, stdin=payload).stderr
+    assert "agent_gate" in imports
+    assert "memory_guardian.hosts" not in imports
+
+
 @pytest.fixture
 def hermes(ws, home):
     files = {"memories/MEMORY.md": "\n§\n".join(FACTS), "memories/USER.md": "Likes tea."}

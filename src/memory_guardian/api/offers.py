@@ -53,6 +53,12 @@ def lacks_hooks(workspace: Workspace) -> bool:
     return bool(repo and not HOSTS[workspace.layout.name].replaces_hooks and not hook_status(repo).installed)
 
 
+def suits_mcp_instead(memory: Workspace) -> bool:
+    """Whether its host has no agent hook. A memory that all projects share gets no server of its own."""
+    host = HOSTS[memory.layout.name]
+    return host.adapter is None and not host.is_home(memory.root)
+
+
 def _offers(memory: Workspace) -> Iterator[Offer]:
     host = HOSTS[memory.layout.name]
     folder = _folder_for_agent_hook(memory)
@@ -60,7 +66,7 @@ def _offers(memory: Workspace) -> Iterator[Offer]:
         yield Offer(Guard.AGENT, memory, folder, host.name)
     if lacks_hooks(memory):
         yield Offer(Guard.COMMIT, memory, memory.root)
-    elif host.replaces_hooks or not (folder or memory.usable_repo):
+    elif not folder and (host.replaces_hooks or not memory.usable_repo):
         yield Offer(Guard.WATCH, memory, memory.root)
 
 

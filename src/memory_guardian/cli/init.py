@@ -126,7 +126,7 @@ def _offer_mcp(host: str, root: Path) -> None:
 
 def _offer_mcp_where_no_hook_fits(memories: Sequence[Workspace]) -> None:
     for memory in memories:
-        if memory.layout.name not in agents.ADAPTERS:
+        if offers.suits_mcp_instead(memory):
             _offer_mcp(memory.layout.name, memory.root)
 
 

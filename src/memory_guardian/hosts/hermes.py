@@ -80,7 +80,8 @@ def _is_memories_alone(ls: Listing) -> bool:
 
 def _profiles() -> list[Path]:
     """Return the default home, and then that of each other profile."""
-    home = home_folder("HERMES_HOME", "AppData/Local/hermes" if sys.platform == "win32" else ".hermes")
+    on_windows = home_folder("LOCALAPPDATA", "AppData/Local") / "hermes"
+    home = home_folder("HERMES_HOME", str(on_windows) if on_windows.is_dir() else ".hermes")
     return [home, *sorted(home.glob("profiles/*"))]
 
 
