@@ -31,7 +31,7 @@ def test_an_agent_with_no_shell_uses_every_tool(ws, mode):
                 return (await client.call_tool(name, arguments)).content[0].text
 
             tools = (await client.list_tools()).tools
-            assert [len(tool.annotations.model_dump(exclude_none=True)) for tool in tools] == [4] * 9
+            assert [len(tool.annotations.model_dump(exclude_none=True)) for tool in tools] == [4] * 10
             facts = [f"Kiln {number} takes the key {token(seed=number)}" for number in range(4)]
             said = await asyncio.gather(
                 *(call("remember", text=fact, category="infrastructure") for fact in facts * 2)
@@ -51,6 +51,10 @@ def test_an_agent_with_no_shell_uses_every_tool(ws, mode):
             await call("fix", apply=True)
             await call("undo")
             assert ws.files() == before
+            assert "[x] Nothing lists this." in await call("forget", query="lists")
+            assert ws.files() == before
+            assert "The text may still be in" in await call("forget", query="lists", apply=True)
+            assert not (ws / "memory/notes/a.md").exists()
             assert "has no argument file" in await call("recover", file=LOG, apply=True)
             refused = await client.call_tool("recover", {"path": "../elsewhere.md"})
             assert (refused.is_error, "not part of this memory.\nIts notes" in refused.content[0].text) == (

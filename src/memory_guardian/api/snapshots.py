@@ -1,5 +1,7 @@
 """`snapshot`: save memory as it is, list what was saved, and remove what is old."""
 
+import heapq
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from memory_guardian.api.places import memories_at
@@ -8,7 +10,7 @@ from memory_guardian.store.journal import unfinished_notice
 from memory_guardian.store.records import OpenLosses
 from memory_guardian.store.retention import take_snapshot
 from memory_guardian.store.snapshots import Snapshot, SnapshotKind, Store, files_on_disk, store_of
-from memory_guardian.workspace.discovery import Place, discover
+from memory_guardian.workspace.discovery import Place
 
 
 @dataclass(frozen=True)
@@ -21,10 +23,13 @@ class Saved:
 
 @dataclass(frozen=True)
 class Pruning:
-    """The snapshots that would be removed, pending confirmation."""
+    """The snapshots that would be removed from each store, pending confirmation."""
 
-    store: Store
-    snapshots: tuple[Snapshot, ...]
+    by_store: Mapping[Store, Sequence[Snapshot]]
+
+    @property
+    def snapshots(self) -> list[Snapshot]:
+        return _oldest_first(self.by_store.values())
 
 
 def save(place: Place, message: str) -> list[Saved]:
@@ -40,17 +45,25 @@ def save(place: Place, message: str) -> list[Saved]:
 
 
 def saved_states(place: Place) -> tuple[list[Snapshot], list[str]]:
-    """Return the snapshots of the memory at a place, oldest first, and any notice about them."""
-    workspace = discover(place)
-    return journal.past_states(store_of(workspace)), list(unfinished_notice(workspace))
+    """Return the snapshots of the memories at a place, oldest first, and any notices about them."""
+    memories = memories_at(place)
+    snapshots = _oldest_first(journal.past_states(store_of(workspace)) for workspace in memories)
+    return snapshots, [notice for workspace in memories for notice in unfinished_notice(workspace)]
 
 
 def propose_pruning(place: Place, keep: int, older_than_days: int) -> Pruning:
     """Return the old snapshots that can be removed."""
-    store = store_of(discover(place))
-    return Pruning(store, tuple(retention.prunable(store, keep, older_than_days)))
+    stores = map(store_of, memories_at(place))
+    return Pruning({store: retention.prunable(store, keep, older_than_days) for store in stores})
 
 
 def prune(pruning: Pruning) -> None:
     """Remove the snapshots permanently."""
-    retention.prune(pruning.store, pruning.snapshots)
+    for store, snapshots in pruning.by_store.items():
+        if snapshots:
+            retention.prune(store, snapshots)
+
+
+def _oldest_first(by_store: Iterable[Sequence[Snapshot]]) -> list[Snapshot]:
+    """Interleave the stores' snapshots by time. Each store's own order holds, even if the clock was reset."""
+    return list(heapq.merge(*by_store, key=lambda snapshot: snapshot.taken))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from memory_guardian.api.reports import graph_at
+from memory_guardian.api.graph import graph_at
 from memory_guardian.cli.options import Folder, Verbose, place_of
 from memory_guardian.render import as_json, terminal
 from memory_guardian.render.graph import cypher, graphml, mermaid

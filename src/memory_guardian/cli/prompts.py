@@ -67,7 +67,9 @@ def choose(question: str, choices: Mapping[str, str], default: str) -> str:
             return choices.get(answer, default)
         if len(meant) == 1:
             return meant.pop()
-        terminal.show([f"Please answer {', '.join(choices)}, or press Enter for {default}."], err=True)
+        terminal.show(
+            [f"Please answer {', '.join(choices)}, or press Enter{default and f' for {default}'}."], err=True
+        )
     return default
 
 

@@ -2,7 +2,7 @@
 
 import typer
 
-from memory_guardian.api.reports import sessions_at
+from memory_guardian.api.sessions import sessions_at
 from memory_guardian.cli.exits import FINDINGS, FINE
 from memory_guardian.cli.options import Folder, Format, FormatOption, Verbose, place_of
 from memory_guardian.render import as_json, terminal

@@ -11,7 +11,7 @@ from memory_guardian.git import history
 from memory_guardian.git.repo import Entry
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
-from memory_guardian.store.snapshots import store_of
+from memory_guardian.store.snapshots import PARTS, store_of
 from memory_guardian.text.paths import is_markdown
 from memory_guardian.workspace.workspace import Workspace
 
@@ -44,7 +44,7 @@ def past_of(workspace: Workspace, now: Memory, query: Query) -> Past:
     files = {
         (path, file.blob): file
         for snapshot in store.snapshots()
-        for part in ("files", "staged", "linked")
+        for part in PARTS
         for path, file in store.files(snapshot.id, part).items()
         if is_markdown(path) and not file.is_link
     }
