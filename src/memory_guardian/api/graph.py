@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from memory_guardian.analysis.graph import Graph, graph_of
+from memory_guardian.analysis.graph import Graph, Node, graph_of
 from memory_guardian.api.places import memories_at
-from memory_guardian.text.safe_yaml import Node
 from memory_guardian.workspace import usage
 from memory_guardian.workspace.discovery import Place
 
