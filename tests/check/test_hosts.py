@@ -152,8 +152,9 @@ def test_the_memory_of_a_renamed_or_moved_project_is_copied_in_and_overwrites_no
     assert "stranded" in project.guardian("check", "--all").stdout
     new = memory_of_project(home, project.root).write({"MEMORY.md": "- [Mine](a.md)\n", "a.md": "mine\n"})
     project.guardian("fix", "--yes")
-    assert new.read("MEMORY.md") == "- [Mine](a.md)\n- [A](a-earlier.md)\n- [B](b.md)\n"
-    assert (new.read("a.md"), old.read("b.md")) == ("mine\n", new.read("b.md"))
+    assert new.read("MEMORY.md") == "- [Mine](a.md)\n- [A](a.md)\n- [B](b.md)\n"
+    assert sorted(filter(None, new.read("a.md").splitlines())) == ["See src/fire.py", "mine"]
+    assert new.read("b.md") == old.read("b.md")
     assert "stranded" not in project.guardian("check").stdout + project.guardian("check", "--all").stdout
 
 

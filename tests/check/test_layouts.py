@@ -43,9 +43,12 @@ def test_any_named_folder_of_markdown_is_notes(plain):
     assert plain.json("check", "vault")["layout"] == plain.json("-C", "vault", "check")["layout"] == "notes"
 
 
-def test_several_memories_say_which_was_taken_and_how_to_choose(ws):
+def test_several_memories_are_all_shown_and_one_can_be_chosen(ws):
     ws.write({".serena/memories/a.md": "a\n", "memory-bank/progress.md": "b\n"})
-    assert "guardian -C memory-bank" in ws.guardian("status").stdout
+    assert [one["layout"] for one in ws.json("status")["memories"]] == ["serena", "cline"]
+    assert len(ws.json("graph")["nodes"]) == 2
+    ws.guardian("snapshot")
+    assert len(ws.json("snapshot", "list")["snapshots"]) == 2
     assert ws.json("-C", "memory-bank", "check")["layout"] == "cline"
 
 

@@ -42,7 +42,7 @@ def test_the_hook_needs_no_guardian_on_path_and_a_removed_one_blocks_nothing(hoo
     hooked.write(
         {".git/hooks/pre-commit": hooked.read(".git/hooks/pre-commit").replace(sys.executable, "/gone")}
     )
-    assert "not checked" in hooked.try_commit(env=bare).said
+    assert hooked.try_commit(env=bare).said == ""
 
 
 @pytest.mark.parametrize("manager", ["husky", "lefthook"])
@@ -111,7 +111,7 @@ def test_the_framework_may_be_installed_before_and_after(ws):
 @pytest.mark.parametrize("file", [".husky/pre-commit", ".config/lefthook.yml"])
 def test_a_manager_that_is_not_installed_yet_is_seen_and_so_are_working_lines(ws, file):
     ws.commit({LOG: "x\n", file: "# guardian check --staged\n"})
-    assert "nothing was installed" in ws.guardian("hook", "install").stdout
+    assert "only the merge driver was installed" in ws.guardian("hook", "install").stdout
     assert not ws.json("hook", "status")["installed"]
     assert ws.write({file: "guardian check --staged\n"}).json("hook", "status")["installed"]
 

@@ -112,6 +112,7 @@ def test_a_merge_that_drops_what_one_side_added_is_stopped_and_found(ws, side):
     ws.git("checkout", "-q", "main")
     ws.commit({"MEMORY.md": bullets("old", 30) + bullets("ours", 4)})
     ws.guardian("hook", "install")
+    ws.write({".git/info/attributes": None})  # the merge driver would keep both sides
     ws.git("merge", "-X", side, "--no-edit", "other", code=1)
     ws.try_commit("--no-verify")
     ws.guardian("recover", "--lost", "--yes")

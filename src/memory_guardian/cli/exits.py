@@ -19,7 +19,7 @@ def run(command: Callable[[], int]) -> int:
     for stream in (sys.stdout, sys.stderr, sys.stdin):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would use its legacy code page for a pipe, where agents and scripts expect UTF-8.
-            keeps_encoding = stream.isatty() or os.environ.get("PYTHONIOENCODING")
+            keeps_encoding = sys.platform != "win32" or stream.isatty() or os.environ.get("PYTHONIOENCODING")
             stream.reconfigure(encoding=None if keeps_encoding else "utf-8", errors="backslashreplace")
     try:
         return command()

@@ -67,7 +67,7 @@ def summary_row(report: CheckReport) -> list[str | Styled]:
     colour = {"ok": "green", "warn": "yellow", "critical": "red"}[report.status]
     facts = f"{wording.count(report.totals.lines, 'line')}, {tally(report.findings) or 'no problems'}"
     facts += ", stranded" if any(finding.rule == "stranded" for finding in report.findings) else ""
-    return [Styled(report.status, colour), report.name, report.layout, str(report.root), facts]
+    return [Styled(report.status, colour), report.layout, report.name, str(report.root), facts]
 
 
 def tally(findings: Sequence[Finding]) -> str:
