@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 
 from memory_guardian.analysis.caps import loads
@@ -23,6 +24,7 @@ from memory_guardian.api.check import Scope, Verdict, judge
 from memory_guardian.api.places import memories_at
 from memory_guardian.api.report import report_of
 from memory_guardian.api.standing import NextStep, next_step, standing_of
+from memory_guardian.changes.past import by_blob
 from memory_guardian.git import history
 from memory_guardian.memory.caps import Load
 from memory_guardian.memory.layout import Role
@@ -186,18 +188,15 @@ def _past_sizes(workspace: Workspace, memory: Memory) -> list[Point]:
     # Git knows nothing of ignored notes' past, so they count as having always been there.
     ignored = memory.tree.ignored()
     unseen = sum(n.line_count for p, n in memory.notes.items() if p in ignored and n.role not in UNCOUNTED)
-    points, counted = [], {}
+    points, counted = [], {blob: note.line_count for (_, blob), note in memory.view(by_blob).items()}
+    is_counted = cache(lambda p: is_markdown(p) and layout.holds(p) and layout.role_of(p) not in UNCOUNTED)
+    entries_at = cache(lambda commit: repo.entries(commit, layout.scope))
     for back in range(_POINTS, 0, -1):
         day = workspace.today - timedelta(days=back * step)
         commit = next((name for authored, name in commits if authored <= day), None)
         if commit is None:
             continue
-        entries = {
-            p: e
-            for p, e in repo.entries(commit, workspace.layout.scope).items()
-            if is_markdown(p) and layout.holds(p)
-        }
-        active = {path: entry for path, entry in entries.items() if layout.role_of(path) not in UNCOUNTED}
+        active = {path: entry for path, entry in entries_at(commit).items() if is_counted(path)}
         for path, entry in active.items():
             if entry.blob not in counted:
                 counted[entry.blob] = Note(

@@ -13,6 +13,7 @@ from memory_guardian.errors import GuardianError
 from memory_guardian.git import history
 from memory_guardian.git.repo import SUBMODULE, Entry
 from memory_guardian.memory.memory import Baseline, Memory
+from memory_guardian.memory.note import Note
 from memory_guardian.memory.tree import File, Tree, blob_id, same_bytes
 from memory_guardian.store import journal
 from memory_guardian.store.snapshots import Snapshot, store_of
@@ -98,7 +99,7 @@ def each_with_its_notes(
 
     Versions are released after use, so that a long history fits in RAM.
     """
-    reader = replace(now, parsed={}, hides_forgotten=True)
+    reader = replace(now, parsed={} if now.forgotten else dict(now.view(by_blob)), hides_forgotten=True)
     reviewed = {path: file for path, file in now.tree.files.items() if path == now.layout.reviewed_file}
     versions: dict[str, list[File]] = {}
     for step in (step for step in steps if step.kind in (Kind.WORK, Kind.SEEN)):
@@ -111,6 +112,12 @@ def each_with_its_notes(
         for path, file in step.after.items():
             reader.parsed.pop((path, file.blob or file), None)
             file.forget()
+
+
+def by_blob(now: Memory) -> dict[tuple[str, str | File], Note]:
+    """Return today's notes by path and blob, so that the same version in a commit need not be read again."""
+    readable = (note for note in now.documents.values() if note.file.is_readable)
+    return {(note.path, blob_id(note.file.data)): note for note in readable}
 
 
 def renames_in(step: Step) -> dict[str, str]:

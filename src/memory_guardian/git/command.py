@@ -73,6 +73,15 @@ class Git:
 
     def attributes(self, path: str, names: tuple[str, ...]) -> list[str]:
         """Return the values of these git attributes for a path. One process is reused for all paths."""
+        if (path, names) not in self._known_attributes:
+            self._known_attributes[path, names] = self._read_attributes(path, names)
+        return self._known_attributes[path, names]
+
+    @cached_property
+    def _known_attributes(self) -> dict[tuple[str, tuple[str, ...]], list[str]]:
+        return {}
+
+    def _read_attributes(self, path: str, names: tuple[str, ...]) -> list[str]:
         if names not in self._attribute_readers:
             self._attribute_readers[names] = self._start(("check-attr", "-z", "--stdin", *names))
             weakref.finalize(self, _end, self._attribute_readers[names])

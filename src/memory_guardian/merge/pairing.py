@@ -4,9 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from rapidfuzz import fuzz
-from rapidfuzz.distance import LCSseq
-
 from memory_guardian.merge.statements import Kind, Statement
 from memory_guardian.text import words
 from memory_guardian.text.dates import find_date
@@ -74,6 +71,8 @@ def _unpaired(old: Sequence[Statement], new: Sequence[Statement], pairs: Pairs) 
 
 
 def _equal(old: Sequence[Statement], new: Sequence[Statement], key: Callable[[Statement], str]) -> Pairs:
+    from rapidfuzz.distance import LCSseq
+
     runs = LCSseq.opcodes(list(map(key, old)), list(map(key, new))).as_matching_blocks()
     return {old[run.a + step]: new[run.b + step] for run in runs for step in range(run.size)}
 
@@ -98,7 +97,7 @@ def _similarity(old: Statement, new: Statement) -> float:
         is_same_day = find_date(old.text) == find_date(new.text)
         return 100 * len(kept) / max(1, len(old.children)) if is_same_day else 0
     has_same_subject = _subject(old) is not None and _subject(old) == _subject(new)
-    return fuzz.ratio(old.text, new.text) + (_EDITED if has_same_subject else 0)
+    return _ratio(old.text, new.text) + (_EDITED if has_same_subject else 0)
 
 
 def _subject(statement: Statement) -> str | None:
@@ -135,4 +134,11 @@ def _are_rivals(one: Statement, other: Statement, *, has_base: bool) -> bool:
     # Lines that differ in a number are separate entries made from one template, as in a log.
     has_same_numbers = re.findall(r"\d+", one.text) == re.findall(r"\d+", other.text)
     least = _REWORDED if has_base else _REWORDED_WITHOUT_BASE
-    return has_same_numbers and fuzz.ratio(one.text, other.text, score_cutoff=least) > 0 and is_long(one.text)
+    return has_same_numbers and _ratio(one.text, other.text, least) > 0 and is_long(one.text)
+
+
+def _ratio(one: str, other: str, least: float = 0) -> float:
+    """Return how alike two texts are, out of 100, or 0 if that is less than `least`."""
+    from rapidfuzz.fuzz import ratio  # imported late, since every commit loads this module
+
+    return ratio(one, other, score_cutoff=least)
