@@ -67,3 +67,11 @@ def test_the_home_folder_shows_each_memory_by_its_projects_name(machine):
     assert "hook agent" in machine.home.read(".claude/settings.json")
     machine.guardian("fix", "--all", "--yes")
     assert all("loose.md" in machine.notes(name)["MEMORY.md"] for name in names)
+
+
+def test_what_may_be_a_copy_of_memory_is_named_and_left_alone(ws):
+    workspace = {"SOUL.md": "# Soul\n", "MEMORY.md": "- [Gone](gone.md)\n", "memory/2026-03-19.md": GLAZE}
+    ws.commit({f"{top}{path}": text for top in ("", "site/data/") for path, text in workspace.items()})
+    report = ws.json("check")
+    assert len(report["memories"]) == 1
+    assert "looks like memory: site/data/" in report["notices"][0]

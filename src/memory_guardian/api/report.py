@@ -94,6 +94,7 @@ def report_of(verdict: Verdict) -> CheckReport:
     """Return the report for a verdict. This reads every note, to measure memory's size."""
     whole, workspaces = summary_of(verdict.memories), [one.workspace for one in verdict.memories]
     said = [notice for workspace in workspaces for notice in notices(workspace, others=len(workspaces) == 1)]
+    said += _folders_beside(workspaces)
     said += _uncovered(workspaces) if not verdict.scope.only_new else ()
     repo = workspaces[0].usable_repo
     return CheckReport(
@@ -122,7 +123,6 @@ def notices(workspace: Workspace, *, others: bool = True) -> Iterator[str]:
         )
     if (index := workspace.config.paths.index) and not (workspace.root / index).exists():
         yield f"paths.index names {index}, which does not exist. `{workspace.command('reindex')}` makes it."
-    yield from _folders_beside(workspace)
     if workspace.git_trouble:
         yield f"History was not read, because {workspace.git_trouble}"
     yield from workspace.site.unchecked
@@ -142,14 +142,16 @@ def _uncovered(workspaces: Sequence[Workspace]) -> Iterator[str]:
         yield f"Not checked, though it looks like memory: {wording.listed(roots)}. To check one: {check}"
 
 
-def _folders_beside(workspace: Workspace) -> Iterator[str]:
+def _folders_beside(workspaces: Sequence[Workspace]) -> Iterator[str]:
     """Yield a notice about large unchecked folders of notes in an agent's workspace, which may be memory."""
-    layout = workspace.layout
-    if layout.folder != "memory" or not layout.takes_layers:
+    workspace, layout = workspaces[0], workspaces[0].layout
+    if layout.folder != "memory" or not layout.takes_layers or workspace.shown_as:
         return
     outside = (
         path for path in workspace.site.markdown_files if "/" in path and not matches(path, layout.excluded)
     )
+    nested = tuple(one.shown_as for one in workspaces if one.shown_as)
+    outside = (path for path in outside if not path.startswith(nested))
     sizes = Counter(
         path.partition("/")[0]
         for path in outside

@@ -54,7 +54,7 @@ def forget(
     form: FormatOption = Format.TEXT,
     verbose: Verbose = False,
 ) -> None:
-    """Remove every statement that contains some words, so that nothing brings it back."""
+    """Remove every statement that contains some words."""
     flags = WriteFlags(dry_run, yes, verbose, form is Format.JSON)
     with terminal.working("Searching"):
         found = forgetting.search(place_of(context, everywhere=everywhere), " ".join(words))

@@ -46,7 +46,9 @@ class Job:
 
 
 def inherited_variables() -> dict[str, str]:
-    return {name: value for name, value in sorted(os.environ.items()) if _INHERITED.fullmatch(name)}
+    """Return the variables that the job needs. PATH is tidied, since a crontab's lines must be short."""
+    found = {name: value for name, value in sorted(os.environ.items()) if _INHERITED.fullmatch(name)}
+    return found | {"PATH": os.pathsep.join(dict.fromkeys(filter(os.path.isdir, os.get_exec_path())))}
 
 
 def scheduler_here() -> Scheduler:

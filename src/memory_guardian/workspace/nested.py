@@ -22,6 +22,8 @@ _NOT_LIVE = (
     *("*backup*", "*archive*", "*snapshot*", "old", "vendor", "third_party", "skills", "dist", "build"),
     *SKIPPED_FOLDERS,
 )
+#: Memory in these folders may be live, or a copy that a program serves. It is named, and not covered.
+_MAYBE_COPIES = ("data", "public", "static", "assets", "*copy*", "*copies*", "*mirror*", "export*")
 _MOST_ROOTS = 50
 
 
@@ -48,7 +50,7 @@ def nested_below(place: Place, top: Path, paths: Iterable[str]) -> list[Workspac
     Each must have a settings file, or a marker that is unique to one host.
     """
     found: list[Workspace] = []
-    for folder in possible_roots(paths):
+    for folder in (root for root in possible_roots(paths) if not matches(root.rstrip("/"), _MAYBE_COPIES)):
         ls = disk.listing(top / folder)
         markers = (m for host in hosts.HOSTS.values() for m in host.markers if m.evidence is Evidence.OWN)
         is_marked = CONFIG_FILE in ls("") or any(list(marker.folders(ls)) for marker in markers)
