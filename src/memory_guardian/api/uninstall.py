@@ -1,9 +1,6 @@
 """`uninstall`: find all that Guardian has set up, here or anywhere, and remove it."""
 
-import os
-import shutil
-import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -89,7 +86,7 @@ def uninstall(removal: Uninstall) -> None:
     for memory in removal.memories:
         upkeep.update(memory, scheduled="")
     for folder in removal.stores if removal.purges else ():
-        shutil.rmtree(folder, onerror=_remove_read_only) if folder.exists() else None
+        folders.remove(folder)
 
 
 def _memories(place: Place) -> list[Workspace]:
@@ -115,9 +112,3 @@ def _stores(
         yield from (folders.user_state(""), folders.cache_root(), folders.user_settings(""))
     else:
         yield from (folder for memory in memories for folder in (memory.state_folder, memory.cache_folder))
-
-
-def _remove_read_only(remove: Callable[[str], object], path: str, _: object) -> None:
-    """Make a file writable and delete it. Git's objects are read-only, and Windows will not delete those."""
-    os.chmod(path, stat.S_IWRITE)
-    remove(path)

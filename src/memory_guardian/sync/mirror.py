@@ -1,7 +1,6 @@
 """A private bare repository that holds what was last fetched from the remote, and builds what is pushed."""
 
 import re
-import shutil
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -141,7 +140,7 @@ class Mirror:
     def _create(self) -> None:
         if not self.git.folder.exists():
             draft = self.folder / "new.git"
-            shutil.rmtree(draft, ignore_errors=True)
+            folders.remove(draft)
             draft.mkdir()
             Git(draft, isolated=True, bare=True).run("init", "--quiet", "--bare", "--template=")
             draft.rename(self.git.folder)
@@ -159,5 +158,5 @@ def discard_mirrors() -> None:
     for mirror in mirrors_folder().glob("*/mirror.git"):
         with FileLock(mirror.with_name("lock"), timeout=_LOCK_SECONDS):
             # Rename it first, so that a kill cannot leave a half-deleted repository in its place.
-            shutil.rmtree(mirror.with_name("new.git"), ignore_errors=True)
-            shutil.rmtree(mirror.rename(mirror.with_name("new.git")))
+            folders.remove(mirror.with_name("new.git"))
+            folders.remove(mirror.rename(mirror.with_name("new.git")))

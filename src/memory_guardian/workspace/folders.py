@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import stat
+from collections.abc import Callable
 from pathlib import Path
 
 from memory_guardian.git.spelling import as_on_disk
@@ -42,6 +44,19 @@ def cache_root() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path(_APP, appauthor=False)
+
+
+def remove(folder: Path) -> None:
+    """Delete one of Guardian's folders, if it exists."""
+    import shutil
+
+    def retry_writable(delete: Callable[[str], object], path: str, _: object) -> None:
+        """Git's objects are read-only, and Windows deletes no such file."""
+        os.chmod(path, stat.S_IRWXU)
+        delete(path)
+
+    if folder.exists():
+        shutil.rmtree(folder, onerror=retry_writable)
 
 
 def key_of(text: str) -> str:
