@@ -19,7 +19,9 @@ from support import GUARDIAN, LOG, TODAY, Workspace, found, log
 from systems import break_step, hold_open, refuse_links
 
 from memory_guardian import shell
+from memory_guardian.hosts import claude_code
 from memory_guardian.store.snapshots import store_of
+from memory_guardian.sync.keys import remote_url
 from memory_guardian.workspace import folders
 from memory_guardian.workspace.discovery import Place, discover
 
@@ -248,3 +250,11 @@ def test_a_purge_deletes_the_files_that_git_has_open_or_has_made_read_only(tmp_p
     assert not any(machine.home.root.rglob("sync/*/*.git"))
     machine.guardian("uninstall", "--all", "--purge", "--yes")
     assert not any(machine.home.root.rglob("memory-guardian/*"))
+
+
+def test_a_worktree_leads_to_its_checkout_whatever_the_code_page(tmp_path):
+    checkout, worktree = Machine(tmp_path / "José あ").project("pottery"), tmp_path / "worktree"
+    checkout.commit({})
+    checkout.git("worktree", "add", "-q", worktree)
+    assert remote_url(worktree) == "https://example.invalid/me/pottery.git"
+    assert claude_code.HOST.project_memory(worktree) == claude_code.HOST.project_memory(checkout.root)

@@ -204,8 +204,8 @@ def _chosen_folder(settings: Path) -> Path | None:
 def _main_checkout(top: Path) -> Path:
     """Linked worktrees share their main checkout's memory, or their bare repository's."""
     try:
-        git_dir = top / (top / ".git").read_text().strip().removeprefix("gitdir: ")
-        common = (git_dir / (git_dir / "commondir").read_text().strip()).resolve()
+        git_dir = top / (top / ".git").read_text("utf-8").strip().removeprefix("gitdir: ")
+        common = (git_dir / (git_dir / "commondir").read_text("utf-8").strip()).resolve()
         return common.parent if common.name == ".git" else common
     except (OSError, ValueError):
         return top

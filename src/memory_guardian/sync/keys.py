@@ -42,9 +42,9 @@ def remote_url(project: Path) -> str:
     with suppress(OSError):
         git_dir = project / ".git"
         if git_dir.is_file():
-            git_dir = project / git_dir.read_text().strip().removeprefix("gitdir: ")
+            git_dir = project / os.fsdecode(git_dir.read_bytes()).strip().removeprefix("gitdir: ")
         if (git_dir / "commondir").exists():
-            git_dir /= (git_dir / "commondir").read_text().strip()
+            git_dir /= os.fsdecode((git_dir / "commondir").read_bytes()).strip()
         urls = dict(reversed(_REMOTE_URL.findall(os.fsdecode((git_dir / "config").read_bytes()))))
         return str(urls.get("origin") or next(reversed(urls.values()), ""))
     return ""
