@@ -19,6 +19,7 @@ from support import GUARDIAN, LOG, TODAY, Workspace, found, log
 from systems import break_step, hold_open, refuse_links
 
 from memory_guardian import shell
+from memory_guardian.git.command import Git, stop_readers
 from memory_guardian.hosts import claude_code
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.sync.keys import remote_url
@@ -258,3 +259,12 @@ def test_a_worktree_leads_to_its_checkout_whatever_the_code_page(tmp_path):
     checkout.git("worktree", "add", "-q", worktree)
     assert remote_url(worktree) == "https://example.invalid/me/pottery.git"
     assert claude_code.HOST.project_memory(worktree) == claude_code.HOST.project_memory(checkout.root)
+
+
+def test_a_stopped_reader_lets_go_of_its_repository_and_starts_again(ws):
+    ws.commit({"a.md": "A\n"})
+    git = Git(ws / ".git", isolated=True, bare=True)
+    assert git.blob("HEAD:a.md") == b"A\n"
+    stop_readers()
+    assert git._reader.poll() is not None
+    assert git.blob("HEAD:a.md") == b"A\n"

@@ -24,6 +24,7 @@ _IN_ENGLISH = {"LANGUAGE": "C", "LC_ALL": "C"}
 _PUBLISHING = frozenset({"commit", "fetch", "push"})
 OLDEST_GIT = (2, 32)
 _INSTALL = "Install git, or put it on PATH."
+_READERS: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ class Git:
 
     def blob(self, name: str, limit: int | None = None) -> bytes:
         """An object's bytes. Raises `UnreadableError` if it is missing or larger than `limit`."""
+        if self._reader.returncode is not None:  # `stop_readers` has ended it
+            del self.__dict__["_reader"]
         reader = self._reader
         reader.stdin.write(os.fsencode(name) + b"\n")
         reader.stdin.flush()
@@ -115,6 +118,7 @@ class Git:
         """One process for all blobs, which ends when this object does."""
         process = self._start(("cat-file", "--batch"))
         weakref.finalize(self, _end, process)
+        _READERS.add(process)
         return process
 
     def _start(self, args: Sequence[str]) -> Any:
@@ -128,6 +132,13 @@ class Git:
         if _PUBLISHING.isdisjoint(args):
             return _start_process(command, self.folder, os.environ | _IN_ENGLISH | variables)
         return _start_with_gitpython(command, self.folder, variables)
+
+
+def stop_readers() -> None:
+    """End the processes that read blobs, since Windows deletes no pack that one has open. They restart."""
+    for reader in list(_READERS):
+        reader.kill()
+        reader.wait()
 
 
 def nul_separated(paths: Collection[str]) -> bytes:

@@ -19,7 +19,7 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from memory_guardian.errors import BusyError, GuardianError, UnreadableError
-from memory_guardian.git.command import Git
+from memory_guardian.git.command import Git, stop_readers
 from memory_guardian.git.fast_import import data_command, quoted_path
 from memory_guardian.memory.tree import REGULAR, File, blob_id
 from memory_guardian.text import credentials_file
@@ -152,6 +152,7 @@ class Store:
     def remove(self, snapshots: Collection[Snapshot]) -> None:
         commands = "".join(f"delete refs/snapshots/{snapshot.number}\n" for snapshot in snapshots)
         self.git.run("update-ref", "--stdin", stdin=commands.encode())
+        stop_readers()
         self.git.run("gc", "--quiet", "--prune=now")
 
     @contextmanager
