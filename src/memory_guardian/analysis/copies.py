@@ -89,8 +89,7 @@ def _items(note: Note) -> list[_Item]:
     above: tuple[Heading, ...] = ()
     for heading in note.structure.headings:
         above = (*(outer for outer in above if outer.level < heading.level), heading)
-        is_underlined = not note.lines[heading.line - 1].lstrip().startswith("#")
-        lines = range(heading.line, heading.line + (2 if is_underlined else 1))
+        lines = range(heading.line, note.lines_of(heading)[-1] + 1)
         items.append(_Item(text(lines), lines, above, heading.level))
     return sorted(items, key=lambda item: item.lines.start)
 

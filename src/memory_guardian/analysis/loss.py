@@ -16,6 +16,7 @@ from memory_guardian.memory.waiver import Removal, removal_from
 from memory_guardian.text import words
 from memory_guardian.text.decoding import utf8
 from memory_guardian.text.garbling import ungarbled
+from memory_guardian.text.markdown import indent_of
 from memory_guardian.text.omissions import field_of
 
 
@@ -184,14 +185,10 @@ def blanked_lines(loss: Loss) -> list[int]:
             field
             and not field[1]
             and (field_of(following) or not is_lead_in)
-            and _indent(following) <= _indent(line)
+            and indent_of(following) <= indent_of(line)
         ):
             empty.add((field[0], True))
     return [number for number in loss.gone if field_of(old.lines[number - 1]) in empty] if empty else []
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def _as_meant(note: Note) -> Note:

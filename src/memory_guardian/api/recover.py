@@ -152,7 +152,7 @@ def propose_undo(place: Place, actor: Actor = Actor.COMMAND) -> Proposal:
         listing = memories[0].command("snapshot", "list")
         raise GuardianError("There is nothing to undo.", f"`{listing}` shows the states that were saved.")
     latest = max(operation.confirmed for operation in standing.values())
-    if any(op.confirmed == latest and op.summary.startswith("Forget") for op in standing.values()):
+    if any(op.confirmed == latest and one.layout.forgotten_file in op.paths for one, op in standing.items()):
         # `forget --all` may also have changed memories outside this place.
         memories = memories_here_and_everywhere(replace(place, is_everywhere=True))
         standing = {one: operation for one in memories if (operation := last_standing(one, actor))}

@@ -60,7 +60,9 @@ def forget(
         found = forgetting.search(place_of(context, everywhere=everywhere), " ".join(words))
     listed = found.listed
     kept = _numbers(keep, len(listed))
-    flags.say(mention_lines(listed, kept) if listed else ["No statement contains those words."])
+    flags.say(
+        mention_lines(listed, kept, verbose=verbose) if listed else ["No statement contains those words."]
+    )
     if yes and not dry_run:
         forgetting.require_narrow(found, kept)
     elif listed and not dry_run:

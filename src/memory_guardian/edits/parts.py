@@ -7,7 +7,6 @@ from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.pieces import (
     Frame,
     Piece,
-    heading_lines,
     html_elements,
     title_heading,
     warning_lines,
@@ -133,4 +132,4 @@ def _frames_at_the_end(target: Note, source: Note, piece: Piece) -> tuple[Frame,
     last = [heading for block in target.structure.blocks[-1:] for heading in block.headings]
     titles = [(h.level, h.title) for h in last if h != title_heading(target)]
     is_same = titles == [(h.level, h.title) for h in piece.headings]
-    return tuple(heading_lines(source, heading) for heading in piece.headings) if is_same else ()
+    return tuple(source.lines_of(heading) for heading in piece.headings) if is_same else ()

@@ -51,7 +51,7 @@ def pieces_of(note: Note, today: date) -> list[Piece]:
             continue
         above = tuple(heading for heading in headings if heading != title)
         around = (opening for opening, closing in elements.items() if opening[0] < own[0] < closing[0])
-        context = {*(heading_lines(note, h) for h in above if h.line < own[0]), *frames, *around}
+        context = {*(note.lines_of(h) for h in above if h.line < own[0]), *frames, *around}
         first = note.lines[own[0] - 1]
         dated = [first[:40] if _STARTS_WITH_A_DATE.match(first) else "", *(h.title for h in reversed(above))]
         day = next(filter(None, (find_day(text, today) for text in dated)), None)
@@ -69,12 +69,6 @@ def title_heading(note: Note) -> Heading | None:
 def title_at(note: Note, heading: Heading) -> str:
     """Return a heading's text without markup and with credentials masked."""
     return bare(note.masked_lines[heading.line - 1].strip(" \t#"))
-
-
-def heading_lines(note: Note, heading: Heading) -> Frame:
-    """A heading's line, with its underline if it has one."""
-    is_underlined = not note.lines[heading.line - 1].lstrip().startswith("#")
-    return (heading.line, heading.line + 1) if is_underlined else (heading.line,)
 
 
 def introduction(note: Note) -> list[int]:
@@ -97,7 +91,7 @@ def warning_lines(note: Note) -> list[int]:
         if _WARNING.search(text := note.text_of(block.line, block.end_line))
         or (block.kind == "html" and "guardian-ignore-file" in text)
     )
-    lines = heading_lines(note, title) if title and _WARNING.search(title.title) else ()
+    lines = note.lines_of(title) if title and _WARNING.search(title.title) else ()
     return sorted([*lines, *(number for block in warnings for number in block.numbers)])
 
 
@@ -158,7 +152,7 @@ def _empty_sections(note: Note) -> Iterator[tuple[tuple[int, ...], tuple[Heading
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
         path = (*(outer for outer in path if outer.level < heading.level), heading)
         if heading not in filled and (following is None or following.level <= heading.level):
-            yield heading_lines(note, heading), path, ()
+            yield note.lines_of(heading), path, ()
 
 
 def _with_rule_below(note: Note, lines: tuple[int, ...]) -> tuple[int, ...]:

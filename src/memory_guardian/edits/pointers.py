@@ -11,7 +11,6 @@ from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.filing import chars_of, free_part_path, stem_of
 from memory_guardian.edits.pieces import (
     Piece,
-    heading_lines,
     introduction,
     pieces_of,
     title_at,
@@ -95,7 +94,7 @@ def _write(draft: Draft, path: str, targets: Sequence[str], most_chars: int) -> 
     if new := [line for target, line in lines.items() if target not in own.values()]:
         title = title_heading(note)
         is_on_top = title and not any(block.line < title.line for block in note.structure.blocks)
-        above = (*(heading_lines(note, title) if title and is_on_top else ()), *introduction(note))
+        above = (*(note.lines_of(title) if title and is_on_top else ()), *introduction(note))
         at = max(own or above, default=note.frontmatter_lines)
         gap_below = not own and "".join(note.lines[at : at + 1]).strip()
         draft.edit(

@@ -11,7 +11,7 @@ from memory_guardian.analysis.links import Links
 from memory_guardian.analysis.outline import holds_standing_rules, is_directive, is_standing
 from memory_guardian.analysis.references import Kind
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.pieces import Piece, heading_lines, title_at
+from memory_guardian.edits.pieces import Piece, title_at
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
@@ -96,7 +96,7 @@ def fixed_lines(note: Note) -> set[int]:
 def mark_to_keep(draft: Draft, path: str, title: str) -> None:
     """Put guardian-keep under each heading of this title, so that its section stays loaded from now on."""
     note = draft.note(path)
-    ends = (heading_lines(note, h)[-1] for h in note.structure.headings if title_at(note, h) == title)
+    ends = (note.lines_of(h)[-1] for h in note.structure.headings if title_at(note, h) == title)
     draft.edit(path, (Edit(end, end, [markers.KEEP]) for end in ends), "marked to stay")
 
 
@@ -109,7 +109,7 @@ def _kept_headings(note: Note) -> set[Heading]:
     """Return the headings with guardian-keep on the same line, or alone on the first line under them."""
     marks, kept = _keep_marks(note), set()
     for heading in note.structure.headings if marks else ():
-        below = range(heading_lines(note, heading)[-1] + 1, note.line_count + 1)
+        below = range(note.lines_of(heading)[-1] + 1, note.line_count + 1)
         first = next((number for number in below if note.lines[number - 1].strip()), 0)
         if heading.line in marks or (first in marks and note.lines[first - 1].lstrip().startswith("<!--")):
             kept.add(heading)

@@ -92,7 +92,7 @@ def rename_in_records(files: Iterable[Path], paths: Mapping[str, str]) -> None:
 def _has_forgotten_it(store: Store, operation: Operation, purge: Purge) -> bool:
     """Whether this operation is a `forget` of the purged text. Undoing it now would only drop its record."""
     record = store.workspace.layout.forgotten_file
-    if record not in operation.paths or not operation.summary.startswith(("Forget", "Undo 'Forget")):
+    if record not in operation.paths:
         return False
     before, after = (
         read_forgotten(store.files(side).get(record)) for side in (operation.before, operation.after)

@@ -21,6 +21,9 @@ def cut_out(note: Note, numbers: Collection[int]) -> bytes:
         if worded and worded - {block.line if block.kind == "code" else 0} <= gone and worded & gone:
             gone.update(block.numbers)
     stand_ins = dict(_stand_ins(note, gone))
+    for heading in (heading for heading in note.structure.headings if heading.line in gone):
+        underline = set(note.lines_of(heading)[1:])
+        gone = gone - underline if heading.line in stand_ins else gone | underline
     edits = [Edit(number - 1, number, ()) for number in with_spare_blanks(note, gone - stand_ins.keys())]
     return splice(note.file.data, [*edits, *(Edit(n - 1, n, [line]) for n, line in stand_ins.items())])
 

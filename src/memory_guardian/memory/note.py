@@ -253,6 +253,11 @@ class Note:
         """These lines, counted from 1, with both ends included."""
         return "\n".join(self.lines[line - 1 : end_line])
 
+    def lines_of(self, heading: markdown.Heading) -> tuple[int, ...]:
+        """Return the number of a heading's line, and that of its underline if it has one."""
+        is_underlined = not self.lines[heading.line - 1].lstrip().startswith("#")
+        return (heading.line, heading.line + 1) if is_underlined else (heading.line,)
+
     def excerpt(self, line: int, end_line: int = 0, width: int = 60) -> str:
         """The first words of these lines, safe to print between double quotes."""
         lines = self.masked_lines[line - 1 : min(end_line or line, line + 10)]

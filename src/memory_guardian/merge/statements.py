@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from memory_guardian.memory.note import Note
 from memory_guardian.text import markers
-from memory_guardian.text.markdown import LIST_ITEM, Block
+from memory_guardian.text.markdown import LIST_ITEM, Block, indent_of
 
 #: A blank line, a rule, or the separator of a list of entries.
 _SPACING = re.compile(r"\s*(?:§|-{3,}|\*{3,}|_{3,})?\s*")
@@ -64,9 +64,7 @@ def tree_of(note: Note) -> tuple[Statement, list[str]]:
     """Return the root, whose children are the note's statements, and the spacing lines at the note's end."""
     starts, root = dict(_starts(note)), Statement(Kind.OTHER, -1, [])
     verbatim = {n for b in note.structure.statements if b.kind in ("code", "html") for n in b.numbers}
-    verbatim |= {
-        heading.line + 1 for heading in note.structure.headings if _is_underlined(note, heading.line)
-    }
+    verbatim |= {number for heading in note.structure.headings for number in note.lines_of(heading)[1:]}
     parents, gap = [root], list[str]()
     for number, line in enumerate(note.lines, 1):
         if number not in starts and number not in verbatim and _SPACING.fullmatch(line):
@@ -74,7 +72,7 @@ def tree_of(note: Note) -> tuple[Statement, list[str]]:
         elif number not in starts and not gap and parents[-1] is not root:
             parents[-1].lines.append(line)
         else:
-            kind, depth = starts.get(number, (Kind.OTHER, _BLOCK_DEPTH + _indent(line)))
+            kind, depth = starts.get(number, (Kind.OTHER, _BLOCK_DEPTH + indent_of(line)))
             parents = [parent for parent in parents if parent.depth < depth]
             statement, gap = Statement(kind, depth, [line], gap), []
             for above in parents[-1].children[-1:]:
@@ -110,19 +108,11 @@ def _starts_in(note: Note, block: Block) -> Iterator[tuple[int, tuple[Kind, int]
     kind = {"item": Kind.ITEM, "row": Kind.ROW, "paragraph": Kind.PROSE}.get(block.kind, Kind.OTHER)
     first = note.lines[block.line - 1]
     kind = Kind.ITEM if LIST_ITEM.match(first) and kind is Kind.PROSE else kind
-    depth = _BLOCK_DEPTH + _indent(first) + (kind is Kind.ROW)
+    depth = _BLOCK_DEPTH + indent_of(first) + (kind is Kind.ROW)
     yield block.line, (kind, depth)
     if kind is Kind.PROSE and not first.startswith(">") and "§" not in note.lines:
         later = (number for number in block.numbers[1:] if _OPENS_A_STATEMENT.match(note.lines[number - 1]))
         yield from ((number, (kind, depth)) for number in later)
-
-
-def _is_underlined(note: Note, line: int) -> bool:
-    return not note.lines[line - 1].lstrip().startswith("#")
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip())
 
 
 def credential_pointers_joined(one: str, other: str) -> str:

@@ -1,6 +1,7 @@
 """What `forget` has found, and where copies remain, as text."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
 
 from memory_guardian.api.forget import Remains
 from memory_guardian.api.proposals import Proposal
@@ -10,19 +11,32 @@ from memory_guardian.render.plan import warnings
 from memory_guardian.render.terminal import Line, Styled
 from memory_guardian.text import wording
 
+_FEW = 3
 _REASONS = {Why.WORDS: "", Why.BELONGS: "(belongs to the above) ", Why.NAME: "(the file's name) "}
 
 
-def mention_lines(mentions: Sequence[Mention], kept: Collection[int] = ()) -> Iterator[Line]:
-    """Yield each mention in full, numbered, under its note's path. Those to be removed are ticked."""
-    place = ""
-    for number, mention in enumerate(mentions, 1):
-        own = f"{mention.path} (only in commits and snapshots)" if mention.is_past else mention.path
-        if own != place:
-            yield Styled(place := own, "bold")
-        first, *rest = terminal.wrap(_REASONS[mention.why] + mention.text[:2_000], 9) or [""]
-        yield [f"{number:>4} ", Styled("[ ]", "dim") if number in kept else Styled("[x]", "red"), f" {first}"]
-        yield from (" " * 9 + line for line in rest)
+def mention_lines(
+    mentions: Sequence[Mention], kept: Collection[int] = (), *, verbose: bool = False
+) -> Iterator[Line]:
+    """Yield the mentions, numbered and under their notes' paths. Those to be removed are ticked.
+
+    Unless `verbose`, a long run of statements that only belong to a mention is cut short.
+    """
+    for (path, is_past), in_note in groupby(
+        enumerate(mentions, 1), lambda pair: (pair[1].path, pair[1].is_past)
+    ):
+        yield Styled(f"{path} (only in commits and snapshots)" if is_past else path, "bold")
+        for (why, is_kept), group in groupby(in_note, lambda pair: (pair[1].why, pair[0] in kept)):
+            run, box = list(group), Styled("[ ]", "dim") if is_kept else Styled("[x]", "red")
+            is_cut = why is Why.BELONGS and len(run) > 2 * _FEW and not verbose
+            for number, mention in run[:_FEW] if is_cut else run:
+                first, *rest = terminal.wrap(_REASONS[why] + mention.text[:2_000], 9) or [""]
+                yield from ([f"{number:>4} ", box, f" {first}"], *(" " * 9 + line for line in rest))
+            if is_cut:
+                more = (
+                    f"{run[_FEW][0]}-{run[-1][0]}: {len(run) - _FEW:,} more of these (--verbose lists them)"
+                )
+                yield ["     ", box, f" {more}"]
 
 
 def summary_lines(proposal: Proposal) -> Iterator[Line]:

@@ -174,6 +174,10 @@ def continues_list(above: str, line: str) -> bool:
     return are_rows or bool(LIST_ITEM.match(line) and (LIST_ITEM.match(above) or above.startswith(" ")))
 
 
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def definitions(lines: Sequence[str]) -> dict[str, range]:
     """Map each link reference or footnote label, in lower case, to the line numbers of its definition."""
     found: dict[str, range] = {}
