@@ -31,7 +31,8 @@ def mention_lines(
             is_cut = why is Why.BELONGS and len(run) > 2 * _FEW and not verbose
             for number, mention in run[:_FEW] if is_cut else run:
                 first, *rest = terminal.wrap(_REASONS[why] + mention.text[:2_000], 9) or [""]
-                yield from ([f"{number:>4} ", box, f" {first}"], *(" " * 9 + line for line in rest))
+                yield [f"{number:>4} ", box, f" {first}"]
+                yield from (" " * 9 + line for line in rest)
             if is_cut:
                 more = (
                     f"{run[_FEW][0]}-{run[-1][0]}: {len(run) - _FEW:,} more of these (--verbose lists them)"
