@@ -117,8 +117,10 @@ def test_plugins_and_broken_settings_are_left_to_the_owner(home):
     assert token() not in steps
     assert not (home / ".openclaw/workspace/skills").exists()
     assert (home / ".openclaw/guardian-plugin/index.js").exists()
-    user.write({".openclaw/openclaw.json": "{}"})
+    left_behind = '{"a": 1, "plugins": {"entries": {"memory-guardian": {"enabled": false}}}}'
+    user.write({".openclaw/openclaw.json": left_behind})
     remove(home)
+    assert user.read(".openclaw/openclaw.json") == '{"a": 1}'
     assert not (home / ".openclaw/guardian-plugin").exists()
 
 

@@ -91,6 +91,7 @@ def test_the_printed_mcp_line_serves_the_hosts_memory_and_removal_leaves_the_hos
     said = host.owner.guardian("uninstall", "--all", "--yes").stdout
     for command in re.findall(r"openclaw plugins uninstall.*", said):
         host.user.run(shlex.split(command))
+        host.owner.guardian("uninstall", "--all", "--yes")
     assert host.own_settings() == before
     assert "memory-guardian" not in host.prompt()
     assert host.mcp_prefix.rstrip("._") not in json.dumps(host.model.requests[0]["tools"])

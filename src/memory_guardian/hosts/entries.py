@@ -48,7 +48,10 @@ def with_entries(settings: Settings, entries: Settings) -> Settings:
 
 def without_entries(settings: Settings) -> Settings:
     """Return the settings without Guardian's entries, and without the tables that held nothing else."""
-    kinds = (_is_hook, _is_permission, _is_server, _is_approval, partial(_is_trust, settings))
+    kinds = (
+        *(_is_hook, _is_permission, _is_server, _is_approval),
+        *(partial(_is_trust, settings), partial(_is_uninstalled_plugin, settings)),
+    )
     return dict(_without(settings, lambda *at: any(is_kind(*at) for is_kind in kinds)))
 
 
@@ -73,6 +76,12 @@ def _is_trust(settings: Settings, path: _Path, _: Any) -> bool:
         return False
     groups = settings["hooks"].get(place[1].title().replace("_", ""), [])[int(place[2]) :]
     return bool(groups) and _is_hook(("hooks", 0), groups[0])
+
+
+def _is_uninstalled_plugin(settings: Settings, path: _Path, value: Any) -> bool:
+    """Whether this is the entry that a host leaves behind once it no longer loads Guardian's plugin."""
+    is_off = path == ("plugins", "entries", "memory-guardian") and value == {"enabled": False}
+    return is_off and "guardian" not in str(settings["plugins"].get("load"))
 
 
 def _is_permission(path: _Path, value: Any) -> bool:

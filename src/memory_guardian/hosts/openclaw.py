@@ -201,8 +201,8 @@ def _user_footprint() -> Footprint:
     is_linked = any(folder.name in str(read_settings(one.path, _json5).get("plugins")) for one in settings)
     if is_linked or _installed_in(folder):
         step = (
-            f"To remove OpenClaw's plugin, run this, then delete {folder} and restart the gateway: "
-            "openclaw plugins uninstall memory-guardian --force"
+            "To remove OpenClaw's plugin, run this, repeat `guardian uninstall --all`, and restart the "
+            "gateway: openclaw plugins uninstall memory-guardian --force"
         )
         return Footprint(settings, skills, steps=[step])
     return Footprint(settings, skills, [folder / name for name in _PLUGIN_FILES])
