@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 import sys
+import sysconfig
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -106,7 +107,8 @@ def mcp_advice(host: str, root: Path) -> str:
     if step is None or any(has_server(settings_in(file)) for one in footprints for file in one.settings):
         return ""
     # A host may not have the user's PATH, so the program is given in full.
-    command = (program,) if (program := shutil.which("guardian")) else _GUARDIAN
+    program = shutil.which("guardian") or shutil.which("guardian", path=sysconfig.get_path("scripts"))
+    command = (program,) if program else _GUARDIAN
     extra = "" if find_spec("mcp") else "install Guardian's `mcp` extra and "
     return f"To give the agent Guardian's tools, {extra}{step((*command, 'mcp'), root)}"
 
