@@ -43,12 +43,14 @@ def test_the_examples_print_the_lines_that_they_show(demo):
         ("guardian --help", 0),
         ("guardian init", 0),
         ("guardian check", 1),
-        ("guardian status", 0),
+        ("guardian log", 0),
+        ("guardian status --format html > memory.html && findstr /i doctype memory.html", 0),
+        ("guardian init --schedule --yes", 0),
         ("guardian search invoice", 0),
         ("guardian audit --format brief", 0),
         ("guardian promote --format brief", 0),
         ("guardian snapshot && guardian snapshot list", 0),
-        ("guardian init --agent claude-code --yes", 0),
+        ("guardian init --agent claude-code --yes && guardian uninstall --yes", 0),
         ("guardian hook install --mend && guardian hook status && guardian hook uninstall", 0),
     ],
 )
@@ -56,7 +58,7 @@ def test_a_command_runs(demo, line, code):
     assert typed(demo, line, code=code)
 
 
-@pytest.mark.parametrize("line", ["fix", "promote --archive", "recover --lost", "recover --to 2026-03-17"])
+@pytest.mark.parametrize("line", ["fix", "promote --archive", "forget invoice"])
 def test_undo_restores_every_byte(demo, line):
     before = demo.state()
     typed(demo, f"guardian {line} --yes")
@@ -94,3 +96,15 @@ def test_the_mcp_server_answers(demo):
         server.stdin.write(f"{request}\n".encode())
         server.stdin.flush()
         assert "tools" in json.loads(server.stdout.readline())["result"]["capabilities"]
+
+
+@pytest.mark.parametrize("host", ["claude-code", "gemini"])
+def test_the_agent_hook_runs_as_it_is_written_in_the_settings(demo, home, host):
+    """Claude Code runs it in Git's bash, and Gemini CLI in the system's shell."""
+    typed(demo, f"guardian init --agent {host} --yes")
+    files = [*demo.root.glob(".*/*.json"), *home.glob(".*/*.json")]
+    [settings] = [text for file in files if "SessionStart" in (text := file.read_text("utf-8"))]
+    command = json.loads(settings)["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    event = json.dumps({"hook_event_name": "SessionStart", "cwd": str(demo.root), "session_id": "1"})
+    line = ["sh", "-c", command] if host == "claude-code" else f"cmd /d /c {command}"
+    assert "additionalContext" in json.loads(demo.run(line, stdin=event).stdout)["hookSpecificOutput"]
