@@ -10,6 +10,7 @@ from pathlib import Path
 from memory_guardian.__main__ import main
 from memory_guardian.cli.app import COMMANDS
 from memory_guardian.rules import RULES
+from memory_guardian.workspace.disk import BINARY
 
 _SERVER = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
 _SERVER.set_forkserver_preload(
@@ -23,7 +24,8 @@ _SERVER.set_forkserver_preload(
 
 def home_variables(home):
     """The variables that make this folder the user's home. Windows ignores HOME."""
-    on_windows = {"USERPROFILE": str(home), "WIN_PD_OVERRIDE_LOCAL_APPDATA": str(home / "AppData/Local")}
+    local = str(home / "AppData/Local")
+    on_windows = {"USERPROFILE": str(home), "LOCALAPPDATA": local, "WIN_PD_OVERRIDE_LOCAL_APPDATA": local}
     return {"HOME": str(home)} | (on_windows if sys.platform == "win32" else {})
 
 
@@ -42,7 +44,7 @@ def run_forked(arguments, folder, stdin, prepare=None, home=None):
 
 def _run(arguments, folder, environment, streams, prepare):
     for number, stream in enumerate(streams):
-        os.dup2(os.open(stream, os.O_RDWR | os.O_CREAT), number)
+        os.dup2(os.open(stream, os.O_RDWR | os.O_CREAT | BINARY), number)
     sys.stdin, sys.argv = open(0, closefd=False), ["guardian", *map(str, arguments)]  # noqa: SIM115
     os.environ.clear()
     os.environ.update(environment)

@@ -107,7 +107,7 @@ class Workspace:
         """Every byte and mode outside .git, but for the random number in a credential's name."""
         paths = (path for path in self.root.rglob("*") if ".git" not in path.relative_to(self.root).parts)
         return {
-            str(path.relative_to(self.root)): (
+            path.relative_to(self.root).as_posix(): (
                 os.readlink(path)
                 if path.is_symlink()
                 else re.sub(rb"CREDENTIAL_\d{9}", b"CREDENTIAL_", path.read_bytes()),

@@ -1,0 +1,12 @@
+"""A pytest plugin that skips each test which needs a kind of file that Wine cannot make."""
+
+import os
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def skip_special_files(monkeypatch):
+    """Wine 8 reports success for a symbolic link, and makes none."""
+    for name in ("symlink", "mkfifo"):
+        monkeypatch.setattr(os, name, lambda *_, **__: pytest.skip("It needs a special file."), raising=False)
