@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from support import memory_of
 
@@ -52,6 +52,7 @@ def test_a_merge_keeps_every_added_line_and_invents_none(base, our_edits, their_
 
 
 @given(NOTES, ENCODINGS, ENDS)
+@example(["    kiln", "    Zed came by"], "utf-8", "\n")
 def test_forget_removes_the_words_and_no_line_that_it_did_not_list(lines, encoding, end):
     memory = memory_of({"MEMORY.md": "".join(line + end for line in lines).encode(encoding)})
     note, query, draft = memory.notes["MEMORY.md"], query_of("zed"), Draft(memory)

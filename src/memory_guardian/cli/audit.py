@@ -59,7 +59,8 @@ def audit(
     command = audits[0].workspace.command("audit", *(typed or ()), alone=len(audits) == 1)
     if not any(one.notes for one in audits) and answer is None:
         raise GuardianError(
-            "The host loads none of these notes automatically.", f"Name the notes: {command} PATH"
+            "The host loads no file that can be audited: it loads none automatically, or it generates them.",
+            f"Name the notes to audit: {command} PATH",
         )
     if form is BriefFormat.BRIEF:
         brief = auditing.next_brief(audits)

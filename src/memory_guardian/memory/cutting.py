@@ -18,7 +18,9 @@ def cut_out(note: Note, numbers: Collection[int]) -> bytes:
     gone = set(numbers)
     for block in note.structure.blocks:
         worded = {number for number in block.numbers if note.plain_lines[number - 1]}
-        if worded and worded - {block.line if block.kind == "code" else 0} <= gone and worded & gone:
+        if note.lines[block.line - 1].lstrip().startswith(("```", "~~~")):
+            worded.discard(block.line)  # the name of the code's language
+        if worded and worded <= gone:
             gone.update(block.numbers)
     stand_ins = dict(_stand_ins(note, gone))
     for heading in (heading for heading in note.structure.headings if heading.line in gone):
