@@ -111,7 +111,7 @@ def test_the_weekly_job_is_previewed_installed_run_shown_and_removed(hooked, hom
     assert "--user enable --now memory-guardian-" in systemctl.read_text()
     hooked.guardian(*installed_job(home))
     assert hooked.git("log", "-1", "--format=%s").startswith("Fix memory")
-    assert "Upkeep last ran on 2026-03-20. Fix 1 stale-session" in hooked.guardian().stdout
+    assert "Upkeep last ran on 2026-03-20. Fixed: 1 stale-session" in hooked.guardian().stdout
     assert session_start(hooked, "2026-03-30") == ""
     assert "has not run since" in hooked.guardian("--today", "2026-04-20").stdout
     hooked.guardian("uninstall", "--yes")

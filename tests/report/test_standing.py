@@ -19,16 +19,14 @@ def test_following_the_next_step_ends_with_nothing_to_do(ws):
     for step, way in ways.items():
         assert re.findall(r"Next, .*: guardian (\w+)", ws.guardian().stdout) == [step]
         ws.guardian(*way.split())
-    assert "No errors and no warnings.\n\nNothing to do." in ws.guardian().stdout
+    assert re.search(r"No errors and no warnings.\nUpkeep last ran .*\n\nNothing to do", ws.guardian().stdout)
 
 
 def test_status_leads_with_errors_and_shows_idle_triggers_only_when_asked(plain):
     plain.write({"MEMORY.md": "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n", LOG: "x\n"})
     said = plain.guardian("status").stdout
-    assert said.splitlines()[1:3] == [
-        "1 error",
-        "Next, to guard it against overwrites: guardian init --agent openclaw",
-    ]
+    assert said.splitlines()[1] == "1 error"
+    assert said.endswith("Next, to guard it against overwrites: guardian init --agent openclaw\n")
     assert ("Nothing to do" in said, "triggers" in said) == (False, False)
     assert "chatgpt-export" in plain.guardian("status", "--verbose").stdout
 
@@ -36,7 +34,7 @@ def test_status_leads_with_errors_and_shows_idle_triggers_only_when_asked(plain)
 def test_outside_memory_the_commands_are_listed_by_job(plain):
     said = plain.guardian(code=2).stderr
     assert re.findall(r"(?m)^  ([a-z]+)  ", said) == list(COMMANDS)
-    assert ("Get text back:" in said, said.endswith("guardian init\n")) == (True, True)
+    assert ("Everyday commands:" in said, said.endswith("guardian init\n")) == (True, True)
 
 
 def test_an_old_loss_does_not_come_before_the_guards(ws):

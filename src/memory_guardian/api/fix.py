@@ -62,7 +62,7 @@ class Repair:
     def did(self) -> str:
         """A short summary of what the repair does."""
         fixes = ", ".join(f"{mend.findings:,} {mend.rule}" for mend in self.mends)
-        return "; ".join(filter(None, (*self.reviewed, fixes and f"Fix {fixes}"))) or "Nothing to change"
+        return "; ".join(filter(None, (*self.reviewed, fixes and f"Fixed: {fixes}"))) or "Nothing to change"
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,9 @@ def uninstall(
     everywhere: Annotated[
         bool, typer.Option("--all", help="Cover every project, and your own settings in each host.")
     ] = False,
-    purge: Annotated[bool, typer.Option("--purge", help="Also delete the snapshots permanently.")] = False,
+    purge: Annotated[
+        bool, typer.Option("--purge", help="Also delete snapshots, search indexes and records, permanently.")
+    ] = False,
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:

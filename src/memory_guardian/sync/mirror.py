@@ -52,17 +52,12 @@ class Mirror:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the sync lock, and clear any git lock files left by a killed run."""
-        from filelock import FileLock, Timeout
-
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
-        try:
-            with FileLock(self.folder / "lock", timeout=_LOCK_SECONDS):
-                self._create()
-                for stale in (*self.git.folder.glob("*.lock"), *self.git.folder.glob("refs/**/*.lock")):
-                    stale.unlink()
-                yield
-        except Timeout:
-            raise GuardianError("Another `guardian sync` is running.", "Wait for it to end.") from None
+        with _lock(self.folder):
+            self._create()
+            for stale in (*self.git.folder.glob("*.lock"), *self.git.folder.glob("refs/**/*.lock")):
+                stale.unlink()
+            yield
 
     def fetch(self) -> Fetched:
         """Return what the remote holds now."""
@@ -153,10 +148,19 @@ def mirrors_folder() -> Path:
 
 def discard_mirrors() -> None:
     """Delete what was fetched from each remote. The next sync fetches whatever the remote holds then."""
-    from filelock import FileLock
-
     for mirror in mirrors_folder().glob("*/mirror.git"):
-        with FileLock(mirror.with_name("lock"), timeout=_LOCK_SECONDS):
+        with _lock(mirror.parent):
             # Rename it first, so that a kill cannot leave a half-deleted repository in its place.
             folders.remove(mirror.with_name("new.git"))
             folders.remove(mirror.rename(mirror.with_name("new.git")))
+
+
+@contextmanager
+def _lock(folder: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(folder / "lock", timeout=_LOCK_SECONDS):
+            yield
+    except Timeout:
+        raise GuardianError("Another `guardian sync` is running.", "Wait for it to end.") from None
