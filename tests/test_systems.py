@@ -219,6 +219,22 @@ def test_two_folders_that_differ_only_in_case_have_a_store_each(tmp_path):
     assert folders.state_folder(tmp_path / "Notes", "") != folders.state_folder(tmp_path / "notes", "")
 
 
+def test_sync_names_a_note_that_another_machine_spells_in_another_letter_case(tmp_path):
+    if not (tmp_path / "HOME").exists():
+        pytest.skip("This disk tells letter case apart.")
+    one, two, remote = Machine(tmp_path / "one"), Machine(tmp_path / "two"), Workspace(tmp_path / "remote")
+    remote.git("init", "-q", "--bare")
+    for machine, name in ((one, "Glaze.md"), (two, "glaze.md")):
+        machine.project("pottery")
+        machine.memory().write({name: log(name)})
+    one.guardian("sync", remote.root, "--yes")
+    assert "this disk takes it for" in two.guardian("sync", remote.root, "--yes", code=2).said
+    assert two.notes() == {"glaze.md": log("glaze.md")}
+    two.memory().write({"glaze.md": None, "slips.md": log("glaze.md")})
+    two.guardian("sync")
+    assert sorted(two.notes()) == ["Glaze.md", "slips.md"]
+
+
 def test_a_folder_named_like_a_windows_path_is_reported_once():
     folder = r"C:\Users\ann\notes"
     files = dict.fromkeys(("MEMORY.md", f"{folder}/a.md", f"{folder}/orders/b?.md"), "# Note\n")
@@ -249,6 +265,8 @@ def test_a_purge_deletes_the_files_that_git_has_open_or_has_made_read_only(tmp_p
     assert "The kiln is new" in objects
     assert "Odalys" not in objects
     assert not any(machine.home.root.rglob("sync/*/*.git"))
+    machine.guardian("hook", "agent", stdin='{"hook_event_name": "SessionStart"}', cwd="pottery")
+    assert any(machine.home.root.rglob("gates/*"))
     machine.guardian("uninstall", "--all", "--purge", "--yes")
     assert not any(machine.home.root.rglob("memory-guardian/*"))
 

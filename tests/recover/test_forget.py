@@ -1,5 +1,6 @@
 """`guardian forget`: what goes, that nothing brings it back, and what --purge leaves in the stores."""
 
+import re
 import subprocess
 from functools import partial
 
@@ -94,7 +95,7 @@ def test_check_says_when_it_is_written_again(told, line, is_back):
     findings = told.findings("forgotten")
     assert len(findings) == is_back
     for finding in findings:
-        told.guardian("forget", finding.hint.split("'")[1], "--yes")
+        told.guardian("forget", re.split("['\"]", finding.hint)[1], "--yes")
         assert told.read("MEMORY.md") == REST["MEMORY.md"]
 
 

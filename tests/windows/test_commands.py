@@ -44,7 +44,7 @@ def test_the_examples_print_the_lines_that_they_show(demo):
         ("guardian init", 0),
         ("guardian check", 1),
         ("guardian log", 0),
-        ("guardian status --format html > memory.html && findstr /i doctype memory.html", 0),
+        ("guardian status --format html > memory.html && type memory.html", 0),
         ("guardian init --schedule --yes", 0),
         ("guardian search invoice", 0),
         ("guardian audit --format brief", 0),

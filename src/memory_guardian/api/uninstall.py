@@ -11,6 +11,7 @@ from memory_guardian.api.places import memories_at
 from memory_guardian.errors import GitError, GuardianError
 from memory_guardian.git.repo import Repo, find_top, open_repo
 from memory_guardian.guard import install, merge_driver, schedule, upkeep
+from memory_guardian.guard.gate import gates_folder
 from memory_guardian.hosts import HOSTS
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.workspace import folders
@@ -110,5 +111,6 @@ def _stores(
         yield from (store_of(memory).path for memory in memories if memory.usable_repo is None)
     elif place.is_everywhere:
         yield from (folders.user_state(""), folders.cache_root(), folders.user_settings(""))
+        yield Path(gates_folder()).parent  # on Windows and macOS, it is outside the cache folder
     else:
         yield from (folder for memory in memories for folder in (memory.state_folder, memory.cache_folder))

@@ -6,6 +6,7 @@ from memory_guardian import INSIDE_A_REVIEWER, shell
 from memory_guardian.edits.plan import Plan, require_declared
 from memory_guardian.errors import GuardianError, UnreadableError
 from memory_guardian.git import staging
+from memory_guardian.git.spelling import as_on_disk
 from memory_guardian.memory.note import Note
 from memory_guardian.text.paths import folders_above
 from memory_guardian.workspace.workspace import Workspace
@@ -25,6 +26,8 @@ def require_safe(workspace: Workspace, plan: Plan) -> None:
         _require_plain_folder(workspace, folder)
     for change in plan.changes:
         _require_plain_file(workspace, change.path, may_be_link=bool(change.before and change.before.is_link))
+        if change.before is None:
+            _require_distinct_name(workspace, change.path)
         for file in filter(None, (change.before, change.after)):
             try:
                 _ = file.data
@@ -69,6 +72,16 @@ def _require_plain_file(workspace: Workspace, path: str, *, may_be_link: bool) -
     if not full.is_symlink() and full.exists() and not full.is_file():
         raise GuardianError(
             f"{full} is a folder or a device where a file belongs.", "Move it away, then retry."
+        )
+
+
+def _require_distinct_name(workspace: Workspace, path: str) -> None:
+    """Windows and macOS take names that differ only in letter case for one file."""
+    full = workspace.root / path
+    if full.exists() and (listed := as_on_disk(full)).name != full.name:
+        raise GuardianError(
+            f"{path} cannot be made, because this disk takes it for {listed}.",
+            f"If they are one note, rename that file to {full.name}. If not, give it another name.",
         )
 
 
