@@ -56,6 +56,21 @@ def test_any_file_keeps_its_facts_loaded_and_gets_few_notes_and_no_line_twice(sh
     assert len(parts(after)) <= 1 + (len(text) - len(loaded) + len(pointing)) // 6_000
 
 
+@pytest.mark.parametrize("indent", [" ", ""], ids=["indented too little to nest", "not indented"])
+def test_an_item_and_the_steps_that_it_introduces_are_not_parted(indent):
+    steps = f"- {sentence(1)} Steps:\n{indent}1. Never skip the test tile.\n{indent}2. {sentence(2)}\n"
+    after = openclaw(f"# Memory\n\n## Firing\n\n{steps}{bullets('f', 90)}", SMALL)
+    assert parts(after)
+    assert steps in after["MEMORY.md"]
+
+
+def test_a_long_list_moves_before_the_short_sections_above_it():
+    top = "# Memory\n" + sections(["Studio", "Suppliers"], 4)
+    after = openclaw(top + sections(["Price quotes"], 90), SMALL)
+    assert parts(after)
+    assert sections(["Studio", "Suppliers"], 4) in after["MEMORY.md"]
+
+
 def test_later_records_join_the_months_note_and_its_pointer_follows():
     first = openclaw("# Memory\n" + sections(FEBRUARY[:9], 8), SMALL)
     after = openclaw(first.pop("MEMORY.md") + sections(FEBRUARY[9:15], 8), SMALL, **first)

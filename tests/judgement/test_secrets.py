@@ -24,6 +24,11 @@ def test_the_same_value_under_a_public_label_is_none(label):
     assert find_secrets(f"{label}: {RANDOM}") == []
 
 
+def test_a_heading_labels_the_named_values_under_it():
+    text = f"### API Keys\n- Weather: `{RANDOM}`\n- Folder id: {token('', 32, seed=1)}\n\n## Orders\n"
+    assert [secret.value for secret in find_secrets(f"{text}- Last: {token('', 32, seed=2)}\n")] == [RANDOM]
+
+
 PASSWORD = token("", 11) + "7!"
 KEY = "\n".join(
     [

@@ -156,6 +156,13 @@ def test_text_that_would_pass_the_cap_or_went_long_ago_goes_beside_the_note(ws, 
     assert "Nothing is missing" in ws.guardian("recover").stdout
 
 
+def test_an_overwritten_file_at_its_cap_gets_its_text_back_in_place(ws):
+    ws.commit({"MEMORY.md": "# M\n\n## Rules\n\n" + bullets("r", 195)})
+    said = ws.write({"MEMORY.md": "# M\n\n" + bullets("n", 3)}).guardian("recover", "--lost", "--yes").stdout
+    assert bullets("r", 195) in ws.read("MEMORY.md")
+    assert "over the host's cap. To make room: guardian fix" in said
+
+
 def test_a_list_comes_back_without_holes_and_marked_whatever_stands_in_a_log(ws):
     rules = "".join(f"{n}. {sentence(n)}\n" for n in range(1, 5)) + "\n```\nkiln --start --quiet\n```\n"
     ws.commit(

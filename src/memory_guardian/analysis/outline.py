@@ -17,7 +17,8 @@ _STANDING_HEADING = re.compile(
     r"|guidelines?|boundaries|safety|red lines?|constraints?|directives?|instructions?|standing|mission|tone"
     r"|access|permissions?|goals?|priorities|north star"
     r"|working style|reglas?|regras?|regeln?|preferencias?)\b"
-    r"|правил|предпочт|规则|規則|偏好|原则|用户|身份|重要|铁律|禁止|必须|红线|ルール|好み|方針"
+    r"|правил|предпочт|规则|規則|偏好|习惯|原则|用户|身份|重要|铁律|禁止|必须|红线|ルール|好み|方針"
+    r"|^关于|(?-i:^About [A-Z])"
 )
 _DIRECTIVE = re.compile(
     r"(?i)(?:^|[.:!—*-] ?)(?:always|never|do not|don't|must)\b|\b(?:prefers?|wants me to|must never"

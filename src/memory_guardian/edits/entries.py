@@ -9,6 +9,7 @@ from memory_guardian.analysis.links import Links
 from memory_guardian.analysis.references import Kind, Reference
 from memory_guardian.edits.relink import spelled_like
 from memory_guardian.memory.note import Note
+from memory_guardian.text import markers
 from memory_guardian.text.markdown import LIST_ITEM
 from memory_guardian.text.names import bare
 from memory_guardian.text.splice import Edit, append, splice
@@ -59,6 +60,8 @@ def description_of(note: Note) -> str:
     prose = (block for block in note.structure.statements if block.kind in ("paragraph", "item"))
     if not text and (first := next(prose, None)):
         text = " ".join(note.masked_lines[first.line - 1 : min(first.end_line, first.line + 5)])
+    if markers.PART_OF.fullmatch(text):  # a part of another note is described by its headings
+        text = ", ".join(heading.title for heading in note.structure.headings) or text
     return shorten(
         re.split(r"(?<=[.。])\s", bare(without_list_mark(note.masked(text)[:1_000])), maxsplit=1)[0], 100
     )

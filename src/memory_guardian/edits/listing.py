@@ -84,7 +84,8 @@ def _add_to_catalogue(draft: Draft, notes: Sequence[Note], descriptions: Sequenc
     first, listed = path, draft.note(path).text
     # An interrupted run may have listed some, and not yet named the catalogue in the main file.
     pairs = zip(notes, descriptions, strict=True)
-    waiting = [(note, text) for note, text in pairs if f"]({link_to(note.path, path)})" not in listed]
+    others = ((note, text) for note, text in pairs if note.path != path)
+    waiting = [(note, text) for note, text in others if f"]({link_to(note.path, path)})" not in listed]
     while waiting:
         free = max(0, room - draft.note(path).line_count)
         lines = [entries.plain_entry(draft.note(path), note, text) for note, text in waiting[:free]]

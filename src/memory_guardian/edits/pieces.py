@@ -10,7 +10,7 @@ from memory_guardian.analysis.outline import introduces
 from memory_guardian.memory.note import Note
 from memory_guardian.text import markers
 from memory_guardian.text.dates import find_date, find_day
-from memory_guardian.text.markdown import Block, Heading, definitions
+from memory_guardian.text.markdown import Block, Heading, definitions, indent_of
 from memory_guardian.text.names import bare
 
 _WARNING = re.compile(
@@ -109,7 +109,7 @@ def html_elements(note: Note) -> dict[Frame, Frame]:
 
 def _blocks(note: Note) -> Iterator[tuple[tuple[int, ...], tuple[Heading, ...], tuple[Frame, ...]]]:
     """Each piece's lines, with its headings, and its lead-in and table header."""
-    blocks, lead_in, comment = _with_steps_joined(note), tuple[Frame, ...](), tuple[int, ...]()
+    blocks, lead_in, comment = _with_sublists_joined(note), tuple[Frame, ...](), tuple[int, ...]()
     for index, block in enumerate(blocks):
         following = next(iter(blocks[index + 1 : index + 2]), None)
         goes_on = following is not None and following.headings == block.headings
@@ -127,6 +127,24 @@ def _blocks(note: Note) -> Iterator[tuple[tuple[int, ...], tuple[Heading, ...], 
             yield (*comment, *block.numbers), block.headings, lead_in
         is_same_list = goes_on and following and following.kind == block.kind == "item"
         lead_in, comment = lead_in if is_same_list else (), ()
+
+
+def _with_sublists_joined(note: Note) -> list[Block]:
+    """Join each list item to the items that its writer meant as its children, though Markdown does not.
+
+    Those are items that are indented too little to nest, and the item after one that ends in a colon.
+    """
+    joined: list[Block] = []
+    for block in _with_steps_joined(note):
+        above = joined[-1] if joined else block
+        is_child = indent_of(note.lines[block.line - 1]) > indent_of(note.lines[above.line - 1])
+        is_announced = note.lines[above.end_line - 1].rstrip("*_ ").endswith((":", "："))
+        is_same_list = joined and above.kind == block.kind == "item" and above.headings == block.headings
+        if is_same_list and (is_child or is_announced):
+            joined[-1] = above._replace(end_line=block.end_line)
+        else:
+            joined.append(block)
+    return joined
 
 
 def _with_steps_joined(note: Note) -> list[Block]:

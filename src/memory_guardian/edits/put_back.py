@@ -47,6 +47,8 @@ def put_back(draft: Draft, path: str, loss: Loss, lost_on: date, given_up: Colle
         draft.accepts.append(loss.removal)
     else:
         draft.adopt(trial)
+        if _is_cut(trial, path):
+            draft.remarks.append(f"{path} is then over the host's cap. To make room: guardian fix")
     if any(secret.value not in draft.note(path).text for secret in loss.note.secrets):
         draft.remarks.append(f"{path} once held a credential, which is not restored.")
 
@@ -70,16 +72,22 @@ def _merge_into(draft: Draft, path: str, loss: Loss, given_up: Collection[str]) 
 def _why_not_in_place(trial: Draft, current: Note, loss: Loss, *, is_old: bool) -> str:
     """Return why the text must be restored to a separate note, or "" if it can go back in place.
 
-    Old text must not be mistaken for current rules, or push them out of what the host loads.
+    Old text must not be mistaken for current rules, or push them out of what the host loads. A note that has
+    recently lost nearly all its text gets it back even over the cap, or the agent would load almost nothing.
     """
     is_read_as_current = current.is_long_term or current.role is Role.INSTRUCTIONS
     if current.path in trial.held:
         return "it is a link, which Guardian never writes through"
     if not is_read_as_current or not current.structure.blocks or loss.how is Damage.STUBBED:
         return ""
-    if any(load.cut for load in loads(trial.memory) if load.path == current.path):
+    is_nearly_all_lost = len(trial.note(current.path).text) > 4 * len(current.text)
+    if _is_cut(trial, current.path) and not is_nearly_all_lost:
         return "it would exceed the host's cap"
     return "it was lost long ago" if is_old else ""
+
+
+def _is_cut(draft: Draft, path: str) -> bool:
+    return any(load.cut for load in loads(draft.memory) if load.path == path)
 
 
 def _put_beside(draft: Draft, path: str, old: Note, wanted: set[int], lost_on: date) -> str:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple
 from datetime import date
-from functools import partial
 
 from memory_guardian.analysis.caps import loads
 from memory_guardian.analysis.loaded import loaded_files
@@ -17,12 +16,15 @@ from memory_guardian.edits.pointers import NARROWEST, Size, point_to, pointers_i
 from memory_guardian.edits.staying import Rank, ranks_of, section_of
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
+from memory_guardian.text.markdown import Heading
 
 #: A file that is over its limit is brought just under this share of it.
 TARGET_SHARE = 0.9
 #: Shares of the limit: how much pointers may use, and how much extra may move to keep a section whole.
 _POINTER_SHARE, _SLACK_SHARE = 0.085, 0.03
 _MOST_TRIES = 8
+#: Sections are compared in steps of this many characters, so that those of like size keep their order.
+_SIZE_STEP = 2_000
 
 
 def excess_over(used: int, limit: int) -> int:
@@ -46,7 +48,7 @@ def shrink(draft: Draft, path: str, limit: Size, excess_of: Callable[[Memory], S
         return
     every = pieces_of(note, draft.start.today)
     ranks = ranks_of(draft.memory, note, every, draft.needed)
-    waiting = sorted((p for p in every if ranks[p] <= up_to), key=partial(_turn, draft.memory, note, ranks))
+    waiting = _in_turn(draft.memory, note, {piece: rank for piece, rank in ranks.items() if rank <= up_to})
     room = Size(int(limit.lines * _POINTER_SHARE), int(limit.chars * _POINTER_SHARE))
     most_new = min(filter(None, (room.lines, room.chars // NARROWEST)), default=1) - len(pointers_in(note))
     for _ in range(_MOST_TRIES):  # the pointers' size is known only once they are written
@@ -69,17 +71,25 @@ def shrink(draft: Draft, path: str, limit: Size, excess_of: Callable[[Memory], S
         draft.unloaded += dict.fromkeys((path, section_of(note, piece)) for piece in chosen)
 
 
-def _turn(memory: Memory, note: Note, ranks: Mapping[Piece, Rank], piece: Piece) -> tuple[object, ...]:
-    """Return the sort key for moving a piece out.
+def _in_turn(memory: Memory, note: Note, ranks: Mapping[Piece, Rank]) -> list[Piece]:
+    """Return the pieces in the order in which they move out.
 
-    The order is by rank, then oldest first, then text that the host already cuts from the middle, then
-    position in the note.
+    The order is by rank, then oldest first, then text that the host already cuts from the middle. After that
+    the largest section goes first, so that a long list gives way before a short profile does.
     """
     cuts = [load.cut for load in memory.view(loads) if load.path == note.path and load.cut]
-    start = piece.headings[0].line if piece.headings else piece.lines[0]
-    is_cut = any(first <= start <= last < note.line_count for first, last in cuts)
-    is_newest = ranks[piece] is Rank.ESSENTIAL and piece.day is not None
-    return ranks[piece], is_newest, piece.day or date.max, not is_cut, piece.lines
+    sizes = Counter[tuple[Heading, ...]]()
+    for piece in (piece for piece in ranks if not piece.day):
+        sizes[piece.headings] += chars_of(note, piece.lines)
+
+    def turn(piece: Piece) -> tuple[object, ...]:
+        start = piece.headings[0].line if piece.headings else piece.lines[0]
+        is_cut = any(first <= start <= last < note.line_count for first, last in cuts)
+        is_newest = ranks[piece] is Rank.ESSENTIAL and piece.day is not None
+        size = sizes[piece.headings] // _SIZE_STEP
+        return ranks[piece], is_newest, piece.day or date.max, not is_cut, -size, piece.lines
+
+    return sorted(ranks, key=turn)
 
 
 def _enough(

@@ -82,7 +82,7 @@ def _left(findings: Sequence[Finding]) -> Iterator[Line]:
     for finding in sorted(findings, key=lambda finding: -finding.severity.rank):
         by_rule.setdefault(finding.rule, []).append(finding)
     if by_rule:
-        yield Styled("Left to fix by hand (`guardian check` lists them):", "bold")
+        yield Styled("Still to do (`guardian check` lists them):", "bold")
     for rule, own in list(by_rule.items())[:_MOST_LEFT]:
         yield [f"  {rule} ({len(own):,}): ", Styled(own[0].hint, "dim")]
     if rest := list(by_rule)[_MOST_LEFT:]:

@@ -17,6 +17,7 @@ from memory_guardian.edits.archive import archive_unreviewed
 from memory_guardian.edits.draft import Draft
 from memory_guardian.memory.findings import Finding, Severity, guardian
 from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
 
 FIX = "move to the archive, where `promote` still offers them"
 
@@ -25,7 +26,6 @@ def find(memory: Memory) -> Iterator[Finding]:
     limit, scripts = memory.config.limits.stale_days, memory.view(archivable)
     for note in memory.stale_sessions():
         if not memory.is_reviewed(note):
-            cause = why_unprotected(memory, note.path, memory.layout.archive_path(note.path))
             yield Finding(
                 "stale-session",
                 Severity.WARNING,
@@ -33,11 +33,19 @@ def find(memory: Memory) -> Iterator[Finding]:
                 f"{memory.age_of(note):,} days old, limit {limit}",
                 "Save it as UTF-8 so that it can be reviewed, or archive it"
                 if note.flaw
-                else f"{f'It cannot be archived, since {cause}. ' if cause else ''}Save the durable facts",
+                else f"{_why_it_stays(memory, note)}Save the durable facts",
                 remedy=None if note.flaw else guardian("promote"),
                 fixable=scripts.get(note) == "",
                 held_back=f"{script} refers to it" if (script := scripts.get(note)) else "",
             )
+
+
+def _why_it_stays(memory: Memory, note: Note) -> str:
+    layout = memory.layout
+    if memory.age_of(note) <= layout.window_days:
+        return f"The host reads a log for {layout.window_days} days, and only then is it archived. "
+    cause = why_unprotected(memory, note.path, layout.archive_path(note.path))
+    return f"It cannot be archived, since {cause}. " if cause else ""
 
 
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:

@@ -1,4 +1,4 @@
-"""Find credentials by their label, earlier on the line or in their table column's header."""
+"""Find credentials by their label: earlier on the line, in their column's header, or in their heading."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,8 @@ from memory_guardian.text.secrets.values import Secret, compiled
 
 _TABLE = r"\n[ \t]{0,8}\|[ :|-]*-[ :|-]*\n((?:[ \t]{0,8}\|.*\n?)+)"
 _CELL = r"\|[ *`]{0,8}([^|\n]*?)[ *`]{0,8}(?=\|)"
+_KEYS_HEADING = r"(?i)#+ .*\b(?:api[ -]?keys?|tokens|secrets|credentials)\W*|#+ .*密钥\W*"
+_NAMED_VALUE = r"(?m)^[ \t*+-]*[^\n:：=]{1,40}[:：=][ *`]*\S+[ \t]*$"
 _HEX_AS_ZERO = bytes.maketrans(b"123456789abcdef", b"0" * 15)
 
 
@@ -17,6 +19,7 @@ def by_label(text: str, narrow: str) -> Iterator[Secret]:
     lowered = narrow.lower()
     for start, end in _lines_with(KEY_WORDS, text, lowered):
         yield from keys_on(text[start:end], start)
+        yield from _under_heading(text, start, end)
         yield from _in_columns(text, start, end)
     for start, end in _lines_with(PASSWORD_WORDS, text, lowered):
         yield from passwords_on(text, start, end)
@@ -39,6 +42,14 @@ def _lines_with(words: Sequence[str], text: str, lowered: str) -> list[tuple[int
             lines.add((text.rfind("\n", 0, at) + 1, end))
             at = searched.find(word, end)
     return sorted(lines)
+
+
+def _under_heading(text: str, start: int, end: int) -> Iterator[Secret]:
+    """If the line is a heading such as "API keys", yield the keys in the `name: value` lines under it."""
+    if text[start] == "#" and compiled(_KEYS_HEADING).fullmatch(text, start, end):
+        label, stop = "API key ", text.find("\n#", end) % (len(text) + 1)
+        for line in compiled(_NAMED_VALUE).finditer(text, end, stop):
+            yield from keys_on(label + line[0], line.start() - len(label))
 
 
 def _in_columns(text: str, start: int, end: int) -> Iterator[Secret]:
