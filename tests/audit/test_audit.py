@@ -232,3 +232,16 @@ def test_fix_with_a_reviewer_promotes_marks_and_shrinks_as_one_undo(shop, review
     assert any(DECISION in note.read_text() for note in (shop / "memory/permanent").glob("*.md"))
     shop.guardian("undo", "--yes")
     assert shop.files() == before
+
+
+def test_an_answer_that_is_not_valid_json_is_refused_with_the_place_of_the_fault(shop):
+    said = shop.guardian("audit", "--apply", "-", stdin='{"review": "a", "wrong": [],}', code=2).stderr
+    assert re.search(r"is not valid JSON \(.* line 1 column", said)
+
+
+def test_the_preview_shows_an_edit_that_is_late_in_a_long_line(ws):
+    line = f"- {'The kiln stands in the yard. ' * 4}It fires on Mondays."
+    ws.commit(
+        {"SOUL.md": "# Soul\n", "MEMORY.md": f"{line}\n", "memory/2026-03-19.md": "- It fires on Fridays."}
+    )
+    assert "~~on Mondays~~" in audit(ws, "on Mondays", "It fires on Fridays").stdout

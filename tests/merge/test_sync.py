@@ -193,3 +193,23 @@ def test_memory_in_a_repository_is_left_to_git(pair):
     workspace.git("init", "-q")
     workspace.commit({"SOUL.md": "# Soul\n", "MEMORY.md": GLAZE, "memory/kiln.md": GLAZE})
     assert "Pull and push there" in sync(pair[0]).stdout
+
+
+def test_a_deletion_is_named_as_one(pair):
+    one, two = pair
+    add(one, "[Kiln](kiln.md)", "MEMORY.md")
+    one.memory().write({"kiln.md": "- Cone 6.\n"})
+    sync(one, two)
+    (one.memory().write(START) / "kiln.md").unlink()
+    assert "sent the deletion of 1 note: kiln.md" in sync(one).stdout
+    assert "received the deletion of 1 note: kiln.md" in sync(two).stdout
+
+
+def test_a_forgotten_statement_that_another_machine_reworded_is_named(pair):
+    one, two = pair
+    add(one, "The owner has a small dog named Biscuit.")
+    sync(one, two)
+    two.memory().write({"glaze.md": GLAZE + "- The owner has a small dog named Biscuit, a beagle.\n"})
+    one.guardian("forget", "biscuit", "--all", "--yes")
+    sync(one)
+    assert "a forgotten statement is in glaze.md, in other words" in sync(two).stdout

@@ -142,3 +142,12 @@ def test_it_covers_the_memory_that_a_host_keeps_for_the_project(branch, home):
     paths = {change["path"] for change in branch.json("log")["changes"]}
     assert {"MEMORY.md", (kept / "MEMORY.md").as_posix()} <= paths
     assert lines(branch) == [("added", "", f"- {NEW_RULE}", True)]
+
+
+def test_a_rename_does_not_hide_a_changed_rule(ws):
+    ws.commit({"MEMORY.md": "- [Team](team.md)\n", "team.md": f"- {NEVER}\n{bullets('t', 20)}"})
+    ws.git("switch", "-qc", "topic")
+    ws.git("mv", "team.md", "rules.md")
+    ws.commit({"rules.md": f"- {ALWAYS}\n{bullets('t', 20)}"})
+    assert lines(ws) == [("corrected", f"- {NEVER}", f"- {ALWAYS}", True)]
+    assert "(from `team.md`)" in markdown(ws)

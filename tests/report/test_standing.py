@@ -2,7 +2,7 @@
 
 import re
 
-from support import LOG, log, token
+from support import LOG, Workspace, log, token
 
 from memory_guardian.cli.app import COMMANDS
 
@@ -42,3 +42,19 @@ def test_an_old_loss_does_not_come_before_the_guards(ws):
     ws.commit({"MEMORY.md": ""}, date="2025-01-02")
     said = ws.guardian().stdout
     assert ("Still missing" in said, "guardian hook install" in said) == (True, True)
+
+
+def test_a_merge_in_progress_comes_before_all_else(ws):
+    ws.commit({"MEMORY.md": "- Review takes 3 approvals.\n"})
+    ws.git("switch", "-qc", "side")
+    ws.commit({"MEMORY.md": "- Review takes 4 approvals.\n"})
+    ws.git("switch", "-q", "main")
+    ws.commit({"MEMORY.md": "- Review takes 2 approvals.\n"})
+    ws.git("merge", "side", code=1)
+    assert "Next, to finish the merge that is in progress: git status" in ws.guardian().stdout
+
+
+def test_status_of_all_memories_says_that_it_leaves_out_the_repository_here(ws, home):
+    ws.commit({"SOUL.md": "# Soul\n", LOG: log("A")})
+    Workspace(home).write({".claude/projects/-shop/memory/MEMORY.md": "- Opens at nine.\n"})
+    assert "For those in this folder: guardian status" in ws.guardian("status", "--all").stdout

@@ -12,7 +12,7 @@ from memory_guardian.analysis.evidence import Excerpt, words_of
 from memory_guardian.analysis.loaded import loaded_files
 from memory_guardian.api.places import memories_holding
 from memory_guardian.api.proposals import Proposal, propose
-from memory_guardian.asking.brief import Answer, answer_in
+from memory_guardian.asking.brief import Answer, answer_in, why_no_answer
 from memory_guardian.asking.reviewer import Reviewer
 from memory_guardian.audit import ledger
 from memory_guardian.audit.answer import take
@@ -60,10 +60,11 @@ class Audit:
         judged = set(self.ledger.judged)
         return in_batches([one for one in statements_in(self.notes) if statement_digest(*one) not in judged])
 
-    def briefs(self) -> Iterator[AuditBrief]:
+    def briefs(self, elsewhere: int = 0) -> Iterator[AuditBrief]:
+        """Yield a brief for each batch. `elsewhere` is how many statements wait in other memories."""
         batches = self.batches()
         for number, batch in enumerate(batches, 1):
-            yield brief_for(self.evidence, batch, sum(map(len, batches[number:])))
+            yield brief_for(self.evidence, batch, elsewhere + sum(map(len, batches[number:])))
 
     def statement_of(self, untrue: Untrue) -> str:
         """Return the words of the statement that an open verdict is about."""
@@ -104,8 +105,9 @@ def next_brief(audits: Sequence[Audit]) -> AuditBrief | None:
     """Return the next brief for an agent to answer, and save its token. None means nothing to audit."""
     if not any(audit.batches() for audit in audits):
         start_afresh(audits)
-    for audit in audits:
-        for brief in islice(audit.briefs(), 1):
+    waiting = [sum(map(len, audit.batches())) for audit in audits]
+    for audit, own in zip(audits, waiting, strict=True):
+        for brief in islice(audit.briefs(sum(waiting) - own), 1):
             audit.ledger.briefs[brief.token] = list(brief.entries)
             audit.save()
             return brief
@@ -117,7 +119,7 @@ def take_answer(audits: Sequence[Audit], text: str, source: str) -> list[str]:
     again = f"Answer the brief that `{audits[0].workspace.command('audit', '--format', 'brief')}` prints."
     answer = answer_in(text, AuditBrief.key)
     if answer is None:
-        raise GuardianError(f'{source} holds no JSON with a "wrong" list.', again)
+        raise GuardianError(f"{source} {why_no_answer(text, AuditBrief.key)}.", again)
     for audit in audits:
         if (entries := audit.ledger.briefs.get(str(answer.get("review")))) is not None:
             return take(audit.evidence, entries, answer, audit.ledger)

@@ -15,6 +15,7 @@ from memory_guardian.api.report import CheckReport, report_of, summary_of
 from memory_guardian.guard.observe import Guard
 from memory_guardian.guard.refusals import standing_refusals
 from memory_guardian.guard.upkeep import Upkeep, upkeep_of
+from memory_guardian.memory.findings import Severity
 from memory_guardian.recovery.events import Event, Search
 from memory_guardian.recovery.scan import scan
 from memory_guardian.store.records import Refusals
@@ -93,7 +94,7 @@ def _missing(judged: Judged) -> list[Event]:
 
 
 def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[NextStep]:
-    """Yield the commands worth running, most urgent first: guards, losses, fixes, old logs, verdicts."""
+    """Yield the commands to run, most urgent first: a merge, guards, losses, fixes, old logs, verdicts."""
     workspaces = [judged.workspace for judged in verdict.memories]
 
     def step(purpose: str, *arguments: str) -> NextStep:
@@ -105,6 +106,10 @@ def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[NextStep]:
             yield from _steps(replace(verdict, memories=(judged,)), own)
         return
 
+    if action := next((one.repo.unfinished_action for one in workspaces if one.usable_repo and one.repo), ""):
+        if any(finding.rule == "conflict-marker" and finding.fixable for finding in verdict.findings):
+            yield step("merge both sides of a conflict", "fix", "--select", "conflict-marker")
+        yield NextStep(f"finish the {action} that is in progress", "git status")
     by_root = (list(siblings) for _, siblings in groupby(workspaces, key=lambda workspace: workspace.root))
     offers = [offer for siblings in by_root if not is_guarded(siblings) for offer in offers_for(siblings)]
     if any(offer.guard is Guard.COMMIT for offer in offers):
@@ -114,7 +119,9 @@ def _steps(verdict: Verdict, missing: Sequence[Event]) -> Iterator[NextStep]:
     if missing:
         yield step("bring lost text back, or accept the loss", "recover")
     if fixable := sum(finding.fixable for finding in verdict.findings):
-        yield step(f"fix {wording.count(fixable, 'finding')}, with nothing lost", "fix")
+        is_minor = all(finding.severity is Severity.NOTE for finding in verdict.findings)
+        findings = wording.count(fixable, "minor finding" if is_minor else "finding")
+        yield step(f"fix {findings}, with nothing lost", "fix")
     for error in (finding for finding in verdict.failing() if finding.held_back):
         yield step(f"fix the error in {error.path}", "fix", "--select", error.rule)
     memories = (judged.memory for judged in verdict.memories)

@@ -21,7 +21,7 @@ from memory_guardian.analysis.health.size import (
     zone_starts,
 )
 from memory_guardian.api.check import Scope, Verdict, judge
-from memory_guardian.api.places import memories_at
+from memory_guardian.api.places import memories_at, memories_here_and_everywhere
 from memory_guardian.api.report import report_of
 from memory_guardian.api.standing import NextStep, next_step, standing_of
 from memory_guardian.changes.past import by_blob
@@ -93,7 +93,12 @@ class StatusReport:
 
 def status_at(place: Place, *, may_fork: bool = False) -> StatusReport:
     """Return the status report for the memories at a place."""
-    return status_of(judge(memories_at(place), Scope(may_fork=may_fork)))
+    memories = memories_at(place)
+    report = status_of(judge(memories, Scope(may_fork=may_fork)))
+    if place.is_everywhere and len(memories_here_and_everywhere(place)) > len(memories):
+        left_out = "--all covers the home folder's memories. For those in this folder: guardian status"
+        return replace(report, notices=(*report.notices, left_out))
+    return report
 
 
 def status_of(verdict: Verdict) -> StatusReport:

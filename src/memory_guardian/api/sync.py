@@ -52,6 +52,10 @@ class Synced:
     received: tuple[str, ...]
     conflicts: tuple[str, ...]
     held: tuple[HeldNote, ...]
+    #: Those of the sent and received notes that are deletions.
+    deleted: tuple[str, ...]
+    #: The notes that hold a forgotten statement in other words.
+    reworded: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -250,4 +254,6 @@ def _synced(rounds: Sequence[_Step]) -> Synced:
         paths(lambda exchange: exchange.incoming),
         paths(lambda exchange: exchange.conflicts),
         tuple(HeldNote(held.path, held.rule, command(held)) for held in last.exchange.held),
+        paths(lambda one: [path for path, file in (one.outgoing | one.incoming).items() if file is None]),
+        paths(lambda exchange: exchange.reworded),
     )

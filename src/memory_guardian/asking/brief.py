@@ -65,3 +65,13 @@ def answer_in(text: str, key: str, brief: str = "") -> Answer | None:
         else:  # the answer may be inside it
             at, failures = start.end(), failures + 1
     return found
+
+
+def why_no_answer(text: str, key: str) -> str:
+    """Say why `answer_in` finds no answer in a text, as the predicate of a sentence."""
+    try:
+        if start := _OBJECT.search(text):
+            json.JSONDecoder().raw_decode(text, start.start())
+    except (ValueError, RecursionError) as error:
+        return f"is not valid JSON ({error})"
+    return f'holds no JSON with a "{key}" list'

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, TypeVar
 
 from memory_guardian import INSIDE_A_REVIEWER, shell
-from memory_guardian.asking.brief import Answer, Brief, answer_in
+from memory_guardian.asking.brief import Answer, Brief, answer_in, why_no_answer
 from memory_guardian.asking.named import Launch, launch_of
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.settings import MEGABYTE
@@ -59,9 +59,7 @@ class Reviewer:
         answer = answer_in(said, brief.key, brief.text)
         if answer is None:
             start = wording.shorten(mask(said[:1_000]), 120) or "(nothing)"
-            raise GuardianError(
-                f'The reviewer\'s answer holds no JSON with a "{brief.key}" list. It began: {start}'
-            )
+            raise GuardianError(f"The reviewer's answer {why_no_answer(said, brief.key)}. It began: {start}")
         if answer.get("review", brief.token) != brief.token:
             raise GuardianError('The reviewer\'s answer has the "review" token of another brief.')
         return answer

@@ -18,6 +18,7 @@ _BOXES = {True: ("[x]", "green"), False: ("[ ]", "dim"), None: ("[!]", "bold yel
 class AuditScreen(ChoiceScreen[Untrue, dict[Untrue, bool | None]]):
     """The screen for verdicts. It returns True (confirmed), False (dismissed) or None (open) for each."""
 
+    CSS = ChoiceScreen.CSS + "#source { height: auto; min-height: 40%; max-height: 75%; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         ("space", "toggle_mark"),
         ("y", "answer(True)"),

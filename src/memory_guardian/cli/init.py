@@ -186,6 +186,7 @@ def _offer_schedule(place: Place, memories: Sequence[Workspace]) -> None:
 
 def _make_offer(offer: Offer, place: Place) -> None:
     workspace = offer.workspace
+    scope = "in all your projects" if offer.folder == Path.home() else f"in {offer.folder}"
     terminal.show([""])
     if offer.guard is Guard.WATCH:
         terminal.show(
@@ -195,7 +196,7 @@ def _make_offer(offer: Offer, place: Place) -> None:
             ]
         )
     elif offer.guard is Guard.AGENT and prompts.confirm(
-        f"Stop overwrites in {offer.host} as they happen?", default=True
+        f"Stop overwrites in {offer.host} as they happen, {scope}?", default=True
     ):
         _set_up_agent(replace(place, folder=offer.folder), offer.host, dry_run=False, yes=True)
     elif offer.guard is Guard.COMMIT and prompts.confirm(

@@ -91,7 +91,8 @@ def _list_and_offer(found: Sequence[Scanned], narrowing: Sequence[str], flags: W
         show_json(scan)
         return "no"
     paths = [path for one in found for path in one.paths]
-    terminal.show([heading(workspace.layout.name, workspace.root, workspace.layout.folder)])
+    one = heading(workspace.layout.name, workspace.root, workspace.layout.folder)
+    terminal.show([f"{len(found)} memories" if found[1:] else one])
     terminal.show(
         scan_lines(scan, workspace.command(alone=len(found) == 1), paths, narrowing, verbose=flags.verbose)
     )

@@ -24,7 +24,7 @@ class ChoiceScreen(App[_Result], Generic[_Key, _Result]):
     """The base of the review screens. Subclasses supply `groups`, `totals`, `details`, `is_open` and keys."""
 
     CSS = """
-    #totals, #keys { height: 1; text-style: reverse; }
+    #totals, #keys { height: auto; text-style: reverse; }
     #facts { height: 1fr; max-height: 100%; border: none; padding: 0; }
     #facts { text-wrap: nowrap; text-overflow: ellipsis; }
     #source { height: 40%; border-top: solid gray; }

@@ -25,6 +25,8 @@ from memory_guardian.text.hidden import visible
 from memory_guardian.text.secrets import mask
 
 _MOST_HEADINGS = 8
+#: Past this many pairs of a deleted and a new note, only unchanged notes are recognised as renamed.
+_MOST_RENAME_PAIRS = 40_000
 
 
 @dataclass(frozen=True)
@@ -129,17 +131,36 @@ def _changes(
     travelling = {loss.note.plain_lines[number - 1] for loss in losses for number in loss.moved}
     whole = after.at(step.whole()) if any(loss.gone for loss in losses) else after
     fates = {loss.note.path: _fates(loss, whole, table) for loss in losses}
-    for path in changed:
-        old, new = before.documents.get(path), after.documents.get(path)
-        if lines := _lines(old, new, fates.get(path, {}), travelling, is_loaded=path in loaded):
-            lost = sorted(number for number, fate in fates.get(path, {}).items() if fate is Action.LOST)
+    sources = _edited_renames(before, after, changed)
+    for path in (path for path in changed if path not in sources.values()):
+        source = sources.get(path, path)
+        old, new, own = before.documents.get(source), after.documents.get(path), fates.get(source, {})
+        lines = _lines(old, new, own, () if path in sources else travelling, is_loaded=path in loaded)
+        if lines or path in sources:
+            lost = sorted(number for number, fate in own.items() if fate is Action.LOST)
             yield replace(
                 blank,
                 path=path,
+                moved_from=sources.get(path, ""),
                 loaded=path in loaded,
                 headings=_headings(new, [line.line for line in lines if line.new]) if new else (),
                 lost_headings=_headings(old, lost) if old else (),
             ).with_lines(lines)
+
+
+def _edited_renames(before: Memory, after: Memory, changed: Sequence[str]) -> dict[str, str]:
+    """Map each new note to the deleted note with which it shares at least half of its lines, if any."""
+    deleted = {p: before.documents[p].plain_set - {""} for p in changed if p not in after.documents}
+    created = [after.documents[path] for path in changed if path not in before.documents]
+    sources = {}
+    for note in created if len(created) * len(deleted) <= _MOST_RENAME_PAIRS else ():
+        lines = note.plain_set - {""}
+        shares = ((len(old & lines) / max(1, len(old), len(lines)), path) for path, old in deleted.items())
+        share, source = max(shares, default=(0, ""))
+        if 2 * share >= 1:
+            sources[note.path] = source
+            del deleted[source]
+    return sources
 
 
 def _fates(loss: Loss, whole: Memory, table: LineTable) -> dict[int, Action]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import groupby
+from os.path import commonprefix
 from typing import NamedTuple
 
 from memory_guardian.api.proposals import Outcome
@@ -23,6 +24,8 @@ _MOST_FINDINGS = 5
 #: The budget of diff lines for all files together, and the minimum and maximum for one file.
 _DIFF_LINES, _FEWEST_LINES, _MOST_LINES = 30, 3, 14
 _COLOURS = {"+": "green", "-": "red", ">": "cyan", "<": "cyan", "@": "dim"}
+#: How many characters before an edit are shown in a line that is too long for the terminal.
+_LEAD = 12
 
 
 class _Row(NamedTuple):
@@ -146,11 +149,17 @@ def _painted(rows: Sequence[_Row], room: int | None) -> Iterator[Line]:
     for row in rows:
         seen[row.sign] += 1
         if len(rows) <= room or seen[row.sign] <= (1 if row.sign == "@" else share):
-            yield Styled(
-                f"    {row.sign} {terminal.fit(row.text, terminal.columns() - 7)}", _COLOURS[row.sign]
-            )
+            yield Styled(f"    {row.sign} {_fitted(row, rows, terminal.columns() - 7)}", _COLOURS[row.sign])
     if len(rows) > room:
         yield Styled("    ...", "dim")
+
+
+def _fitted(row: _Row, rows: Sequence[_Row], width: int) -> str:
+    """Return a row's text cut to this width. An edited line loses its start if that would hide the edit."""
+    versions = (other.text for other in rows if {row.sign, other.sign} == {"+", "-"})
+    same = max((commonprefix([row.text, text]) for text in versions), key=len, default="")  # noqa: RUF071
+    is_hidden = terminal.width_of([same]) > width - _LEAD
+    return terminal.fit(f"...{row.text[len(same) - _LEAD :]}" if is_hidden else row.text, width)
 
 
 def change_document(plan: Plan, outcome: Outcome | None) -> dict[str, object]:

@@ -27,15 +27,23 @@ def sync_lines(report: SyncReport, *, verbose: bool) -> Iterator[Line]:
     verbs = ("sent", "received") if report.applied else ("would send", "would receive")
     for memory in report.memories:
         for verb, paths in zip(verbs, (memory.sent, memory.received), strict=True):
-            if paths:
-                listed = wording.listed(paths, len(paths) if verbose else 4)
-                yield [Styled(memory.name, "bold"), f": {verb} {wording.count(len(paths), 'note')}: {listed}"]
+            deleted = [path for path in paths if path in memory.deleted]
+            written = [path for path in paths if path not in memory.deleted]
+            for what, own in ((verb, written), (f"{verb} the deletion of", deleted)):
+                if own:
+                    listed = wording.listed(own, len(own) if verbose else 4)
+                    count = wording.count(len(own), "note")
+                    yield [Styled(memory.name, "bold"), f": {what} {count}: {listed}"]
+        folder = shell.quote(str(memory.folder))
+        if memory.reworded:
+            notes = wording.listed(memory.reworded)
+            yield Styled(f"{memory.name}: a forgotten statement is in {notes}, in other words.", "yellow")
+            yield f"  See: guardian -C {folder} check"
         if memory.conflicts:
             yield Styled(
                 f"{memory.name}: two machines changed the same text in {wording.listed(memory.conflicts)}.",
                 "yellow",
             )
-            folder = shell.quote(str(memory.folder))
             yield f"  This machine's text stays, and the other is kept. See: guardian -C {folder} check"
         for held in memory.held:
             yield Styled(f"{memory.name}: {held.path} is not synced, because {_FAULTS[held.rule]}.", "yellow")

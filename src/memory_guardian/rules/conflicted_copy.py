@@ -33,7 +33,9 @@ def find(memory: Memory) -> Iterator[Finding]:
             said = f"is a sync tool's copy of {path}"
             yield Finding("conflicted-copy", Severity.WARNING, note.path, said, hint, fixable=can_merge)
         elif path := disputed_path(note, memory.layout):
-            said = f'another machine has "{note.excerpt(note.line_count)}" in {path}'
+            kept = memory.documents[path].plain_set if path in memory.documents else frozenset()
+            differing = (n for n, plain in enumerate(note.plain_lines, 1) if plain and plain not in kept)
+            said = f'another machine has "{note.excerpt(max(differing, default=1))}" in {path}'
             hint = f"Put the right wording in {path}, then delete this file."
             yield Finding(
                 "conflicted-copy", Severity.WARNING, note.path, said, hint, related=(Location(path),)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from memory_guardian.analysis.damage import find_losses
 from memory_guardian.edits.merged import other_version, their_lines
-from memory_guardian.memory.forgotten import read_forgotten
+from memory_guardian.memory.forgotten import Forgotten, read_forgotten
 from memory_guardian.memory.layout import Layout, Role
 from memory_guardian.memory.memory import Baseline, Memory
 from memory_guardian.memory.note import Note
@@ -37,6 +37,8 @@ class Exchange:
     held: tuple[Held, ...] = ()
     #: The notes in which both sides changed one statement.
     conflicts: tuple[str, ...] = ()
+    #: The notes in which a statement resembles a forgotten one. That is a guess, so the statement stays.
+    reworded: tuple[str, ...] = ()
 
     @property
     def outgoing(self) -> dict[str, File | None]:
@@ -86,7 +88,16 @@ def reconcile(memory: Memory, base: Files, remote: Files, accepted: Waiver) -> E
     results |= {
         path: forgotten.out_of_file(path, results[path]) for path in {*differing, *arriving} & {*results}
     }
-    return Exchange(local, remote, results, tuple(held), tuple(conflicts))
+    reworded = [path for path in differing if _rewords_forgotten(forgotten, path, results.get(path))]
+    return Exchange(local, remote, results, tuple(held), tuple(conflicts), tuple(reworded))
+
+
+def _rewords_forgotten(forgotten: Forgotten, path: str, file: File | None) -> bool:
+    if not (forgotten.sketches and file and is_markdown(path)):
+        return False
+    note = Note(path, file)
+    statements = (" ".join(note.plain_of(block.numbers)) for block in note.structure.statements)
+    return any(map(forgotten.resembled_by, statements))
 
 
 def _held(memory: Memory, base: Files, changed: list[str], accepted: Waiver) -> list[Held]:
