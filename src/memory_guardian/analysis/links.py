@@ -16,7 +16,7 @@ from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.text.markdown import LIST_ITEM
 from memory_guardian.text.paths import folders_above, inner_path, is_markdown, is_within
-from memory_guardian.text.words import UNSPACED_CHAR, plain
+from memory_guardian.text.words import UNSPACED_CHAR, plain, plain_lines
 
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,5}(?::\d+)?$")
 _NEEDS_NO_REFERENCE = re.compile(r"(?i)(?:^|/)readme\.md$|(?:^|[/_.-])templates?[/_.-]")
@@ -51,7 +51,8 @@ class Links:
 
     @cached_property
     def _by_slug(self) -> dict[str, list[str]]:
-        return _grouped((plain(note.stem), path) for path, note in self.memory.notes.items())
+        stems = "\n".join(note.stem.replace("\n", " ") for note in self.memory.notes.values())
+        return _grouped(zip(plain_lines(stems), self.memory.notes, strict=False))
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
@@ -85,9 +86,8 @@ class Links:
         for path in map(_fold, self._readings(note, target, reference.kind)):
             if found := self.paths.get(path) or self.paths.get(path + ".md"):
                 return (found,)
-            if path in self._by_folder and (
-                reference.kind is Kind.LINK or self._points_at_folder(note, reference)
-            ):
+            is_folder = not is_markdown(path) and path in self._by_folder
+            if is_folder and (reference.kind is Kind.LINK or self._points_at_folder(note, reference)):
                 # A reference to the whole memory folder ("My notes are in memory/") reaches no note.
                 return () if path == _fold(self.memory.layout.folder) else self._by_folder[path]
         is_exact = reference.kind in (Kind.LINK, Kind.MEM) and not target.startswith(("/", "~"))

@@ -6,11 +6,11 @@ from contextlib import suppress
 from memory_guardian.analysis.caps import cut_paths
 from memory_guardian.edits.draft import Draft
 from memory_guardian.edits.staying import Rank
+from memory_guardian.edits.under_cap import bring_under_cap
 from memory_guardian.errors import UnprotectedMoveError
 from memory_guardian.guard import objections
 from memory_guardian.memory.memory import Memory
 from memory_guardian.rules import RULES, run
-from memory_guardian.rules.not_loaded import bring_under_cap
 from memory_guardian.store.preconditions import obstacle
 from memory_guardian.store.snapshots import store_of
 from memory_guardian.workspace.workspace import Workspace

@@ -1,12 +1,17 @@
-"""Recover both sides and the base from a file with git's conflict markers, so that it can be merged again."""
+"""Merge a file with git's conflict markers again, from the two sides and the base that it was made of."""
 
 import re
 from dataclasses import dataclass
 
+from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
-from memory_guardian.memory.tree import History
+from memory_guardian.memory.reviewed import is_record
+from memory_guardian.memory.tree import History, file_of
+from memory_guardian.merge.notes import merge, with_both, with_markers
+from memory_guardian.text.markers import CONFLICT
 from memory_guardian.text.splice import Edit, raw_lines, splice
 
+_MARKER = re.compile(rf"{CONFLICT.pattern}|\|{{7}}(?: |$)")
 _DIVIDER = re.compile(r"={7}$|\|{7}(?: |$)")
 
 
@@ -55,3 +60,37 @@ def base_of(note: Note, sides: Sides, history: History) -> bytes | None:
 
 def lines_in(data: bytes) -> list[str]:
     return [line for line in raw_lines(data) if line.strip()]
+
+
+def merged_sides(memory: Memory, note: Note) -> tuple[bytes | None, bool]:
+    """Merge the two sides of the note's conflicts, and return the result and whether it is certain.
+
+    The result is None if merging leaves as many lines in conflict. In a long-term note, a merge is certain
+    only if the common base is known.
+    """
+    if note.why_unreadable:
+        return None, False
+    keeps_both, sides = is_record(note.path) or not note.is_long_term, sides_of(note)
+    base = base_of(note, sides, memory.tree.history) if sides else None
+    result = (
+        merge(note.path, sides.rest if base is None else base, sides.ours, sides.theirs) if sides else None
+    )
+    if keeps_both:
+        return result.data(with_both) if result else _without_markers(note), True
+    if result is None:
+        return None, False
+    merged = Note(note.path, file_of(result.data(with_markers)))
+    is_narrower = _lines_in_conflict(merged) < _lines_in_conflict(note)
+    return merged.file.data if is_narrower else None, base is not None
+
+
+def _without_markers(note: Note) -> bytes:
+    numbers = (number for first, last in note.conflicts for number in range(first, last + 1))
+    return splice(note.file.data, (Edit(n - 1, n, ()) for n in numbers if _MARKER.match(note.lines[n - 1])))
+
+
+def _lines_in_conflict(note: Note) -> int:
+    sides = sides_of(note)
+    if not note.conflicts or sides is None:
+        return 0
+    return len(lines_in(sides.ours)) + len(lines_in(sides.theirs)) - 2 * len(lines_in(sides.rest)) + 1

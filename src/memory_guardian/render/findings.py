@@ -5,15 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memory_guardian import shell
 from memory_guardian.api.check import Verdict
 from memory_guardian.api.hooks import Refusal
-from memory_guardian.api.report import CheckReport
 from memory_guardian.memory.findings import Finding, Severity, as_argument
 from memory_guardian.render.terminal import Line, Piece, Styled
 from memory_guardian.store.records import Refusals
 from memory_guardian.text import wording
+
+if TYPE_CHECKING:  # the commit hook has no use for it, and imports are most of its time
+    from memory_guardian.api.report import CheckReport
 
 _COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTE: "cyan"}
 _SCREEN, _OTHER_LINES = 34, 9
@@ -32,7 +35,7 @@ def short_path(folder: Path) -> str:
     return f"{str(folder).rstrip('/')}/"
 
 
-def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) -> Iterator[Line]:
+def report_lines(report: "CheckReport", *, verbose: bool, only_new: bool = False) -> Iterator[Line]:
     """Yield the whole report: memory's size, the findings by rule, and their count."""
     yield from head_lines(report)
     yield ""
@@ -48,7 +51,7 @@ def report_lines(report: CheckReport, *, verbose: bool, only_new: bool = False) 
         yield f"{fixable:,} can be fixed, with nothing lost: {report.fix_command}"
 
 
-def head_lines(report: CheckReport) -> Iterator[Line]:
+def head_lines(report: "CheckReport") -> Iterator[Line]:
     """Yield the top of a report: which memory it covers, its size, and any notices."""
     totals = report.totals
     if len(report.memories) > 1:
@@ -62,7 +65,7 @@ def head_lines(report: CheckReport) -> Iterator[Line]:
     yield from report.notices
 
 
-def summary_row(report: CheckReport) -> list[str | Styled]:
+def summary_row(report: "CheckReport") -> list[str | Styled]:
     """Return one memory's row in `check --all`."""
     colour = {"ok": "green", "warn": "yellow", "critical": "red"}[report.status]
     facts = f"{wording.count(report.totals.lines, 'line')}, {tally(report.findings) or 'no problems'}"

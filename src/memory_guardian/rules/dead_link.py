@@ -18,11 +18,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from memory_guardian.analysis.links import Links, new_place
-from memory_guardian.analysis.outline import is_in_an_aside
 from memory_guardian.analysis.references import Kind, Reference
-from memory_guardian.edits import entries
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.index import mend_references
 from memory_guardian.memory.findings import Finding, Location, Severity, by_path
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
@@ -62,6 +59,8 @@ def find(memory: Memory) -> Iterator[Finding]:
 
 
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    from memory_guardian.edits.index import mend_references
+
     memory = draft.memory
     for path, own in by_path(findings).items():
         note, wanted = memory.notes[path], {(finding.line, finding.identity) for finding in own}
@@ -87,6 +86,8 @@ def _severity(links: Links, note: Note, reference: Reference, *, has_new_place: 
         return Severity.WARNING
     if note.family != links.memory.layout.main:
         return Severity.NOTE
+    from memory_guardian.analysis.outline import is_in_an_aside
+
     is_aside = reference.kind is Kind.WIKILINK or is_in_an_aside(note, reference.line)
     return Severity.NOTE if is_aside else Severity.WARNING
 
@@ -96,8 +97,12 @@ def _is_retirable(memory: Memory, note: Note, reference: Reference, dead: Sequen
 
     It cannot if its note was only just deleted: that note should be restored instead.
     """
+    if note.role is not Role.INDEX:
+        return False
+    from memory_guardian.edits.entries import is_droppable
+
     links = memory.view(Links)
-    if note.role is not Role.INDEX or not entries.is_droppable(note, reference, links, dead):
+    if not is_droppable(note, reference, links, dead):
         return False
     just_had = (
         path in baseline.memory.notes

@@ -14,11 +14,7 @@ from dataclasses import replace
 
 from memory_guardian.analysis.loaded import loaded_files
 from memory_guardian.analysis.moves import script_that_names
-from memory_guardian.analysis.outline import sections_of
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.shrink import movable
-from memory_guardian.edits.split import can_split, shorten_to_limit, split
-from memory_guardian.edits.staying import Rank
 from memory_guardian.memory.findings import Finding, Severity, as_argument, guardian
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
@@ -49,6 +45,8 @@ def find(memory: Memory) -> Iterator[Finding]:
             )
             yield Finding("file-too-long", Severity.NOTE, note.path, message, hint, remedy=remedy)
             continue
+        from memory_guardian.analysis.outline import sections_of
+
         if titles := [f'"{note.excerpt(s.heading.line, width=30)}"' for s in sections_of(note)]:
             message += f"; its sections are {wording.listed(titles)}"
         level = Severity.WARNING if note.family == note.path else Severity.NOTE
@@ -61,12 +59,18 @@ def find(memory: Memory) -> Iterator[Finding]:
 
 
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    from memory_guardian.edits.split import shorten_to_limit, split
+
     loaded = {note.path for note in draft.memory.view(loaded_files)}
     for finding in findings:
         (shorten_to_limit if finding.path in loaded else split)(draft, finding.path)
 
 
 def _can_split(memory: Memory, note: Note) -> bool:
+    from memory_guardian.edits.shrink import movable
+    from memory_guardian.edits.split import can_split
+    from memory_guardian.edits.staying import Rank
+
     layout = memory.layout
     if (
         layout.reads_fixed_files

@@ -22,18 +22,12 @@ file that is only nearly full and, if the file would otherwise still be truncate
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import groupby, takewhile
+from itertools import groupby
 
 from memory_guardian.analysis.caps import loads, mistaken_for_frontmatter
 from memory_guardian.analysis.links import Links
 from memory_guardian.analysis.moves import why_unprotected
 from memory_guardian.edits.draft import Draft
-from memory_guardian.edits.filing import folders_for
-from memory_guardian.edits.host_format import cap_of, fit_entries
-from memory_guardian.edits.pointers import Size
-from memory_guardian.edits.shrink import TARGET_SHARE, excess_over, movable, shrink
-from memory_guardian.edits.staying import Rank
 from memory_guardian.memory.caps import Load
 from memory_guardian.memory.findings import Finding, Location, Severity
 from memory_guardian.memory.memory import Memory
@@ -41,8 +35,6 @@ from memory_guardian.text import wording
 from memory_guardian.text.paths import is_within
 
 FIX = "move the oldest records and reference text out, so that the host cuts nothing"
-#: Where files share a total cap, the others must leave the main file this fraction of its own cap.
-_LEAST_SHARE = 0.4
 
 
 def find(memory: Memory) -> Iterator[Finding]:
@@ -99,7 +91,12 @@ def _cut_or_nearly(memory: Memory) -> Iterator[Finding]:
 
 
 def _with_its_fix(memory: Memory, finding: Finding) -> Finding:
-    sources = [memory.documents[path] for path in _sources(memory, finding.path)]
+    from memory_guardian.edits.filing import folders_for
+    from memory_guardian.edits.shrink import movable
+    from memory_guardian.edits.staying import Rank
+    from memory_guardian.edits.under_cap import sources_for
+
+    sources = [memory.documents[path] for path in sources_for(memory, finding.path)]
     is_cut = finding.severity is Severity.ERROR
     if memory.layout.is_hosts_own or any(movable(memory, note, Rank.NEEDED) for note in sources):
         reason = "" if is_cut else "the host still loads all of it"
@@ -113,48 +110,17 @@ def _with_its_fix(memory: Memory, finding: Finding) -> Finding:
 
 
 def fix(draft: Draft, findings: Sequence[Finding]) -> None:
+    from memory_guardian.edits.host_format import cap_of, fit_entries
+    from memory_guardian.edits.shrink import TARGET_SHARE
+    from memory_guardian.edits.staying import Rank
+    from memory_guardian.edits.under_cap import bring_under_cap
+
     for finding in findings:
         if entries := draft.start.layout.entries_of(finding.path):
             fit_entries(draft, finding.path, entries, int(cap_of(draft, finding.path) * TARGET_SHARE))
         else:
             is_selected = finding.held_back and finding.severity is Severity.ERROR
             bring_under_cap(draft, finding.path, Rank.ESSENTIAL if is_selected else Rank.NEEDED)
-
-
-def bring_under_cap(draft: Draft, path: str, up_to: Rank) -> None:
-    """Move out text ranked at most `up_to`, until the host loads the whole file with room to spare."""
-    for source in _sources(draft.memory, path):
-        cap = next(cap for cap in draft.start.layout.caps if cap.path == source)
-        shrink(draft, source, Size(cap.lines, cap.chars), partial(_excess, source, path), up_to)
-
-
-def _sources(memory: Memory, path: str) -> list[str]:
-    """Return the files to move text out of, so that `path` is loaded whole.
-
-    `path` comes last. If the files loaded before it leave it too little of a shared cap, they come first,
-    largest first.
-    """
-    earlier = takewhile(lambda load: load.path != path, loads(memory))
-    largest_first = sorted(earlier, key=lambda load: -load.used) if _shortfall(memory, path) > 0 else []
-    return [*(load.path for load in largest_first), path]
-
-
-def _shortfall(memory: Memory, path: str) -> int:
-    """Return how many more characters of the shared cap this file needs."""
-    own_cap = next(cap.chars for cap in memory.layout.caps if cap.path == path)
-    shared = (load for load in loads(memory) if load.path == path and load.shared)
-    return max(
-        (int(min(load.used / TARGET_SHARE + 2, own_cap * _LEAST_SHARE)) - load.limit for load in shared),
-        default=0,
-    )
-
-
-def _excess(source: str, path: str, memory: Memory) -> Size:
-    """Return how much must leave `source` so that `path` is loaded whole, with room to spare."""
-    if source != path:
-        return Size(chars=_shortfall(memory, path))
-    over = {load.unit: excess_over(load.used, load.limit) for load in loads(memory) if load.path == path}
-    return Size(over.get("lines", 0), over.get("characters", 0))
 
 
 def _measure(load: Load) -> str:

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 
 from memory_guardian.git.paths import OutOfSight, out_of_sight
 from memory_guardian.git.repo import SUBMODULE, Entry
@@ -57,12 +57,17 @@ class TreeReader:
         """`layout.watches`, cached because successive commits have mostly the same paths."""
         return cache(self.layout.watches)
 
+    @cached_property
+    def _entries(self) -> Callable[[str, tuple[str, ...]], dict[str, Entry]]:
+        """`repo.entries`, cached because the staged files are read as changes on top of HEAD's."""
+        return lru_cache(maxsize=2)(self.site.require_repo("Reading history").entries)
+
     def in_git(self, commit: str | None, staged: Mapping[str, Entry | None] | None) -> Tree:
         """Return a commit's files, with any `staged` entries on top. None is the state before any commit."""
         repo = self.site.require_repo("Reading history")
 
         def entries(paths: list[str]) -> dict[str, Entry]:
-            merged = {**(repo.entries(commit, paths) if commit else {}), **(staged or {})}
+            merged = {**(self._entries(commit, tuple(paths)) if commit else {}), **(staged or {})}
             return {path: entry for path, entry in merged.items() if entry}
 
         @cache
@@ -145,4 +150,5 @@ class TreeReader:
 
 
 def _folders_of(paths: Collection[str]) -> set[str]:
-    return {folder for path in paths for folder in folders_above(path)}
+    parents = {path.rpartition("/")[0] for path in paths}
+    return {folder for parent in parents for folder in folders_above(f"{parent}/")}
