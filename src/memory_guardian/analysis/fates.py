@@ -5,8 +5,9 @@ paragraph or table cannot go unnoticed.
 """
 
 import math
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, repeat
@@ -49,7 +50,15 @@ class _Line(NamedTuple):
     terms: frozenset[str]
     size: int
     note: Note
-    heading: str
+    number: int
+
+    @property
+    def heading(self) -> str:
+        """The heading above the line, in normalised form, or "#" if the line is itself a heading."""
+        headings = self.note.structure.headings
+        above = bisect_right(headings, self.number, key=lambda heading: heading.line)
+        line = headings[above - 1].line if above else 0
+        return "#" if line == self.number else self.note.plain_lines[line - 1] if line else ""
 
 
 def text_lines(note: Note) -> list[int]:
@@ -83,15 +92,13 @@ class Written:
         """Classify the lines removed from `old` as corrected, moved or dropped."""
         corrected, moved, dropped = set[int](), set[int](), dict[int, int]()
         weights: dict[str, float] = {}
-        headings: list[str] = []
         for number in gone:
             plain = old.plain_lines[number - 1]
             if plain in self._verbatim:
                 moved.add(number)
                 continue
-            if not headings:
-                weights, headings = _weights(old), list(_headings(old))
-            line = _Line(_terms(plain), words.word_count(plain), old, headings[number - 1])
+            weights = weights or _weights(old)
+            line = _Line(_terms(plain), words.word_count(plain), old, number)
             heir, lost_words = self._heir(line, weights)
             if lost_words:
                 dropped[number] = lost_words
@@ -103,9 +110,9 @@ class Written:
     def _lines(self) -> list[_Line]:
         """The added lines, except those garbled by a wrong encoding, which are not corrections."""
         return [
-            _Line(_terms(plain), words.word_count(plain), new, heading)
+            _Line(_terms(plain), words.word_count(plain), new, number)
             for old, new in self._versions
-            for line, plain, heading in zip(new.lines, new.plain_lines, _headings(new), strict=False)
+            for number, (line, plain) in enumerate(zip(new.lines, new.plain_lines, strict=False), 1)
             if plain
             and plain in self._verbatim
             and plain not in _own_set(old)
@@ -191,12 +198,3 @@ def _share(terms: frozenset[str], weights: Mapping[str, float], found: Collectio
     return sum(map(weights.get, filter(found.__contains__, terms), repeat(1.0))) / sum(
         map(weights.get, terms, repeat(1.0))
     )
-
-
-def _headings(note: Note) -> Iterator[str]:
-    """Yield the heading above each line, in normalised form, or "#" for a line that is a heading."""
-    numbers, heading = {heading.line for heading in note.structure.headings}, ""
-    for number, plain in enumerate(note.plain_lines, 1):
-        if number in numbers:
-            heading = plain
-        yield "#" if number in numbers else heading

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 
 from rapidfuzz import fuzz, process
 
-from memory_guardian.analysis.outline import holds_standing_rules, is_directive, is_standing
+from memory_guardian.analysis.outline import holds_standing_rules, is_directive, is_standing_heading
 from memory_guardian.memory.note import Note
 from memory_guardian.text import markers
 from memory_guardian.text.decoding import readable
@@ -93,7 +93,7 @@ def is_rule(note: Note, number: int, *, is_loaded: bool) -> bool:
     line = note.lines[number - 1]
     if is_directive(line.lstrip("# \t")) or markers.KEEP_COMMENT.search(line) or holds_standing_rules(note):
         return True
-    return any(is_standing(note, heading.title, ()) for heading in _headings_over(note, number))
+    return any(is_standing_heading(heading.title) for heading in _headings_over(note, number))
 
 
 def rules_regrouped(old: Note, new: Note, *, is_loaded: bool) -> Iterator[LineChange]:

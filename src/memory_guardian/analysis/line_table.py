@@ -38,13 +38,14 @@ class LineTable:
 
     def __init__(self) -> None:
         self._lines = {Permanence.PASSING: _Lines(), Permanence.LASTING: _Lines()}
+        self._permanence: dict[tuple[str, Role], Permanence] = {}
 
     def absent(self, memory: Memory, plain_lines: Iterable[str], least: Permanence) -> set[str]:
         """The lines that no note of at least this permanence holds word for word."""
         missing = set(plain_lines)
         for permanence in (Permanence.LASTING, Permanence.PASSING):
             if missing and permanence >= least:
-                held = self._lines[permanence].counts(memory.view(_by_permanence)[permanence])
+                held = self._lines[permanence].counts(memory.view(self._by_permanence)[permanence])
                 missing = {plain for plain in missing if not held[plain]}
         return missing
 
@@ -55,9 +56,17 @@ class LineTable:
         note, and must have every term of the line.
         """
         missing = self.absent(memory, plain_lines, least)
-        notes = memory.view(_by_permanence)[Permanence.LASTING]
+        notes = memory.view(self._by_permanence)[Permanence.LASTING]
         holders = self._lines[Permanence.LASTING].holders(notes) if missing else {}
         return {plain for plain in missing if not _is_said(plain, holders)}
+
+    def _by_permanence(self, memory: Memory) -> dict[Permanence, set[Note]]:
+        found: dict[Permanence, set[Note]] = {permanence: set() for permanence in Permanence}
+        for note in memory.documents.values():
+            if (key := (note.path, note.role)) not in self._permanence:
+                self._permanence[key] = permanence_of(note, memory.layout)
+            found[self._permanence[key]].add(note)
+        return found
 
 
 class _Lines:
@@ -90,13 +99,6 @@ class _Lines:
                     self._holders[term].add(note)
             self._filed = notes
         return self._holders
-
-
-def _by_permanence(memory: Memory) -> dict[Permanence, set[Note]]:
-    found: dict[Permanence, set[Note]] = {permanence: set() for permanence in Permanence}
-    for note in memory.documents.values():
-        found[permanence_of(note, memory.layout)].add(note)
-    return found
 
 
 def _is_said(plain: str, holders: dict[str, set[Note]]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from memory_guardian.memory.note import Note
@@ -57,10 +58,16 @@ def sections_of(note: Note) -> list[Section]:
 
 def is_standing(note: Note, title: str, lines: Iterable[int]) -> bool:
     """Whether these lines are rules or preferences, which work only while they are loaded."""
-    if _STANDING_HEADING.search(title):
+    if is_standing_heading(title):
         return True
     written = [text for number in lines if (text := note.lines[number - 1].strip()) and text[0] != "#"]
     return sum(is_directive(text) for text in written) > len(written) * _DIRECTIVE_SHARE
+
+
+@lru_cache(maxsize=1_000)  # it is asked again for each line under a heading
+def is_standing_heading(title: str) -> bool:
+    """Whether a heading announces rules, preferences or who someone is."""
+    return bool(_STANDING_HEADING.search(title))
 
 
 def is_directive(text: str) -> bool:

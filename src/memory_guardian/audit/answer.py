@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from memory_guardian.analysis.links import Links
-from memory_guardian.analysis.outline import holds_standing_rules, is_directive, is_standing
+from memory_guardian.analysis.outline import holds_standing_rules, is_directive, is_standing_heading
 from memory_guardian.asking.brief import Answer, id_in
 from memory_guardian.audit.ledger import Entry, Ledger
 from memory_guardian.memory.layout import Role
@@ -99,7 +99,7 @@ def _why_it_waits(memory: Memory, untrue: Untrue) -> str:
         return "it is in a file that you write"
     if (
         any(map(is_directive, (text, note.lines[outer.line - 1])))
-        or any(is_standing(note, heading.title, ()) for heading in block.headings if heading.level > 1)
+        or any(is_standing_heading(heading.title) for heading in block.headings if heading.level > 1)
         or any(map(holds_standing_rules, filter(None, (note, *map(memory.notes.get, linked)))))
     ):
         return "it is a standing rule"

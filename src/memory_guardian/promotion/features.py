@@ -79,7 +79,7 @@ class Seen:
     #: The features of its log, section and headings. The units of a section share one dict.
     around: Features
     #: The hash buckets of its words. Each has the value `word_value`.
-    buckets: frozenset[str]
+    buckets: tuple[str, ...]
 
     @property
     def word_value(self) -> float:
@@ -157,10 +157,10 @@ def _heading(headings: tuple[str, ...]) -> Features:
     )
 
 
-def _buckets(kind: str, plain: str) -> frozenset[str]:
+def _buckets(kind: str, plain: str) -> tuple[str, ...]:
     """Return the hash buckets of a text's words. Hashing keeps anyone's text out of the shipped model."""
     text = without_digits(plain)
-    return frozenset(map(_bucket, repeat(kind), {*words.terms(text), *text.split()}))
+    return tuple(set(map(_bucket, repeat(kind), {*words.terms(text), *text.split()})))
 
 
 def _word_value(count: int) -> float:
