@@ -245,3 +245,62 @@ def test_the_preview_shows_an_edit_that_is_late_in_a_long_line(ws):
         {"SOUL.md": "# Soul\n", "MEMORY.md": f"{line}\n", "memory/2026-03-19.md": "- It fires on Fridays."}
     )
     assert "~~on Mondays~~" in audit(ws, "on Mondays", "It fires on Fridays").stdout
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- Check with Ada before parcels go by Dovepost.",
+        "- No parcels by Dovepost on Sunday.",
+        "- Ada has admin access to Dovepost.",
+    ],
+)
+def test_an_order_or_an_access_right_waits_for_a_person_in_any_wording(shop, line):
+    shop.commit({"MEMORY.md": f"# Memory\n\n{line}\n"})
+    audit(shop, "Dovepost", NEW)
+    assert line in shop.read("MEMORY.md")
+    assert "outdated" in shop.guardian("check").stdout
+
+
+def test_a_struck_tilde_opens_no_code_fence(shop):
+    shop.commit(
+        {"MEMORY.md": "# Memory\n\n~/dovepost holds the labels.\n\n- The shop opens at nine, daily.\n"}
+    )
+    brief = brief_of(shop)
+    answer(shop, brief, verdict(brief, "~/dovepost", NEW), verdict(brief, "nine", "opens at ten"))
+    assert "\n~~\\~/dovepost~~ holds" in shop.read("MEMORY.md")
+    assert "~~nine~~" in shop.read("MEMORY.md")
+
+
+def test_two_verdicts_on_one_line_are_both_marked_and_both_tidied(shop, reviewer):
+    shop.commit({"MEMORY.md": "# Memory\n\n- The van leaves for Dovepost at nine, from the yard.\n"})
+    brief = brief_of(shop)
+    answer(shop, brief, verdict(brief, "Dovepost", NEW), verdict(brief, "nine", "opens at ten"))
+    assert "for ~~Dovepost~~ at ~~nine~~, from" in shop.read("MEMORY.md")
+    shop.guardian("--today", "2026-06-01", "audit", "--yes", "--reviewer", reviewer)
+    assert shop.read("MEMORY.md").count("(since 2026-03-18") == 2
+
+
+def test_the_answer_of_a_dry_run_is_not_kept(shop, reviewer):
+    shop.guardian("audit", "--dry-run", "--reviewer", reviewer)
+    shop.guardian("audit", "--yes", "--reviewer", """echo '{"wrong": []}'""")
+    assert OLD in shop.read("MEMORY.md")
+
+
+def test_a_confirmed_verdict_on_a_code_block_stays_listed_until_the_block_is_edited(shop):
+    shop.commit({"MEMORY.md": "# Memory\n\n```\nship --via Dovepost\n```\n"})
+    brief = brief_of(shop)
+    number = int(re.search(r"(?m)^\[(\d+)\] ```", brief)[1])
+    answer(shop, brief, verdict(brief, "calm", NEW) | {"id": number, "words": "Dovepost"})
+    assert "Correct by hand" in shop.guardian("audit", stdin="y\ny\n").stdout
+    assert "outdated" in shop.guardian("check").stdout
+    shop.commit({"MEMORY.md": "# Memory\n\n```\nship --via Swiftline\n```\n"})
+    assert "outdated" not in shop.guardian("check").stdout
+
+
+def test_a_statement_committed_after_its_evidence_waits_for_a_person(shop):
+    shop.write({"MEMORY.md": "# Memory\n\n- Parcels are back with Dovepost, since the spring.\n"})
+    shop.git("commit", "-qam", "Back", "--date", "2027-01-01T10:00:00")
+    audit(shop, "back with Dovepost", NEW)
+    assert "~~" not in shop.read("MEMORY.md")
+    assert "outdated" in shop.guardian("check").stdout

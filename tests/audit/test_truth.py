@@ -1,5 +1,6 @@
 """What is no longer true is not saved as current, and a report says when memory lags behind the code."""
 
+import json
 import re
 
 from support import FIRST, SECOND, bullets
@@ -69,3 +70,17 @@ def test_status_says_how_far_a_memory_bank_is_behind_the_code(ws):
     for step in range(8):
         ws.commit({"app.py": f"print({step})\n"})
     assert "8 commits behind the code" in ws.guardian("status").stdout
+
+
+def test_the_projects_own_instructions_are_audited_beside_its_auto_memory(ws, home):
+    ws.commit({"CLAUDE.md": "- The dev server uses port 8080.\n"})
+    memory = home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(ws.root)) / "memory"
+    memory.mkdir(parents=True)
+    (memory / "MEMORY.md").write_text("- The dev server uses port 9090.\n")
+    brief = ws.guardian("audit", "--format", "brief").stdout
+    assert "[2] The dev server uses port 8080." in brief
+    wrong = [{"id": 2, "verdict": "outdated", "words": "8080", "evidence": 1, "quote": "port 9090"}]
+    answer = json.dumps({"review": re.search(r'"review": "(\w+)"', brief)[1], "wrong": wrong})
+    assert "Correct by hand: CLAUDE.md" in ws.guardian("audit", "--apply", "-", "--yes", stdin=answer).stdout
+    assert ws.places("outdated") == [("CLAUDE.md", 1)]
+    assert [path.name for path in memory.iterdir()] == ["MEMORY.md"]

@@ -26,6 +26,12 @@ _DIRECTIVE = re.compile(
     r"|must always)\b"
     r"|必须|不要|禁止|永远|偏好|必ず|никогда|всегда|nunca|siempre|niemals"
 )
+_ORDER = re.compile(
+    r"(?i)(?:^|[.:!;—] )[\W\d]{0,8}(?:no|only|please|answer|ask|avoid|be|call|check|confirm|follow|ignore"
+    r"|keep|leave|let|limit|make|notify|refuse|remember|remind|reply|report|respond|run|save|say|send|skip"
+    r"|speak|stay|stop|tell|treat|use|verify|wait|warn|write) (?!is\b|are\b|was\b)"
+    r"|\b(?:should|shall|ha(?:s|ve) to|from now on)\b"
+)
 _NUMBER_OR_YEAR = re.compile(r"[A-Z]{2,12}-\d{2,5}\b|(?:19|20)\d\d\b")
 _ASIDE_HEADING = re.compile(
     r"(?i)\b(?:related|relations|see also|references?d?|further reading|evidence|sources?)\b|相关|関連"
@@ -73,6 +79,11 @@ def is_standing_heading(title: str) -> bool:
 def is_directive(text: str) -> bool:
     """Whether the text tells the agent what always or never to do, or what its user prefers."""
     return bool(_DIRECTIVE.search(text[:400]))
+
+
+def reads_as_an_order(text: str) -> bool:
+    """Whether the text may tell the agent what to do. This guesses more widely than `is_directive`."""
+    return is_directive(text) or bool(_ORDER.search(text[:400]))
 
 
 def holds_standing_rules(note: Note) -> bool:

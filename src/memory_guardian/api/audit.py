@@ -17,7 +17,7 @@ from memory_guardian.asking.reviewer import Reviewer
 from memory_guardian.audit import ledger
 from memory_guardian.audit.answer import take
 from memory_guardian.audit.brief import AuditBrief, brief_for, in_batches, statements_in
-from memory_guardian.audit.ledger import Ledger
+from memory_guardian.audit.ledger import Ledger, with_project_instructions
 from memory_guardian.audit.marks import mark, tidy
 from memory_guardian.changes.finish import finish
 from memory_guardian.edits.draft import Draft
@@ -72,6 +72,16 @@ class Audit:
         block = untrue.block_in(note)
         return words_of(Excerpt(note, block)) if block else ""
 
+    @cached_property
+    def read_only(self) -> Collection[str]:
+        """The paths of the project's instruction files, which are audited but are not part of this memory."""
+        return self.workspace.project_instructions().keys()
+
+    def file_of(self, note: Note) -> Path:
+        """Return where one of the notes is on the disk."""
+        project = self.workspace.project if note.path in self.read_only else None
+        return (project or self.workspace.root) / note.path
+
     def save(self) -> None:
         ledger.save(self.workspace, self.ledger)
 
@@ -81,19 +91,22 @@ def audits_at(place: Place, typed: Sequence[str] = ()) -> list[Audit]:
     found, seen = [], set[Path]()
     for workspace, paths in memories_holding(place, typed):
         audit = audit_of(workspace, workspace.on_disk(), paths)
-        own = tuple(note for note in audit.notes if workspace.root / note.path not in seen)
-        seen.update(workspace.root / note.path for note in own)
+        own = tuple(note for note in audit.notes if audit.file_of(note) not in seen)
+        seen.update(map(audit.file_of, own))
         found.append(replace(audit, notes=own))
     return found
 
 
 def audit_of(workspace: Workspace, memory: Memory, paths: Sequence[str] = ()) -> Audit:
     """Return an audit of these notes and folders or, if none are given, of the files that the host loads."""
+    memory = with_project_instructions(workspace, memory)
     notes = sorted(memory.view(loaded_files), key=lambda note: note.role is Role.INSTRUCTIONS)
     if paths:
         current = (n for n in memory.documents.values() if n.is_long_term or n.role is Role.INSTRUCTIONS)
         notes = [note for note in current if any(is_within(note.path, path) for path in paths)]
     for path in (path for path in paths if not any(is_within(note.path, path) for note in notes)):
+        if not any(is_within(known, path) for known in memory.documents):
+            raise GuardianError(f"There is no note at {path}.", "With no path, it audits the loaded files.")
         raise GuardianError(
             f"{path} is not a long-term note.", "Logs and the archive are history, and are never edited."
         )
@@ -122,7 +135,7 @@ def take_answer(audits: Sequence[Audit], text: str, source: str) -> list[str]:
         raise GuardianError(f"{source} {why_no_answer(text, AuditBrief.key)}.", again)
     for audit in audits:
         if (entries := audit.ledger.briefs.get(str(answer.get("review")))) is not None:
-            return take(audit.evidence, entries, answer, audit.ledger)
+            return take(audit.evidence, entries, answer, audit.ledger, audit.read_only)
     raise GuardianError(f'{source} has no "review" token of a brief that was handed out.', again)
 
 
@@ -133,8 +146,11 @@ def judged_by(audits: Sequence[Audit], reviewer: Reviewer) -> tuple[list[str], G
 
     def take_and_save(brief: AuditBrief, answer: Answer) -> None:
         audit = owners[brief]
-        rejected.extend(take(read_again(audit).evidence, brief.entries, answer, audit.ledger))
-        audit.save()
+        rejected.extend(
+            take(read_again(audit).evidence, brief.entries, answer, audit.ledger, audit.read_only)
+        )
+        if reviewer.saves_answers:
+            audit.save()
 
     return rejected, reviewer.ask_all(list(owners), take_and_save)[1]
 
@@ -142,17 +158,18 @@ def judged_by(audits: Sequence[Audit], reviewer: Reviewer) -> tuple[list[str], G
 def read_again(audit: Audit) -> Audit:
     """Return the audit with memory reread from disk, since an agent may have written meanwhile."""
     workspace = audit.workspace.reopened()
-    memory = workspace.on_disk()
+    memory = with_project_instructions(workspace, workspace.on_disk())
     notes = filter(None, (memory.documents.get(note.path) for note in audit.notes))
     return Audit(workspace, memory, tuple(notes), audit.ledger)
 
 
 def mark_into(draft: Draft, audit: Audit, confirmed: Collection[Untrue]) -> None:
     """Mark the confirmed verdicts in the draft, and clean up the marks of earlier audits."""
-    tidy(draft, [draft.note(note.path) for note in audit.notes], audit.ledger.marked)
-    for untrue in (untrue for untrue in audit.verdicts if untrue in confirmed):
-        mark(draft, untrue)
-    tidy(draft, [draft.note(note.path) for note in audit.notes], audit.ledger.marked)  # to date the new marks
+    paths = [note.path for note in audit.notes if note.path not in audit.read_only]
+    own = [untrue for untrue in audit.verdicts if untrue in confirmed]
+    for digest in dict.fromkeys(untrue.digest for untrue in own):
+        mark(draft, [untrue for untrue in own if untrue.digest == digest])
+    tidy(draft, map(draft.note, paths), audit.ledger.marked)
 
 
 def propose_marks(
@@ -162,7 +179,7 @@ def propose_marks(
     parts, summary = [], f"Audit: mark {wording.count(len(confirmed), 'statement')}"
     for audit in audits:
         links = {note.path for note in audit.notes if (audit.workspace.root / note.path).is_symlink()}
-        draft = Draft(audit.memory, links)
+        draft = Draft(audit.memory.with_files((path, None) for path in audit.read_only), links)
         mark_into(draft, audit, confirmed)
         touched = {change.path for change in draft.plan("").changes}
         were_cut = {load.path for load in loads(audit.memory) if load.cut}
@@ -183,6 +200,13 @@ def close(audits: Sequence[Audit], confirmed: Collection[Untrue], dismissed: Col
     if not left:
         start_afresh(audits)
     return left
+
+
+def discard_unapplied(audits: Sequence[Audit]) -> None:
+    """Forget what an earlier reviewer said, except the verdicts that wait for a person."""
+    for audit in audits:
+        audit.ledger.judged = []
+        audit.ledger.verdicts = [untrue for untrue in audit.ledger.verdicts if untrue.waits_because]
 
 
 def start_afresh(audits: Sequence[Audit]) -> None:

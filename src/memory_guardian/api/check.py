@@ -177,7 +177,7 @@ def _findings(workspace: Workspace, scope: Scope, chosen: Sequence[Rule]) -> tup
 def _on_disk(workspace: Workspace, chosen: Sequence[Rule], *, may_fork: bool) -> Memory:
     former, strays = cache(partial(former_credentials, workspace)), cache(partial(strays_of, workspace))
     memory = replace(workspace.on_disk(), former_credentials=former, strays=strays)
-    memory = replace(memory, open_verdicts=lambda: ledger.load(workspace).verdicts)
+    memory = replace(memory, open_verdicts=partial(ledger.open_verdicts, workspace, memory))
     switched_on = (rule for rule in chosen if memory.config.rules.get(rule.id) != "off")
     views = dict.fromkeys(view for rule in switched_on for view in rule.costly_views)
     awaited = start_views(memory, views) if may_fork else {}

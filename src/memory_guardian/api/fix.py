@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memory_guardian import rules
 from memory_guardian.api.check import Judged, Scope, Verdict, judge
-from memory_guardian.api.judgements import Judgement
+from memory_guardian.api.judgements import Judgement, summary_lines
 from memory_guardian.api.places import memories_at
 from memory_guardian.api.proposals import Proposal, propose
 from memory_guardian.api.report import Summary, summary_of
@@ -102,7 +102,7 @@ def propose_fix(verdict: Verdict, wishes: Wishes) -> Repair:
     if action and any(finding.rule == "conflict-marker" for finding in verdict.findings):
         chosen = [rule for rule in chosen if rule.id == "conflict-marker"]
     parts, afterwards, mended = [], [], Counter[str]()
-    reviewed: list[str] = []
+    reviewed = Counter[str]()
     # The memories at one root share its instruction files, so each starts from what the last one wrote.
     instructions: dict[Path, dict[str, File | None]] = {}
     for judged in verdict.memories:
@@ -115,7 +115,7 @@ def propose_fix(verdict: Verdict, wishes: Wishes) -> Repair:
         )
         judgement = wishes.judgements.get(workspace.folder)
         draft = Draft(start, _held(judged), judgement.needed if judgement else ())
-        reviewed += judgement.apply_to(draft) if judgement else []
+        reviewed += judgement.apply_to(draft) if judgement else Counter()
         killed = journal.unfinished(store_of(workspace))
         if killed and killed.summary.startswith(_SUMMARY):
             resume(workspace, draft, killed)
@@ -141,7 +141,7 @@ def propose_fix(verdict: Verdict, wishes: Wishes) -> Repair:
         summary_of(afterwards),
         tuple(after.findings),
         tuple(dict.fromkeys(unloaded)),
-        tuple(reviewed),
+        tuple(summary_lines(reviewed, verdict.memories[0].workspace.command("audit", alone=False))),
     )
 
 

@@ -1,5 +1,6 @@
 """`fix --reviewer`: collect the reviewer's answers (promote, audit, sections to keep) for a single plan."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
@@ -70,20 +71,28 @@ class Judgement:
     def confirmed(self) -> list[Untrue]:
         return [untrue for untrue in self.audit.verdicts if not untrue.waits_because]
 
-    def apply_to(self, draft: Draft) -> list[str]:
-        """Promote the chosen facts and mark the untrue statements in a draft. Return a line on each."""
-        facts = promote_into(draft, self.backlog.workspace, self.reviews, Fate.KEEP)
+    def apply_to(self, draft: Draft) -> Counter[str]:
+        """Promote the chosen facts and mark the untrue statements in a draft. Return the counts."""
+        facts = promote_into(draft, self.backlog.workspace, self.reviews, Fate.KEEP).facts
         auditing.mark_into(draft, self.audit, self.confirmed)
-        waiting = len(self.audit.verdicts) - len(self.confirmed)
-        marked = f"Mark {wording.count(len(self.confirmed), 'statement')} as no longer true"
-        if waiting:
-            marked += f", and leave {waiting} for you: {self.audit.workspace.command('audit')}"
-        return [*([facts] if self.reviews else []), marked]
+        marked, waiting = len(self.confirmed), len(self.audit.verdicts) - len(self.confirmed)
+        return Counter(facts=facts, sessions=len(self.reviews), marked=marked, waiting=waiting)
 
     def close(self) -> None:
         """Record that the plan has been carried out."""
         promoting.save_progress(self.backlog, finished=self.reviews)
         auditing.close([self.audit], self.confirmed)
+
+
+def summary_lines(counts: Counter[str], audit_command: str) -> Iterator[str]:
+    """Yield a line on the promotion and on the audit, from the sum of what `apply_to` returned."""
+    if counts["sessions"]:
+        facts, sessions = wording.count(counts["facts"], "fact"), wording.count(counts["sessions"], "session")
+        yield f"Promote {facts} from {sessions}"
+    if counts["marked"]:
+        yield f"Mark {wording.count(counts['marked'], 'statement')} as no longer true"
+    if counts["waiting"]:
+        yield f"Leave {wording.count(counts['waiting'], 'verdict')} for you to confirm: {audit_command}"
 
 
 def judgements_at(place: Place, reviewer: Reviewer) -> dict[Path, Judgement]:

@@ -140,7 +140,8 @@ def judged_by(backlog: Backlog, reviewer: Reviewer) -> tuple[Backlog, GuardianEr
 
     def take(batch: Batch, answer: Answer) -> None:
         brief.record(answer, batch.places, backlog.progress.choices, "The reviewer")
-        save_progress(backlog)
+        if reviewer.saves_answers:
+            save_progress(backlog)
 
     done, failure = reviewer.ask_all(waiting, take)
     unjudged = {path for later in waiting[done:] for path, _, _ in later.places}

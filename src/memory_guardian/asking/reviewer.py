@@ -33,21 +33,23 @@ class Reviewer:
     command: str
     folder: Path
     seconds: float = 300
-    #: Called before each brief, with its number and the number of briefs.
-    on_brief: Callable[[int, int], None] = lambda _number, _briefs: None
+    #: Called before each brief, with its key, its number and the number of briefs.
+    on_brief: Callable[[str, int, int], None] = lambda _key, _number, _briefs: None
+    #: False in a dry run, whose answers must not be used by a later run.
+    saves_answers: bool = True
 
     def ask_all(
         self, briefs: Sequence[_Brief], take: Callable[[_Brief, Answer], None]
     ) -> tuple[int, GuardianError | None]:
         """Pass each answer to `take`. Return how many were taken, and the error that stopped the rest."""
         for done, brief in enumerate(briefs):
-            self.on_brief(done + 1, len(briefs))
+            self.on_brief(brief.key, done + 1, len(briefs))
             try:
                 take(brief, self.ask(brief))
             except GuardianError as error:
-                kept = (
-                    f"{done} of {wording.count(len(briefs), 'batch', 'batches')} were judged, and are kept."
-                )
+                if not (done and self.saves_answers):
+                    return done, error
+                kept = f"The answers to {done} of {len(briefs)} batches are saved."
                 return done, GuardianError(
                     error.cause, f"{error.hint} {kept} Run this again to continue.".strip()
                 )
@@ -108,8 +110,11 @@ def _output_of(launch: Launch, text: str, seconds: float) -> str:
         errors.seek(0)
         said, complaint = decode(output.read())[0], decode(errors.read())[0]
     if process.returncode:
-        last_words = wording.shorten(mask((complaint or said)[-4_000:])[-400:], 400) or "it printed nothing"
-        raise GuardianError(f"The reviewer failed with exit code {process.returncode}: {last_words}")
+        last_words = (
+            wording.shorten(mask((complaint or said)[-4_000:])[-400:], 400).rstrip(".")
+            or "it printed nothing"
+        )
+        raise GuardianError(f"The reviewer failed with exit code {process.returncode}: {last_words}.")
     return said
 
 

@@ -1,39 +1,58 @@
 """Check an audit's answer against its brief. Invalid entries are rejected by id, and the rest are used."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from datetime import date, timedelta
 from functools import cache
 
 from memory_guardian.analysis.links import Links
-from memory_guardian.analysis.outline import holds_standing_rules, is_directive, is_standing_heading
+from memory_guardian.analysis.outline import (
+    holds_standing_rules,
+    is_directive,
+    is_standing_heading,
+    reads_as_an_order,
+)
 from memory_guardian.asking.brief import Answer, id_in
 from memory_guardian.audit.ledger import Entry, Ledger
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.verdicts import Untrue, VerdictKind
-from memory_guardian.text import markers, wording
+from memory_guardian.text import markers
+from memory_guardian.text.markdown import Block
 
 _PERMISSION = re.compile(
     r"(?i)\b(?:allow\w*|permi\w+|approv\w+|authori[sz]\w+|forbid\w*|consent|may (?:not|only)|can(?:'t|not)"
     r"|only (?:if|when|with|\w+ (?:may|can))|(?:may|can) (?:see|read|send|use|access|delete|push|spend|run)"
-    r"|without asking|ask (?:\w+ )?(?:first|before))\b|授权|允许|批准"
+    r"|without asking|ask (?:\w+ )?(?:first|before)|access|admin|privileges?|rights|confidential)\b"
+    r"|授权|允许|批准|权限"
 )
+#: Evidence counts as older than a statement only if it is older by more than this.
+_SAME_TIME = timedelta(days=2)
 _FEWEST_QUOTED_CHARS = 4
 
 
-def take(memory: Memory, entries: Sequence[Entry], answer: Answer, ledger: Ledger) -> list[str]:
-    """Record an answer's valid verdicts in the ledger, and return why each of the others was rejected."""
-    rejected, found = [], dict[str, Untrue]()
+def take(
+    memory: Memory, entries: Sequence[Entry], answer: Answer, ledger: Ledger, read_only: Collection[str] = ()
+) -> list[str]:
+    """Record an answer's valid verdicts in the ledger, and return why each of the others was rejected.
+
+    `read_only` has the paths of the files that Guardian cannot write to.
+    """
+    rejected, found = [], list[Untrue]()
     for given in answer["wrong"]:
         fields = given if isinstance(given, dict) else {"id": given}
         try:
             untrue = _checked(memory, entries, fields)
-            found.setdefault(untrue.digest, untrue)
+            if any(_overlap(memory, untrue, other) for other in found):
+                raise ValueError("another entry already names those words")
+            found.append(_with_its_reason_to_wait(memory, untrue, read_only))
         except ValueError as cause:
-            rejected.append(f"Rejected [{wording.shorten(str(fields.get('id')), 20)}]: {cause}.")
-    ledger.verdicts = [one for one in ledger.verdicts if one.digest not in found]
-    ledger.verdicts += (untrue for digest, untrue in found.items() if digest not in ledger.dismissed)
+            name = "an entry with no id" if fields.get("id") is None else f"[{str(fields['id'])[:20]}]"
+            rejected.append(f"Rejected {name}: {cause}.")
+    named = {untrue.digest for untrue in found}
+    ledger.verdicts = [one for one in ledger.verdicts if one.digest not in named]
+    ledger.verdicts += (untrue for untrue in found if untrue.digest not in ledger.dismissed)
     is_same = cache(lambda entry: _is_unchanged(memory, entry))
     ledger.judged += (entry.digest for entry in entries if entry.digest and is_same(entry))
     return rejected
@@ -76,8 +95,15 @@ def _checked(memory: Memory, entries: Sequence[Entry], fields: Mapping[str, obje
     ):
         raise ValueError(f"{evidence.source} has changed since the brief")
     day = evidence.day or str(memory.today)
-    untrue = Untrue(statement.source, statement.digest, VerdictKind(kind), words, quote, evidence.source, day)
-    return replace(untrue, waits_because=_why_it_waits(memory, untrue))
+    return Untrue(statement.source, statement.digest, VerdictKind(kind), words, quote, evidence.source, day)
+
+
+def _overlap(memory: Memory, one: Untrue, other: Untrue) -> bool:
+    """Whether two verdicts name some of the same words of one statement."""
+    note = memory.documents[one.path]
+    block = one.block_in(note) if one.digest == other.digest else None
+    text = note.text_of(block.line, block.end_line) if block else ""
+    return any(a < d and c < b for a, b in spans_of(one.words, text) for c, d in spans_of(other.words, text))
 
 
 def _is_unchanged(memory: Memory, statement: Entry) -> bool:
@@ -85,11 +111,25 @@ def _is_unchanged(memory: Memory, statement: Entry) -> bool:
     return note is not None and note.fingerprint == statement.fingerprint
 
 
-def _why_it_waits(memory: Memory, untrue: Untrue) -> str:
-    """Return why a person must confirm the verdict, or the empty string."""
+def _with_its_reason_to_wait(memory: Memory, untrue: Untrue, read_only: Collection[str]) -> Untrue:
+    """Return the verdict with the reason why it cannot be marked, or why a person must confirm it."""
     note = memory.documents[untrue.path]
     block = untrue.block_in(note)
     assert block
+    if note.path in read_only:
+        return replace(untrue, waits_because="it is in a file outside this memory", is_markable=False)
+    if block.kind == "code":
+        return replace(untrue, waits_because="it is in a code block", is_markable=False)
+    if not spans_of(untrue.words, note.text_of(block.line, block.end_line)):
+        return replace(untrue, waits_because="its words include a credential", is_markable=False)
+    return replace(untrue, waits_because=_why_it_waits(memory, untrue, block))
+
+
+def _why_it_waits(memory: Memory, untrue: Untrue, block: Block) -> str:
+    """Return why a person must confirm the verdict, or the empty string."""
+    note = memory.documents[untrue.path]
+    # An open task is worded as an order too, but finishing it changes no rule.
+    is_rule = is_directive if untrue.kind is VerdictKind.DONE else reads_as_an_order
     text, around = note.text_of(block.line, block.end_line), note.structure.blocks
     outer = next((one for one in around if block.line in one.numbers), block)
     linked = (path for r, own in memory.view(Links).edges(note) if r.line in block.numbers for path in own)
@@ -98,15 +138,23 @@ def _why_it_waits(memory: Memory, untrue: Untrue) -> str:
     if note.role is Role.INSTRUCTIONS:
         return "it is in a file that you write"
     if (
-        any(map(is_directive, (text, note.lines[outer.line - 1])))
+        any(map(is_rule, (text, note.lines[outer.line - 1])))
         or any(is_standing_heading(heading.title) for heading in block.headings if heading.level > 1)
         or any(map(holds_standing_rules, filter(None, (note, *map(memory.notes.get, linked)))))
     ):
         return "it is a standing rule"
     if _PERMISSION.search(text):
         return "it is a permission"
-    return (
-        "it is code, or its words stand twice"
-        if block.kind == "code" or spans_of(untrue.words, text)[1:]
-        else ""
+    if spans_of(untrue.words, text)[1:]:
+        return "those words occur twice in it"
+    return "it was written after its evidence" if _is_newer_than_its_evidence(memory, untrue, block) else ""
+
+
+def _is_newer_than_its_evidence(memory: Memory, untrue: Untrue, block: Block) -> bool:
+    """Whether git shows that the statement was committed after the evidence was dated and last changed."""
+    history = memory.tree.history
+    changed = history.authored().get(untrue.source)
+    written = history.committed_on(untrue.path, block.line, block.end_line) if changed else None
+    return bool(
+        changed and written and written - max(changed.date(), date.fromisoformat(untrue.day)) > _SAME_TIME
     )

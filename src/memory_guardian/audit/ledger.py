@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
 from memory_guardian.memory.verdicts import Untrue, VerdictKind
 from memory_guardian.workspace.atomic import write_whole
 from memory_guardian.workspace.workspace import Workspace
@@ -52,6 +54,19 @@ def load(workspace: Workspace) -> Ledger:
             saved["marked"],
         )
     return Ledger()
+
+
+def open_verdicts(workspace: Workspace, memory: Memory) -> list[tuple[Note, Untrue]]:
+    """Return the saved verdicts whose notes still exist, each with its note."""
+    verdicts = load(workspace).verdicts
+    notes = with_project_instructions(workspace, memory).documents if verdicts else {}
+    return [(notes[untrue.path], untrue) for untrue in verdicts if untrue.path in notes]
+
+
+def with_project_instructions(workspace: Workspace, memory: Memory) -> Memory:
+    """Return memory with the instruction files that its host loads from the project beside it."""
+    files = workspace.project_instructions()
+    return memory.with_files(files.items()) if files else memory
 
 
 def save(workspace: Workspace, ledger: Ledger) -> None:

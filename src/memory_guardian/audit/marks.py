@@ -26,28 +26,35 @@ _TIDY_DAYS = 30
 #: A strikethrough must not begin or end inside a code span, link, bold text, URL or comment.
 _WHOLE = re.compile(r"`+[^`]+`+|!?\[[^\]]*\]\([^)]*\)|\[\[[^\]]*\]\]|\*\*.+?\*\*|\w+://\S+[\w/]|<[^>]*>")
 _LINK = re.compile(r"\]\(|\]\[|\[\[|://|\.md\b|mem:|\[CREDENTIAL_")
+#: A struck command may be true but for one argument, so it is never tidied away.
+_COMMAND = re.compile(r"`[^`\s]+ [^`]+`")
 _STRUCK = re.compile(r"~~.+?~~")
 _LINE_START = re.compile(r"[\s>]*(?:(?:[-*+]|\d{1,9}[.)])\s+(?:\[[ xX]\] )?)?")
 #: What must stay last on its line: a table's last bar, comments, and the spaces of a line break.
 _LINE_END = re.compile(r"(?:\s*<!--[^>]*-->)*\s*$")
 
 
-def mark(draft: Draft, untrue: Untrue) -> None:
-    """Apply one verdict. A fully struck statement moves to the archive, unless it has a link or children."""
-    note = draft.note(untrue.path)
-    block = untrue.block_in(note)
+def mark(draft: Draft, verdicts: Sequence[Untrue]) -> None:
+    """Apply the verdicts on one statement.
+
+    A fully struck statement moves to the archive, unless it has a link or children.
+    """
+    note = draft.note(verdicts[0].path)
+    block = verdicts[0].block_in(note)
     if block is None:
         return
-    raw = raw_lines(note.file.data)[block.line - 1 : block.end_line]
-    spans = spans_of(untrue.words, text := "\n".join(raw))
-    if block.kind == "code" or not spans or note.path in draft.held:
+    text = "\n".join(raw_lines(note.file.data)[block.line - 1 : block.end_line])
+    spans = [span for untrue in verdicts for span in spans_of(untrue.words, text)[:1]]
+    if len(spans) < len(verdicts) or note.path in draft.held:
         draft.remarks.append(f"{wording.place(note.path, block.line)} cannot be marked. Correct it by hand.")
         return
-    start, end = spans[0]
-    lines = _with_evidence(
-        _struck(text, start, end, is_row=block.kind == "row"), block, _evidence(draft, untrue)
-    )
-    rest = words.plain(markers.without_sources(text[:start] + text[end:]))
+    struck = unstruck = text
+    for start, end in reversed(_widened(text, spans)):
+        struck = _struck(struck, start, end, is_row=block.kind == "row")
+        unstruck = unstruck[:start] + unstruck[end:]
+    evidence = " ".join(dict.fromkeys(_evidence(draft, untrue) for untrue in verdicts))
+    lines = _with_evidence(struck.split("\n"), block, evidence)
+    rest = words.plain(markers.without_sources(unstruck))
     stands_alone = block in note.structure.blocks and not introduces(note, block) and not text[:1].isdigit()
     if rest or _LINK.search(markers.without_sources(text)) or not stands_alone:
         draft.replace_lines(
@@ -69,7 +76,9 @@ def tidy(draft: Draft, notes: Iterable[Note], first_seen: MutableMapping[str, st
         for block in reversed(note.structure.statements) if "~~" in note.text else ():
             text = note.text_of(block.line, block.end_line)
             struck = "".join(_STRUCK.findall(text))
-            if not struck or not markers.OUTDATED.search(text) or _LINK.search(struck):
+            rest = words.plain(_STRUCK.sub("", markers.OUTDATED.sub("", text)))
+            must_stay = not rest or _LINK.search(struck) or _COMMAND.search(struck)
+            if not struck or must_stay or not markers.OUTDATED.search(text):
                 continue
             since = date.fromisoformat(first_seen.setdefault(statement_digest(note, block), str(today)))
             if (today - since).days >= _TIDY_DAYS:
@@ -79,21 +88,33 @@ def tidy(draft: Draft, notes: Iterable[Note], first_seen: MutableMapping[str, st
                 draft.replace_lines(note.path, lines, "old marks tidied")
 
 
-def _struck(text: str, start: int, end: int, *, is_row: bool) -> list[str]:
-    """Return the text's lines with this span struck through, separately in each line and table cell."""
-    for whole in _WHOLE.finditer(text):
-        is_inside_bold = whole[0].startswith("**") and whole.start() + 2 <= start and end <= whole.end() - 2
-        if whole.start() < end and start < whole.end() and (not is_inside_bold or "`" in whole[0]):
-            start, end = min(start, whole.start()), max(end, whole.end())
+def _widened(text: str, spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Return the spans in order, widened so that none cuts markup in two. Spans that meet are joined."""
+    found: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        for whole in _WHOLE.finditer(text):
+            is_inside = whole[0].startswith("**") and whole.start() + 2 <= start and end <= whole.end() - 2
+            if whole.start() < end and start < whole.end() and (not is_inside or "`" in whole[0]):
+                start, end = min(start, whole.start()), max(end, whole.end())
+        if found and start <= found[-1][1]:
+            start, end = min(start, found[-1][0]), max(end, found.pop()[1])
+        found.append((start, end))
+    return found
+
+
+def _struck(text: str, start: int, end: int, *, is_row: bool) -> str:
+    """Return the text with this span struck through, separately in each line and table cell."""
+    start -= len(text[:start]) - len(text[:start].rstrip("~")) == 1  # as in "~300"
 
     def strike(run: re.Match[str]) -> str:
         at = start + run.start()
         opening = _LINE_START.match(run[0]) if text[at - 1 : at] in ("", "\n") else None
         before, words = (opening[0], run[0][opening.end() :]) if opening else ("", run[0])
-        return before + re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", words, count=1)
+        # A third tilde would undo the strikethrough or, at the start of a line, open a code fence.
+        return before + re.sub(r"\S(?:.*\S)?", r"~~\g<0>~~", re.sub(r"^~|~$", r"\\~", words), count=1)
 
     runs = r"(?:\\\||[^\n|])+" if is_row else r"[^\n]+"
-    return (text[:start] + re.sub(runs, strike, text[start:end]) + text[end:]).split("\n")
+    return text[:start] + re.sub(runs, strike, text[start:end]) + text[end:]
 
 
 def _with_evidence(lines: list[str], block: Block, evidence: str) -> list[str]:

@@ -71,10 +71,14 @@ def audit(
     elif reviewer is None and not any(one.verdicts for one in audits):
         reviewer = _offer_a_reviewer(command, flags)
     if reviewer is not None:
-        rejected, failure = auditing.judged_by(audits, reviewer_of(reviewer, place, timeout))
+        if not any(one.batches() for one in audits):  # an earlier audit was judged, but never applied
+            auditing.discard_unapplied(audits)
+        rejected, failure = auditing.judged_by(audits, reviewer_of(reviewer, place, timeout, dry_run=dry_run))
         audits = list(map(auditing.read_again, audits))
     terminal.show(rejected, err=True)
-    _review_and_mark(audits, flags, command, rejected, commit=commit, is_judged=bool(reviewer or answer))
+    if not failure or any(one.verdicts for one in audits):
+        is_judged = bool(reviewer or answer) and not failure
+        _review_and_mark(audits, flags, command, rejected, commit=commit, is_judged=is_judged)
     if failure:
         raise failure
     return None
@@ -99,10 +103,11 @@ def _review_and_mark(
     is_judged: bool,
 ) -> None:
     answers = _answers(audits, flags)
+    answers |= {untrue: None for untrue, is_right in answers.items() if is_right and not untrue.is_markable}
     confirmed, dismissed, waiting = ([u for u in answers if answers[u] is one] for one in (True, False, None))
     proposal = auditing.propose_marks(audits, confirmed, commit=commit)
     if is_judged and not answers:
-        flags.say(["No statement was shown to be untrue."])
+        flags.say(["Every verdict was rejected." if rejected else "No statement was shown to be untrue."])
     flags.say(
         proposal.plan.remarks
         if proposal.is_empty
@@ -133,8 +138,9 @@ def _answers(audits: Sequence[Audit], flags: WriteFlags) -> dict[Untrue, bool | 
     given: dict[Untrue, bool | None] = {}
     for untrue, statement in statements.items():
         terminal.show(side_by_side(untrue, statement), err=True)
+        question = "Strike it?" if untrue.is_markable else "Is it untrue?"
         choice = prompts.choose(
-            "Strike it? [y]es, [n]o, it is still true, Enter to decide later:", {"y": "yes", "n": "no"}, ""
+            f"{question} [y]es, [n]o, it is still true, Enter to decide later:", {"y": "yes", "n": "no"}, ""
         )
         given[untrue] = choice == "yes" if choice else None
     return given

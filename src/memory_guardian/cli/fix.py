@@ -61,7 +61,7 @@ def fix(
     flags = WriteFlags(dry_run, yes, verbose, form is Format.JSON)
     at_most_one(all=everywhere, **{"from": earlier})
     place = place_of(context, folder, everywhere=everywhere)
-    judge = None if reviewer is None else reviewer_of(reviewer, place, timeout)
+    judge = None if reviewer is None else reviewer_of(reviewer, place, timeout, dry_run=dry_run)
     if scheduled and yes and not dry_run:
         _run_as_scheduled(place, Wishes(select or (), ignore or (), commit=commit), judge)
     judgements = judgements_at(place, judge) if judge else {}

@@ -105,7 +105,7 @@ def promote(
     if not dry_run and not flags.as_json:
         require_writable(backlog)
     if reviewer is not None:
-        backlog, failure = judged_by(backlog, reviewer_of(reviewer, place, timeout))
+        backlog, failure = judged_by(backlog, reviewer_of(reviewer, place, timeout, dry_run=dry_run))
     elif backlog.waiting and not flags.as_json:
         better = backlog.workspace.command("promote", "--reviewer", installed() or "COMMAND")
         terminal.show(

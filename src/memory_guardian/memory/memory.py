@@ -53,8 +53,8 @@ class Memory:
     former_credentials: Callable[[], Mapping[str, str]] | None = field(default=None, repr=False)
     #: Memory folders of projects that no longer exist, which may belong to this project.
     strays: Callable[[], Sequence[Stray]] = field(default=tuple, repr=False)
-    #: For memory on the disk: the verdicts of an audit that nobody has applied or dismissed yet.
-    open_verdicts: Callable[[], Sequence[Untrue]] = field(default=tuple, repr=False)
+    #: For memory on disk: the audit verdicts that nobody has applied or dismissed, with their notes.
+    open_verdicts: Callable[[], Sequence[tuple[Note, Untrue]]] = field(default=tuple, repr=False)
     #: The lines forgotten as of today, even if this is an earlier state of memory.
     forgotten: Forgotten = field(default_factory=Forgotten, repr=False)
     #: True to hide forgotten lines when reading notes. Earlier states are read this way.

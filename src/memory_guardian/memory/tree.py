@@ -75,6 +75,8 @@ class History:
     before: Callable[[str, str], File | None] = lambda _path, _commit: None
     #: The last few versions of a note, newest first.
     versions: Callable[[str], Sequence[File]] = lambda _: ()
+    #: The day of the commit that last changed some lines of a note, given by its path, first and last line.
+    committed_on: Callable[[str, int, int], date | None] = lambda _path, _first, _last: None
     #: For a file with conflict markers, the version that both sides of that merge started from.
     conflict_base: Callable[[str], File | None] = lambda _: None
     #: Given a note's path and names from it, returns the names that were in the code when the note mentioned

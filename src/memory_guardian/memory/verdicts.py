@@ -31,6 +31,8 @@ class Untrue:
     day: str
     #: Why a person must confirm it, or the empty string.
     waits_because: str = ""
+    #: False where Guardian cannot strike the words. The verdict then stays open until someone edits them.
+    is_markable: bool = True
 
     def block_in(self, note: Note) -> Block | None:
         """The statement, if the note still has it unchanged."""

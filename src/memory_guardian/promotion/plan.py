@@ -1,6 +1,7 @@
 """Plan a promotion: save credentials and facts, update the index and review record, then remove sessions."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from memory_guardian import shell
 from memory_guardian.analysis.health.size import active_lines, zone_of
@@ -22,16 +23,21 @@ from memory_guardian.text import wording
 from memory_guardian.workspace.workspace import Workspace
 
 
+class Promoted(NamedTuple):
+    facts: int
+    summary: str
+
+
 def plan_promotion(workspace: Workspace, memory: Memory, reviews: Sequence[Review], fate: Fate) -> Finished:
     """Plan to save the kept facts, then keep, archive or delete the sessions. Archived ones always stay."""
     draft = Draft(memory)
-    summary = promote_into(draft, workspace, reviews, fate)
+    summary = promote_into(draft, workspace, reviews, fate).summary
     draft.remarks.append(_size_afterwards(memory, draft.memory))
     return finish(workspace, draft, summary)
 
 
-def promote_into(draft: Draft, workspace: Workspace, reviews: Sequence[Review], fate: Fate) -> str:
-    """Make a promotion the first step of a draft, and return a summary of it."""
+def promote_into(draft: Draft, workspace: Workspace, reviews: Sequence[Review], fate: Fate) -> Promoted:
+    """Make a promotion the first step of a draft, and return what it does."""
     memory = draft.start
     sessions = [_unchanged(memory, review) for review in reviews]
     for note in sessions:
@@ -60,7 +66,8 @@ def promote_into(draft: Draft, workspace: Workspace, reviews: Sequence[Review], 
         draft.remarks += deletion_warning([review for review in reviews if review.path in paths])
     draft.remarks += window_warning(memory, going)
     ending = f", and {fate} {'them' if len(going) == len(sessions) else len(going)}" if going else ""
-    return f"Promote {wording.count(facts, 'fact')} from {wording.count(len(sessions), 'session')}{ending}"
+    summary = f"Promote {wording.count(facts, 'fact')} from {wording.count(len(sessions), 'session')}{ending}"
+    return Promoted(facts, summary)
 
 
 def deletion_warning(reviews: Sequence[Review]) -> Iterator[str]:

@@ -17,14 +17,19 @@ def side_by_side(untrue: Untrue, statement: str) -> Iterator[Line]:
         (f"{untrue.source} ({untrue.day}) says", untrue.quote),
     ):
         yield from (f"  {line}" for line in terminal.wrap(f"{label}: {wording.shorten(text, 300)}", 2))
-    if untrue.waits_because:
+    if not untrue.is_markable:
+        yield Styled(f"  Correct it by hand. It cannot be struck, since {untrue.waits_because}.", "yellow")
+    elif untrue.waits_because:
         yield Styled(f"  Only you can confirm this, since {untrue.waits_because}.", "yellow")
 
 
 def waiting_lines(waiting: Sequence[Untrue], left: int, command: str) -> Iterator[Line]:
     """Yield how many verdicts await confirmation, and how many statements are not judged yet."""
-    if waiting:
-        yield f"{wording.count(len(waiting), 'verdict')} left to confirm. In a terminal, run: {command}"
+    for untrue in (untrue for untrue in waiting if not untrue.is_markable):
+        said, now = (wording.shorten(text, 80) for text in (untrue.words, untrue.quote))
+        yield f'Correct by hand: {untrue.path} says "{said}", but {untrue.source} says "{now}"'
+    if open_ones := sum(untrue.is_markable for untrue in waiting):
+        yield f"{wording.count(open_ones, 'verdict')} left to confirm. In a terminal, run: {command}"
     if left:
         yield f"{wording.count(left, 'statement')} not judged yet. Continue with the next brief."
 

@@ -14,7 +14,7 @@ SOURCE = re.compile(
 SUPERSEDED = re.compile(r" \(superseded on [\d-]{10}\)")
 
 #: The suffix of a line in which `audit` struck out words: verdict, date, evidence and the evidence's source.
-OUTDATED = re.compile(r' \((outdated|done) (\d{4}-\d\d-\d\d): ("[^\n]*", [^\n"]{1,200})\)')
+OUTDATED = re.compile(r' \((outdated|done) (\d{4}-\d\d-\d\d): ("[^\n]*?", [^\n"]{1,200}?)\)(?![^\s|])')
 # Format 1 put each promoted entry between these two lines.
 PROMOTED_END = "<!-- guardian:end -->"
 #: The first line of a note that was split off from another. It links back to the original.

@@ -4,9 +4,11 @@ import os
 import posixpath
 from collections.abc import Collection
 from dataclasses import replace
+from datetime import date
 from functools import cache, partial
 
 from memory_guardian.git import history
+from memory_guardian.git.blame import last_change
 from memory_guardian.git.repo import Entry, Repo
 from memory_guardian.memory.layout import Layout
 from memory_guardian.memory.note import Note
@@ -37,6 +39,10 @@ def history_of(site: Site, layout: Layout, commit: str | None = "HEAD") -> Histo
         entries = history.versions(repo, commit, path) if repo.head and commit else []
         return [site.file_in_git(path, entry) for entry in entries]
 
+    def committed_on(path: str, first: int, last: int) -> date | None:
+        blame = last_change(repo, path, first, last)
+        return blame.day if blame and blame.commit.strip("0") else None
+
     return History(
         cache(partial(history.author_dates, repo, layout.scope)),
         cache(partial(history.arrivals, repo, layout.places)),
@@ -44,6 +50,7 @@ def history_of(site: Site, layout: Layout, commit: str | None = "HEAD") -> Histo
         cache(partial(_departure, site, repo)),
         before,
         cache(versions),
+        committed_on,
         cache(partial(_conflict_base, site, repo)),
         partial(_departed_names, repo),
     )

@@ -215,6 +215,13 @@ class Workspace:
         self._first_read[:] = self._first_read or [memory]
         return memory
 
+    def project_instructions(self) -> dict[str, File]:
+        """For a memory stored outside its project: the project's instruction files, by their paths there."""
+        if self.project is None:
+            return {}
+        paths = (path for path in self.layout.instructions if not (self.root / path).exists())
+        return {path: file for path in paths if (file := disk.lazy_file(self.project / path, self.config))}
+
     def at_commit(self, commit: str | None) -> Memory:
         """Return memory at a commit. None means the state before the first commit."""
         return self.memory(self.trees.in_git(commit, None))
