@@ -106,3 +106,22 @@ def test_no_added_line_is_lost_doubled_or_misplaced_and_no_removed_line_comes_ba
             assert not now.keys() & (old - (ours & theirs)).keys(), seed
             assert result == merged(texts[0], texts[2], texts[1]), seed
     assert settled > 300
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs"),
+    [
+        (
+            "Allowed:\n- ls\n\nForbidden:\n- rm\n",
+            "Allowed:\n- ls\n",
+            "Allowed:\n- ls\n\nForbidden:\n- rm\n- dd\n",
+        ),
+        ("- a\n", "- a\n\n<details>\n\n- x\n\n</details>\n", "- a\n\n<details open>\n\n- y\n\n</details>\n"),
+        ("|a|b|\n|-|-|\n|1|2|\n", "|a|c|b|\n|-|-|-|\n|1|9|2|\n", "|a|b|\n|-|-|\n|1|2|\n|3|4|\n"),
+        ("- a\n", "- a\n- tea[^1]\n\n[^1]: from Ann\n", "- a\n- rum[^1]\n\n[^1]: from Bob\n"),
+    ],
+    ids=["a label is removed", "two elements", "a new column", "one footnote twice"],
+)
+def test_a_merge_that_would_change_what_a_line_means_is_left_to_a_person(base, ours, theirs):
+    result = merge("notes.md", base.encode(), ours.encode(), theirs.encode())
+    assert result is None or result.disputes

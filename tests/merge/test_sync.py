@@ -1,6 +1,7 @@
 """`guardian sync` between home folders, through a bare repository."""
 
 import random
+import subprocess
 from functools import partial
 
 import pytest
@@ -213,3 +214,27 @@ def test_a_forgotten_statement_that_another_machine_reworded_is_named(pair):
     one.guardian("forget", "biscuit", "--all", "--yes")
     sync(one)
     assert "a forgotten statement is in glaze.md, in other words" in sync(two).stdout
+
+
+def test_a_lock_that_a_killed_git_left_in_the_store_stops_nothing(pair):
+    one, two = pair
+    [refs] = two.home.root.glob("**/snapshots.git/refs/snapshots")
+    (refs / f"{max(int(ref.name) for ref in refs.iterdir()) + 1}.lock").touch()
+    add(one, "Rum is for the glaze party.")
+    sync(one, two)
+    assert "Rum" in two.memory().read("glaze.md")
+
+
+def test_emptying_the_remote_also_empties_the_copy_of_its_history(pair, remote):
+    one, _ = pair
+    add(one, "The Quillon offer is forty thousand.")
+    sync(one)
+    one.guardian("forget", "quillon", "--all", "--yes", "--purge")
+    sync(one)
+    remote.git("update-ref", "-d", "refs/heads/main")
+    sync(one)
+    [mirror] = one.home.root.glob("**/mirror.git")
+    dump = subprocess.check_output(
+        ["git", f"--git-dir={mirror}", "cat-file", "--batch-all-objects", "--batch"]
+    )
+    assert b"Quillon" not in dump

@@ -132,8 +132,9 @@ def sync(place: Place, settings: SyncSettings) -> SyncReport:
                 if not rounds_left or mirror.fetch().commit == fetched.commit:
                     raise
                 continue
-            failures = [error for step in steps if (error := _receive(mirror, bases, step, confirmed))]
-            done += steps
+            errors = [_receive(mirror, bases, step, confirmed) for step in steps]
+            failures = list(filter(None, errors))
+            done += (_unreceived(step) if error else step for step, error in zip(steps, errors, strict=True))
             # Two checkouts of one project share a folder in the remote, and need another round to get each
             # other's changes.
             is_shared = len({member.key for member in members}) < len(members)
@@ -153,7 +154,10 @@ def _bases(mirror: Mirror, fetched: Fetched) -> Bases:
     Without bases, a note that is missing from the remote is not mistaken for a deletion.
     """
     bases = read_bases(mirror)
-    return bases if mirror.descends(fetched.commit, bases.commit) else Bases()
+    if mirror.descends(fetched.commit, bases.commit):
+        return bases
+    mirror.drop_old_history()
+    return Bases()
 
 
 def _steps(mirror: Mirror, fetched: Fetched, bases: Bases, members: Sequence[Member]) -> list[_Step]:
@@ -209,6 +213,12 @@ def _receive(mirror: Mirror, bases: Bases, step: _Step, confirmed: int) -> Guard
     except GuardianError as error:
         return error
     return None
+
+
+def _unreceived(step: _Step) -> _Step:
+    """Return the step as a report must give it when its incoming changes could not be written."""
+    local = {path: file for path, file in step.exchange.results.items() if file}
+    return replace(step, exchange=replace(step.exchange, local=local))
 
 
 def _with_files(base: Base, files: dict[str, File | None]) -> Base:

@@ -1,5 +1,6 @@
 """Merge two versions of a note, or of one of Guardian's records, and check the result."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,10 @@ from memory_guardian.merge.pairing import is_long
 from memory_guardian.merge.statements import Kind, Statement, tree_of, with_paths
 from memory_guardian.text.dates import date_of_path
 from memory_guardian.text.decoding import utf8
+from memory_guardian.text.markdown import HTML_ELEMENT
 from memory_guardian.text.splice import Edit, raw_lines, splice
+
+_LABEL_END = re.compile(r"(?:[:：]\W{0,2}|^\*\*.{1,80}\*\*)$")
 
 
 class Dispute(NamedTuple):
@@ -140,6 +144,27 @@ def _parts(statement: Statement) -> Iterator[str | Dispute]:
         yield from _parts(child)
 
 
+def _reads_as_before(result: Statement, versions: Sequence[Statement]) -> bool:
+    """Whether each item keeps its label, each row its columns, and each HTML element its closing tag."""
+    base, ours, theirs = (_open_tags(root) for root in versions)
+    known = {pair for root in versions for pair in _with_contexts(root)}
+    return _open_tags(result) == ours + theirs - base and known.issuperset(_with_contexts(result))
+
+
+def _with_contexts(parent: Statement) -> Iterator[tuple[object, str]]:
+    """Yield each list item with the label above it, such as "Forbidden:", and each row with its width."""
+    for child in parent.children:
+        if child.kind is Kind.ROW:
+            yield parent.lines[0].count("|"), child.text
+        elif child.kind is Kind.ITEM:
+            yield child.lead_in if _LABEL_END.search(child.lead_in) else "", child.text
+        yield from _with_contexts(child)
+
+
+def _open_tags(root: Statement) -> int:
+    return sum(-1 if slash else 1 for slash in HTML_ELEMENT.findall(root.whole_text))
+
+
 def _is_sound(result: Merge, versions: Sequence[Statement], reworded: Mapping[str, str]) -> bool:
     """Reparse the result, and check that no statement is lost, revived, duplicated or misplaced."""
 
@@ -150,7 +175,10 @@ def _is_sound(result: Merge, versions: Sequence[Statement], reworded: Mapping[st
 
     base, ours, theirs = map(counted, versions)
     settled = (result.data(lambda dispute: dispute.ours), result.data(lambda dispute: dispute.theirs))
-    as_ours, as_theirs = (counted(tree_of(Note("", file_of(data)))[0]) for data in settled)
+    results = [tree_of(Note("", file_of(data)))[0] for data in settled]
+    as_ours, as_theirs = map(counted, results)
+    if not result.disputes and not _reads_as_before(results[0], versions):
+        return False
     for key in {*base, *ours, *theirs, *as_ours, *as_theirs}:
         changes = (ours[key] - base[key], theirs[key] - base[key])
         # Where both sides made the same kind of change, it may be one change or two.

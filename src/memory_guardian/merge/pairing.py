@@ -4,9 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
+from rapidfuzz.distance import LCSseq
+from rapidfuzz.fuzz import ratio
+
 from memory_guardian.merge.statements import Kind, Statement
 from memory_guardian.text import words
 from memory_guardian.text.dates import find_date
+from memory_guardian.text.markdown import LINK_DEFINITION
 from memory_guardian.text.wording import without_list_mark
 
 #: The minimum similarity, out of 100, for a new statement to count as an edit of the one it replaces.
@@ -71,8 +75,6 @@ def _unpaired(old: Sequence[Statement], new: Sequence[Statement], pairs: Pairs) 
 
 
 def _equal(old: Sequence[Statement], new: Sequence[Statement], key: Callable[[Statement], str]) -> Pairs:
-    from rapidfuzz.distance import LCSseq
-
     runs = LCSseq.opcodes(list(map(key, old)), list(map(key, new))).as_matching_blocks()
     return {old[run.a + step]: new[run.b + step] for run in runs for step in range(run.size)}
 
@@ -126,6 +128,8 @@ def _are_rivals(one: Statement, other: Statement, *, has_base: bool) -> bool:
     """Whether two added statements give one field two values, or word one thing in two ways."""
     if one.kind is Kind.HEADING or one.text == other.text:
         return False
+    if label := LINK_DEFINITION.match(one.text):
+        return other.text.startswith(label[0])
     if _subject(one) is not None and _subject(one) == _subject(other):
         is_entry = one.kind in (Kind.TITLE, Kind.FIELD) or _LINK.match(without_list_mark(one.text))
         is_field = not is_long(one.text) and not is_long(other.text) and one.lead_in == other.lead_in
@@ -139,6 +143,4 @@ def _are_rivals(one: Statement, other: Statement, *, has_base: bool) -> bool:
 
 def _ratio(one: str, other: str, least: float = 0) -> float:
     """Return how alike two texts are, out of 100, or 0 if that is less than `least`."""
-    from rapidfuzz.fuzz import ratio  # imported late, since every commit loads this module
-
     return ratio(one, other, score_cutoff=least)

@@ -163,6 +163,10 @@ class Store:
         self._create()
         try:
             with FileLock(self.path / name, timeout=seconds):
+                # Git runs here only under the main lock, so any lock file of git's is from a killed run.
+                for pattern in ("*.lock", "refs/**/*.lock") if name == "lock" else ():
+                    for stale in self.path.glob(pattern):
+                        stale.unlink(missing_ok=True)
                 yield
         except Timeout:
             raise BusyError(

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from memory_guardian.errors import GitError, GuardianError
-from memory_guardian.git.command import Git
+from memory_guardian.git.command import Git, stop_readers
 from memory_guardian.git.fast_import import data_command, quoted_path
 from memory_guardian.memory.settings import Limits
 from memory_guardian.memory.tree import File, file_of
@@ -90,6 +90,12 @@ class Mirror:
         if commit == earlier or not earlier:
             return True
         return bool(commit) and self.git.text("merge-base", commit, earlier, ok=(0, 1, 128)) == earlier
+
+    def drop_old_history(self) -> None:
+        """Delete what the remote no longer has. It may have been emptied to get rid of forgotten text."""
+        self.git.run("update-ref", "-d", _OUTGOING)
+        stop_readers()
+        self.git.run("gc", "--quiet", "--prune=now")
 
     def push(self, parent: str, changes: Mapping[str, File | None], kept: list[File]) -> str:
         """Push one commit with these changes, never by force, and return its id. `kept` is not sent."""
