@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 from interrupt import interrupt
 from machines import Machine
-from support import Workspace, bullets
+from support import Workspace, bullets, token
 
 LOG = "memory/2026-03-01.md"
 PRIVATE = (
@@ -213,3 +213,45 @@ def test_all_covers_this_repository_and_the_home_folder_in_one_undo(told, home):
     assert "Quillon" not in told.read(LOG) + kept.read("MEMORY.md")
     told.guardian("undo", "--yes")
     assert (told.read(LOG) + kept.read("MEMORY.md")).count(PRIVATE) == 2
+
+
+def test_a_short_statement_is_known_again_in_other_words_and_is_not_promoted(ws):
+    ws.commit(REST | {"MEMORY.md": REST["MEMORY.md"] + "- Quillon is my therapist.\n"})
+    ws.guardian("forget", "quillon", "--yes")
+    ws.write({"memory/2026-01-01.md": "# Log\n\n- Decision: my therapist is Quillon.\n"})
+    assert ws.places("forgotten") == [("memory/2026-01-01.md", 3)]
+    ws.guardian("promote", "--yes")
+    assert [path for path in (ws / "memory").rglob("*.md") if "Quillon" in path.read_text()] == [
+        ws / "memory/2026-01-01.md"
+    ]
+
+
+def test_the_history_command_matches_whole_words_and_prints_no_credential(ws):
+    value = token("", 14)
+    ws.commit(REST | {"MEMORY.md": REST["MEMORY.md"] + f"- My ex is in Leeds.\n- portal password: {value}\n"})
+    pattern = re.search(r"regex:(.*)==>", ws.guardian("forget", "ex", "--yes").stdout)[1]
+    assert re.search(pattern, "My ex's house")
+    assert not re.search(pattern, "Next export")
+    assert value.lower() not in ws.guardian("forget", value, "--yes").stdout.lower()
+
+
+def test_it_names_the_files_outside_memory_that_have_the_words(told, home):
+    (home / ".claude").mkdir(exist_ok=True)
+    (home / ".claude/CLAUDE.md").write_text(PRIVATE)
+    told.commit({"docs/plans.md": PRIVATE})
+    outside = told.json("forget", "quillon", "--yes")["remains"]["outside"]
+    assert set(outside) == {str(home / ".claude/CLAUDE.md"), str(told / "docs/plans.md")}
+
+
+def test_it_warns_when_a_note_loses_the_link_that_made_it_memory(ws):
+    main = REST["MEMORY.md"] + "- [Quillon and the house](house/refs.md)\n"
+    ws.commit(REST | {"MEMORY.md": main, "house/refs.md": bullets("h", 4)})
+    assert "house/refs.md, so it stops being memory" in ws.guardian("forget", "quillon", "--yes").stdout
+
+
+def test_a_note_that_a_sentence_links_to_stays_so_that_the_commit_after_a_purge_passes(ws):
+    main = REST["MEMORY.md"] + "\nSix stories are merged. See [epic.md](memory/epic.md).\n"
+    ws.commit(REST | {"MEMORY.md": main, "memory/epic.md": "# Quillon\n\n- One step.\n"})
+    ws.guardian("hook", "install")
+    ws.guardian("forget", "quillon", "--yes", "--purge")
+    assert ws.try_commit("-a").said == ""

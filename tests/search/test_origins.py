@@ -81,4 +81,5 @@ def test_all_searches_every_memory_of_the_user_by_project_name(home, tmp_path):
     found = results(projects[0], "--all", "-v", "database")
     assert [result["project"] for result in found] == ["kiln", "shed"]
     assert copies(found[0]) == [((second / "MEMORY.md").as_posix(), 1)]
-    assert projects[1].guardian("search", "--all", "database").stdout.startswith(f"kiln  {first.root}")
+    said = projects[1].guardian("search", "--all", "database").stdout
+    assert said.startswith("shed  MEMORY.md:1") and f"kiln  {first.root}" in said

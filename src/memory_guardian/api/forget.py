@@ -13,7 +13,7 @@ from memory_guardian.audit import ledger
 from memory_guardian.changes.finish import Finished, finish
 from memory_guardian.edits.draft import Draft
 from memory_guardian.errors import GuardianError
-from memory_guardian.forgetting.mentions import Mention, mentions_in
+from memory_guardian.forgetting.mentions import Mention, Why, mentions_in
 from memory_guardian.forgetting.past import Past, past_of
 from memory_guardian.forgetting.plan import forget_into
 from memory_guardian.forgetting.purge import Purge, purge_store, rename_in_records
@@ -22,6 +22,7 @@ from memory_guardian.guard.gate import gates_folder
 from memory_guardian.hosts import HOSTS
 from memory_guardian.memory.forgotten import Forgotten
 from memory_guardian.memory.memory import Memory
+from memory_guardian.memory.note import Note
 from memory_guardian.memory.reviewed import is_record
 from memory_guardian.promotion import progress
 from memory_guardian.search import keyword
@@ -29,8 +30,9 @@ from memory_guardian.store.preconditions import obstacle
 from memory_guardian.store.snapshots import stores_around
 from memory_guardian.sync.mirror import discard_mirrors, mirrors_folder
 from memory_guardian.sync.settings import read_sync_settings
-from memory_guardian.text import wording
+from memory_guardian.text import credentials_file, wording
 from memory_guardian.text.paths import is_binary, is_markdown
+from memory_guardian.workspace import disk
 from memory_guardian.workspace.discovery import Place
 from memory_guardian.workspace.workspace import Workspace
 
@@ -71,8 +73,13 @@ class Remains:
     sync_remote: str
     #: A sentence on each host's transcripts and index.
     hosts: tuple[str, ...]
-    #: An expression for `git filter-repo --replace-text` that empties each line with the words.
+    #: An expression for `git filter-repo --replace-text` that empties each line with the words. It is empty
+    #: if the words are part of a credential.
     replacement: str
+    #: Markdown files that have the words and are not memory: the project's own, and the user's instructions.
+    outside: tuple[str, ...] = ()
+    #: The saved credentials that a forgotten statement pointed to, each as its pointer.
+    credentials: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -180,11 +187,43 @@ def _remains(found: Search, records: Sequence[Forgotten], files: Sequence[str]) 
                 commits.setdefault(str(repo.git.folder), {})[commit[:12]] = None
     touched = [one.workspace for one, record in zip(found.memories, records, strict=True) if record]
     is_synced = any(workspace.usable_repo is None for workspace in touched)
-    needed = "".join(rf"(?=.*{'.?'.join(map(re.escape, phrase.split()))})" for phrase in found.query.phrases)
+    forgotten = [
+        mention.text
+        for one, record in zip(found.memories, records, strict=True)
+        for mention in one.mentions
+        if any(record.holds(mention.path, plain) for plain in mention.plain)
+    ]
     return Remains(
         tuple(files),
         {top: tuple(own) for top, own in commits.items()},
         read_sync_settings().remote if is_synced else "",
         tuple(dict.fromkeys(HOSTS[workspace.layout.name].other_copies for workspace in touched)),
-        f"regex:(?im)^{needed}.*$==>",
+        _replacement(found),
+        tuple(_outside_memory(found)),
+        tuple(dict.fromkeys(credentials_file.POINTER.findall("\n".join(forgotten)))),
     )
+
+
+def _replacement(found: Search) -> str:
+    matched = (mention for mention in found.listed if mention.why is Why.WORDS)
+    if not all(found.query.matches(mention.text) for mention in matched):  # their credentials are masked
+        return ""
+    spelled = (".?".join(map(re.escape, phrase.split())) for phrase in found.query.phrases)
+    needed = "".join(rf"(?=.*(?<![a-z0-9]){phrase}(?:'?s)?(?![a-z0-9]))" for phrase in spelled)
+    return f"regex:(?im)^{needed}.*$==>"
+
+
+def _outside_memory(found: Search) -> Iterator[str]:
+    """Yield the Markdown files that have the words in one line, and that `forget` does not edit."""
+    workspaces = [one.workspace for one in found.memories]
+    sites = {
+        one.project or one.root: replace(one.site, root=one.project) if one.project else one.site
+        for one in workspaces
+    }
+    files = {root / path for root, site in sites.items() for path in site.markdown_files}
+    files |= {file for host in HOSTS.values() for file in host.user_instructions()}
+    files -= {one.workspace.root / path for one in found.memories for path in one.memory.tree.files}
+    for path in sorted(files):
+        note = Note(path.name, file) if (file := disk.lazy_file(path, workspaces[0].config)) else None
+        if note and found.query.matches(note.text) and any(map(found.query.matches, note.lines)):
+            yield str(path)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memory_guardian.api import agent_events, watch
 from memory_guardian.api.agents import ADAPTERS
+from memory_guardian.api.places import everywhere_if_home, memories_of_user
 from memory_guardian.errors import GuardianError
 from memory_guardian.git.repo import find_top, open_repo
 from memory_guardian.guard import install
@@ -47,6 +48,8 @@ def guards_at(place: Place) -> Guards:
     repo = open_repo(folder)
     with suppress(GuardianError):  # report on the hooks even if the settings are broken
         memories = agent_events.memories_of_session(place)
+    if not memories and (everywhere := everywhere_if_home(place)).is_everywhere:
+        memories = memories_of_user(everywhere)
     if repo is None and not memories:
         raise GuardianError(
             f"{folder} has no memory, and is in no git repository.", "Run this where memory is."

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from memory_guardian.api.places import memories_at
+from memory_guardian.api.places import memories_here_and_everywhere
 from memory_guardian.changes.past import Progress, each_with_its_notes, renames_in, steps_of
 from memory_guardian.errors import GuardianError
 from memory_guardian.memory.findings import as_argument
@@ -44,7 +44,8 @@ def search(
 
     An existing semantic index is always used.
     """
-    query, memories = _checked(query), {workspace: workspace.on_disk() for workspace in memories_at(place)}
+    query = _checked(query)
+    memories = {workspace: workspace.on_disk() for workspace in memories_here_and_everywhere(place)}
     if by_meaning:
         embedding.require_extra()
     by_vector = {
@@ -73,7 +74,7 @@ def search(
 def search_lost(place: Place, query: str, limit: int | None = None, progress: Progress = iter) -> Found:
     """Search the text that is only in commits and snapshots. Each result has a command that restores it."""
     query, results = _checked(query), []
-    for workspace in memories_at(place):
+    for workspace in memories_here_and_everywhere(place):
         now = workspace.on_disk()
         removed = (
             lost.Removed(step.rev, path, passage)

@@ -1,6 +1,7 @@
 """Plan `forget`: remove the chosen statements, and record them so that nothing brings them back."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from urllib.parse import unquote
 
 from memory_guardian.edits.archive import delete, move_sessions
 from memory_guardian.edits.draft import Draft
@@ -11,6 +12,7 @@ from memory_guardian.memory import reviewed
 from memory_guardian.memory.cutting import cut_out, has_statements
 from memory_guardian.memory.forgotten import HEADER, Forgotten, digest_of, forgotten_in, sketch_line
 from memory_guardian.memory.layout import Layout
+from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.text import words
 
@@ -30,6 +32,12 @@ def forget_into(draft: Draft, query: Query, chosen: Sequence[Mention]) -> Forgot
     emptied = {n.path for n in edited if not has_statements(draft.note(n.path))} - {
         *start.layout.single_files
     }
+    trial = draft.copy()
+    delete(trial, sorted(emptied))
+    # A note that a sentence still links to stays, so that no dead link stops the next commit.
+    texts = [note.text for note in trial.memory.long_term]
+    emptied = {path for path in emptied if not any(f"{start.documents[path].name})" in t for t in texts)}
+    draft.remarks += _unlinked(start, draft.memory)
     named = {one.path for one in chosen if one.why is Why.NAME} - emptied
     delete(draft, sorted(emptied))
     places = move_sessions(draft, {path: renamed(start.layout, query, path) for path in sorted(named)})
@@ -39,6 +47,14 @@ def forget_into(draft: Draft, query: Query, chosen: Sequence[Mention]) -> Forgot
     if new := [line for line in lines if line not in draft.note(path).lines]:
         draft.append(path, [*([] if draft.file(path) else [HEADER]), *new], "so that nothing brings it back")
     return forgotten_in(lines)
+
+
+def _unlinked(before: Memory, after: Memory) -> Iterator[str]:
+    """Yield a warning for each note outside memory's folders whose last link is among the forgotten lines."""
+    texts = [note.text for path, note in after.documents.items() if path in after.layout.single_files]
+    for path in before.layout.loose_notes:
+        if path in after.notes and not any(after.notes[path].name in unquote(text) for text in texts):
+            yield f"No loaded file will link to {path}, so it stops being memory. To keep it, add a link."
 
 
 def renamed(layout: Layout, query: Query, path: str) -> str:

@@ -37,7 +37,7 @@ from memory_guardian.hosts.host import (
 from memory_guardian.hosts.loading import cut_at_the_end
 from memory_guardian.hosts.settings_text import SettingsFile
 from memory_guardian.memory.caps import Cap
-from memory_guardian.memory.layout import Layout
+from memory_guardian.memory.layout import USUAL_INSTRUCTIONS, Layout
 
 _INDEX_LINES, _INDEX_CHARS = 200, 25_000
 _LONGEST_SLUG = 200
@@ -53,11 +53,21 @@ def _layout(ls: Listing, folder: str) -> Layout:
         places=(folder,) if folder else ("", "memory", *LAYERS),
         main=main,
         needs_index=True,
+        instructions=(*USUAL_INSTRUCTIONS, *_rules_in(ls, ".claude/rules")),
         unloaded_instructions=("GEMINI.md", *(["AGENTS.md"] if "CLAUDE.md" in ls("") else [])),
         is_marked_by_index=not folder.startswith(".claude"),
         shares_root=not folder and not CODE_PROJECT_FILES.isdisjoint(ls("")),
         caps=(Cap(main, cut_at_the_end, _INDEX_CHARS, _INDEX_LINES),),
     )
+
+
+def _rules_in(ls: Listing, folder: str, depth: int = 3) -> Iterator[str]:
+    """Yield the files of rules in a folder and below it. The host loads them as it does CLAUDE.md."""
+    for name in sorted(ls(folder)):
+        if name.endswith("/") and depth:
+            yield from _rules_in(ls, join(folder, name[:-1]), depth - 1)
+        elif name.endswith(".md"):
+            yield join(folder, name)
 
 
 def _own_folders(ls: Listing) -> Iterator[str]:
@@ -292,5 +302,6 @@ HOST = Host(
     mcp_step=_mcp_step,
     project_footprint=_project_footprint,
     user_footprint=_user_footprint,
+    user_instructions=lambda: [_claude_home() / "CLAUDE.md", *_claude_home().glob("rules/**/*.md")],
     other_copies="Claude Code's transcripts and its copies of edited files, under ~/.claude",
 )

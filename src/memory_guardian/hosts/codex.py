@@ -120,5 +120,6 @@ HOST = Host(
     mcp_step=_mcp_step,
     project_footprint=lambda top: _footprint() if top == _home().resolve() else Footprint(),
     user_footprint=_footprint,
+    user_instructions=lambda: [_home() / "AGENTS.md"],
     other_copies="Codex's sessions under ~/.codex, from which it may write the memory again",
 )

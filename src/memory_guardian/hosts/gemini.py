@@ -152,5 +152,6 @@ HOST = Host(
     mcp_step=_mcp_step,
     project_footprint=lambda top: _footprint() if top == _home().resolve() else Footprint(),
     user_footprint=_footprint,
+    user_instructions=lambda: [_home() / "GEMINI.md"],
     other_copies="Gemini CLI's saved chats, under ~/.gemini/tmp",
 )

@@ -141,6 +141,8 @@ class Host:
     #: Guardian's footprint in the project or workspace with this top folder, and in the user's own settings.
     project_footprint: Callable[[Path], Footprint] = lambda _: Footprint()
     user_footprint: Callable[[], Footprint] = Footprint
+    #: The instruction files in the user's home that the host loads in every project.
+    user_instructions: Callable[[], Sequence[Path]] = tuple
     #: Where the host itself keeps what the agent has read and written, for `forget` to say.
     other_copies: str = "the transcripts and any search index of the agent's host"
     #: True where the host writes over the git hooks of its memory, or never runs them.

@@ -24,7 +24,9 @@ from memory_guardian.text.paths import is_markdown
 
 HEADER = "# What `guardian forget` took out, as hashes. Format 1. Commit it along with your notes."
 #: With fewer terms, another statement could resemble a forgotten one by chance.
-_FEWEST_TERMS = 3
+_FEWEST_TERMS = 2
+#: For the same reason, two terms are looked for only in a statement of at most this many.
+_SHORT_TERMS = 8
 _NEGATED = "not"
 
 
@@ -36,6 +38,8 @@ class Sketch(NamedTuple):
 
     def fits(self, hashes: frozenset[str]) -> bool:
         may_lack = (len(self.terms) - 2) // 3
+        if len(self.terms - {_NEGATED}) == _FEWEST_TERMS and len(hashes) > _SHORT_TERMS:
+            return False
         is_as_negated = (_NEGATED in hashes) == (_NEGATED in self.needed)
         return self.needed <= hashes and is_as_negated and len(self.terms - hashes) <= may_lack
 

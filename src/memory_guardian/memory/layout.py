@@ -33,7 +33,7 @@ _WORKING_STATE = (
     ),
     *("*latest*.md", "last[-_]*.md", "today.md", "今日.md", "*this[-_]week*.md", "drafts"),
 )
-_USUAL_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "GEMINI.md")
+USUAL_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "GEMINI.md")
 
 
 class Role(StrEnum):
@@ -86,7 +86,7 @@ class Layout:
     session_names_matter: bool = False
     #: True if memory is at the root of a code project, whose subfolders are then not memory.
     shares_root: bool = False
-    instructions: tuple[str, ...] = _USUAL_INSTRUCTIONS
+    instructions: tuple[str, ...] = USUAL_INSTRUCTIONS
     #: Instruction files that are meant to be emptied or removed.
     passing_instructions: tuple[str, ...] = ()
 

@@ -112,6 +112,8 @@ def review_of(memory: Memory, note: Note) -> Review:
     """Return a review with the session's blocks scored. Only blocks with credentials start out as kept."""
     forgotten = set(memory.forgotten.lines_in(note))
     units = [u for u in units_of(note, memory.layout.boilerplate) if forgotten.isdisjoint(u.block.numbers)]
+    if memory.forgotten.sketches:
+        units = [unit for unit in units if unit.has_secret or not memory.forgotten.resembled_by(unit.plain)]
     seen = features_of(note, units, memory.view(recurring))
     candidates = tuple(
         Candidate(unit, one, assess(unit, one, chance), unit.text, keep=unit.has_secret)

@@ -9,7 +9,7 @@ from memory_guardian.forgetting.mentions import Mention, Why
 from memory_guardian.render import terminal
 from memory_guardian.render.plan import warnings
 from memory_guardian.render.terminal import Line, Styled
-from memory_guardian.text import wording
+from memory_guardian.text import credentials_file, wording
 
 _FEW = 3
 _REASONS = {Why.WORDS: "", Why.BELONGS: "(belongs to the above) ", Why.NAME: "(the file's name) "}
@@ -52,18 +52,30 @@ def summary_lines(proposal: Proposal) -> Iterator[Line]:
 
 def remains_lines(remains: Remains, *, is_purged: bool) -> Iterator[Line]:
     """Yield each place that still holds the text, and what to do about it there."""
-    yield Styled("The text may still be in:", "bold")
+    if places := list(_places(remains, is_purged=is_purged)):
+        yield from (Styled("The text may still be in:", "bold"), *places)
+
+
+def _places(remains: Remains, *, is_purged: bool) -> Iterator[Line]:
     if not is_purged:
         yield "  Guardian's snapshots, for `guardian undo`. To remove it there too, add --purge."
     if remains.files:
         yield f"  files that Guardian cannot edit: {wording.listed(remains.files, 10)}"
+    if remains.outside:
+        yield f"  files outside memory, which you must edit: {wording.listed(remains.outside, 10)}"
+    for name in map(credentials_file.name_in, remains.credentials):
+        yield f"  the credentials file, as {name}. Delete its line, then run: guardian forget {name} --purge"
     yield from (f"  {copies}" for copies in remains.hosts)
     if remains.sync_remote:
         yield f"  the history of the sync remote {remains.sync_remote}, and your other machines' snapshots."
         yield "    Sync every machine, then empty that repository and sync again."
     for top, commits in remains.commits.items():
         yield f"  git's history in {top}, and in every clone. It was added in {wording.listed(commits, 10)}."
-    if remains.commits:
-        yield "    Guardian never rewrites history. To empty every line with these words, in all files,"
-        yield f"    put this line in a file: {remains.replacement}"
+    if remains.commits and not remains.replacement:
+        yield "    Guardian never rewrites history. Rotate the credential. To remove it too, put its value"
+        yield "    in a file and run, in a fresh clone: git filter-repo --replace-text FILE"
+    elif remains.commits:
+        yield "    Guardian never rewrites history. To empty every line with these words in all files,"
+        yield "    even a line that you kept, put this in a file:"
+        yield f"      {remains.replacement}"
         yield "    and run, in a fresh clone: git filter-repo --replace-text FILE"
