@@ -247,3 +247,32 @@ def test_the_main_files_title_stays_even_below_newer_sections():
     text = sections("ABCDEFGHIJ") + "\n# Long-term memory\n" + sections("KLMNOPQRSTU")
     after = fixed({"MEMORY.md": text}, "file-too-long", layout="openclaw", selected=True)
     assert "\n# Long-term memory\n" in after["MEMORY.md"]
+
+
+def test_rules_and_deadlines_stay_with_their_blocks_when_their_day_leaves():
+    staying = [
+        "- No deploys on Fridays.",
+        "- Ask Sam before spending money.",
+        "- [ ] Renew the lease by 2030-09-01",
+        "- Do not run this against prod:\n\n```sh\nmake reset-db\n```",
+    ]
+    first = "## 2026-01-01\n\n" + bullets("first", 9) + "\n".join(staying)
+    after = openclaw(f"# Memory\n\n{first}\n\n{sections(FEBRUARY, 4)}", SMALL)
+    assert sentence("first0") not in after["MEMORY.md"]
+    assert [text for text in staying if text not in after["MEMORY.md"]] == []
+
+
+@pytest.mark.parametrize("form", ["{:02}.01.2026", "Survey {0} (January 20{0:02})"])
+def test_the_oldest_go_first_however_a_heading_gives_its_date(form):
+    titles = [form.format(number) for number in range(1, 20)]
+    after = openclaw(f"# Memory\n\n## Company\n\n- Two kilns.\n\n{sections(titles[::-1], 4)}", SMALL)
+    staying = [title for title in titles if f"## {title}" in after["MEMORY.md"]]
+    assert staying == titles[-len(staying) :] != titles
+    assert "Two kilns" in after["MEMORY.md"]
+
+
+def test_a_section_that_reverses_the_one_before_it_is_no_repeat():
+    live, test = (f"## Switch\n\n{bullets(mode, 3)}\n" for mode in ("live", "test"))
+    assert found({"MEMORY.md": f"# Payments\n\n{live}{test}{live}"}, "duplicate") != []
+    after = fixed({"MEMORY.md": f"# Payments\n\n{live}{test}{live}"}, "duplicate")
+    assert after["MEMORY.md"].count("## Switch") == 3

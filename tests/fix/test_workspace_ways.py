@@ -105,3 +105,18 @@ def test_a_section_that_a_person_keeps_is_marked_and_stays(plain):
     assert first == ("MEMORY.md", "Trip 2026-01-01")
     proposals.apply(propose_fix(verdict, Wishes(keep=[first])).proposal)
     assert f"## Trip 2026-01-01\n<!-- guardian-keep -->\n\n{bullets(first[1], 45)}" in plain.read("MEMORY.md")
+
+
+def test_logs_that_a_script_lists_with_pathlib_stay(ws):
+    ws.commit(BASE | {OLD: log("O"), "scripts/report.py": 'logs = Path("memory").glob("*.md")\n'})
+    assert "scripts/report.py" in ws.guardian("fix", "--yes").stdout
+    assert (ws / OLD).exists()
+
+
+def test_the_places_that_the_owner_names_for_lessons_and_old_logs_are_used(ws):
+    told = "- When you learn a lesson, write it to `notes/learnings.md`.\n- Old logs go in `memory/old/`.\n"
+    places = {"notes/learnings.md": "# Learnings\n", "memory/old/2025-01-01.md": log("Z")}
+    ws.commit(BASE | places | {"AGENTS.md": told, OLD: f"## Lessons\n\n- {LESSON}\n"})
+    ws.guardian("promote", "--yes", "--archive")
+    assert LESSON in ws.read("notes/learnings.md")
+    assert (ws / "memory/old/2026-01-05.md").exists()

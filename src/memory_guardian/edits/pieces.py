@@ -10,14 +10,13 @@ from memory_guardian.analysis.outline import introduces
 from memory_guardian.memory.note import Note
 from memory_guardian.text import markers
 from memory_guardian.text.dates import find_date, find_day
-from memory_guardian.text.markdown import Block, Heading, definitions, indent_of
+from memory_guardian.text.markdown import HTML_ELEMENT, Block, Heading, definitions, indent_of
 from memory_guardian.text.names import bare
 
 _WARNING = re.compile(
     r"(?i)\b(?:obsolete|deprecated|superseded|outdated|warning|caution|draft|do not|don't|confidential"
     r"|private|unverified|no longer|historical)\b|⚠|已过时|注意|警告"
 )
-_TAG = re.compile(r"(?i)<(/?)(?:details|div|section|blockquote|aside|del)\b")
 _STARTS_WITH_A_DATE = re.compile(r"\W{0,8}(?:\d{4}[-/.年]\d|[A-Z][a-z]{2,8}\.? \d)")
 #: A numbered list of up to this many items is a procedure, and moves as one piece.
 _MOST_STEPS = 30
@@ -99,7 +98,7 @@ def html_elements(note: Note) -> dict[Frame, Frame]:
     """For each HTML element that spans several blocks, its opening block and its closing block."""
     found, opened = {}, list[Frame]()
     for block in (block for block in note.structure.blocks if block.kind == "html"):
-        tags = _TAG.findall(note.text_of(block.line, block.end_line))
+        tags = HTML_ELEMENT.findall(note.text_of(block.line, block.end_line))
         if tags.count("") > tags.count("/"):
             opened.append(tuple(block.numbers))
         elif opened and tags.count("") < tags.count("/"):
@@ -132,15 +131,15 @@ def _blocks(note: Note) -> Iterator[tuple[tuple[int, ...], tuple[Heading, ...], 
 def _with_sublists_joined(note: Note) -> list[Block]:
     """Join each list item to the items that its writer meant as its children, though Markdown does not.
 
-    Those are items that are indented too little to nest, and the item after one that ends in a colon.
+    Those are items that are indented too little to nest, and the block after an item that ends in a colon.
     """
     joined: list[Block] = []
     for block in _with_steps_joined(note):
         above = joined[-1] if joined else block
         is_child = indent_of(note.lines[block.line - 1]) > indent_of(note.lines[above.line - 1])
         is_announced = note.lines[above.end_line - 1].rstrip("*_ ").endswith((":", "："))
-        is_same_list = joined and above.kind == block.kind == "item" and above.headings == block.headings
-        if is_same_list and (is_child or is_announced):
+        follows_item = joined and above.kind == "item" and above.headings == block.headings
+        if follows_item and (is_announced or (is_child and block.kind == "item")):
             joined[-1] = above._replace(end_line=block.end_line)
         else:
             joined.append(block)

@@ -110,7 +110,7 @@ def _pointer(source: Note, target: Note, today: date, width: int) -> str:
     is_dated = sum(bool(piece.day) for piece in pieces) * 2 >= len(pieces)
     span = " to ".join(dict.fromkeys((min(days), max(days)))) if days and is_dated else ""
     line = f"- More in [{bare(target.stem)}]({link_to(target.path, source.path)}): {span}"
-    for index, subject in enumerate(_subjects(target, pieces)):
+    for index, subject in enumerate(_subjects(target, pieces, has_dates=bool(span))):
         longer = line + (", " if index else "; " if span else "") + subject
         if len(longer) + len(", …") > width and (index or span):
             return line + (", …" if index else "")
@@ -118,8 +118,11 @@ def _pointer(source: Note, target: Note, today: date, width: int) -> str:
     return line
 
 
-def _subjects(note: Note, pieces: Sequence[Piece]) -> list[str]:
-    """Return a pointer's subjects: headings (outermost first), then line labels, or else first words."""
+def _subjects(note: Note, pieces: Sequence[Piece], *, has_dates: bool) -> list[str]:
+    """Return a pointer's subjects: headings (outermost first), then line labels.
+
+    A pointer with no dates also lists vague headings such as "Build" or, with nothing else, first words.
+    """
     headings = sorted({h for piece in pieces for h in piece.headings}, key=lambda h: (h.level, h.line))
     titles = [undated(title_at(note, heading)) for heading in headings]
     starts = [note.masked_lines[number - 1] for number in (*pointers_in(note), *(p.lines[0] for p in pieces))]
@@ -127,5 +130,7 @@ def _subjects(note: Note, pieces: Sequence[Piece]) -> list[str]:
     telling = list(filter(names_a_subject, titles))
     telling += list(filter(names_a_subject, labels)) if len(telling) < _FEW_HEADINGS else []
     openings = (bare(without_list_mark(line[:200])) for line in starts[:5])
-    subjects = telling or [text for text in (*titles, *openings) if text]
+    subjects = (
+        telling if has_dates else list(filter(None, (*telling, *titles))) or list(filter(None, openings))
+    )
     return list({subject_of(text): first_words(text, _SUBJECT_WIDTH) for text in subjects}.values())

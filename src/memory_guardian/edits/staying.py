@@ -16,7 +16,7 @@ from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
 from memory_guardian.text import markers
-from memory_guardian.text.dates import find_day
+from memory_guardian.text.dates import find_date, find_day
 from memory_guardian.text.markdown import Heading, without_code
 from memory_guardian.text.splice import Edit
 
@@ -74,7 +74,10 @@ def ranks_of(
         for piece in section:
             text, target = note.text_of(piece.lines[0], piece.lines[-1]), linked.get(piece.lines[0])
             is_new = piece.day and (piece.day == newest or (memory.today - piece.day).days < _NEW_DAYS)
-            is_rule = is_rules or is_directive(text) or (target and holds_standing_rules(target))
+            is_new = is_new or (piece.day and (find_date(text) or date.min) > memory.today)  # a deadline
+            lead_ins = (note.lines[n - 1] for frame in piece.frames for n in frame)
+            is_rule = is_rules or (target and holds_standing_rules(target))
+            is_rule = is_rule or any(is_directive(one) for one in (text, *lead_ins) if one[:1] != "#")
             if not fixed.isdisjoint(piece.lines) or not kept.isdisjoint(headings):
                 ranks[piece] = Rank.FIXED
             elif is_rule or is_new or _is_correction(text, undated_text if piece.day else ""):

@@ -88,11 +88,14 @@ def _in_note(note: Note, memory: Memory) -> Iterator[Finding]:
             secret.kind + (" in a git-ignored note" if is_ignored else ""),
             "Rotate it if it was ever committed, and move it out"
             if fixable
-            else "Have git ignore this file, and rotate the value if it was ever committed.",
+            else "Rotate it if it was ever committed. Add the file to .gitignore, then untrack it",
             line,
             line + secret.value.count("\n"),
             identity=hashlib.sha256(utf8(secret.value)).hexdigest(),
             fixable=fixable,
+            remedy=None
+            if fixable
+            else Remedy(("rm", "--cached", "--ignore-unmatch", "--", note.path), "git"),
         )
 
 

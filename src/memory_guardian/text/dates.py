@@ -27,6 +27,10 @@ _FORMS = (
     r"(?:^|/)" + _YEAR + r"-(?P<month>\d\d)(?:\.md)?$",
 )
 
+_ONLY_IN_HEADINGS = (
+    r"(?<![\d.])(?P<day>\d\d?)\.(?P<month>\d\d?)\." + _YEAR,
+    _MONTH + r"\.?,? " + _YEAR + r"\b",
+)
 _WITHOUT_YEAR = (
     _MONTH + r"\.? " + _DAY + r"(?![\d:])",
     r"(?<![\d:])" + _DAY + " " + _MONTH + r"(?![a-z])",
@@ -51,10 +55,15 @@ def find_date(text: str) -> date | None:
 def find_day(text: str, today: date) -> date | None:
     """Return the first date in a heading, or None.
 
-    A date without a year, such as "June 3", means the latest such day that is not after today.
+    A date without a year, such as "June 3", means the latest such day that is not after today. A month, such
+    as "May 2026", counts as its last day. With dots, as in 03.10.2026, the day comes first.
     """
     if day := find_date(text):
         return day
+    for form in _ONLY_IN_HEADINGS:
+        if match := re.search(form, text[:300].lower()):
+            with suppress(ValueError):
+                return _build(match.groupdict())
     for form in _WITHOUT_YEAR:
         if match := re.search(form, text[:300].lower()):
             for year in (today.year, today.year - 1):

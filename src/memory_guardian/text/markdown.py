@@ -12,6 +12,8 @@ import pyromark
 
 LIST_ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s+")
 LINK_DEFINITION = re.compile(r" {0,3}(\[[^\]]{1,200}\]):")
+#: A tag of an HTML element that may span several blocks. The group is the slash of a closing tag.
+HTML_ELEMENT = re.compile(r"(?i)<(/?)(?:details|div|section|blockquote|aside|del)\b")
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_WIKILINKS
 _KINDS = {
     "Item": "item",

@@ -4,12 +4,13 @@ import re
 from functools import lru_cache
 
 from memory_guardian.text import words
+from memory_guardian.text.dates import MONTHS
 from memory_guardian.text.decoding import readable
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_MONTH = rf"(?:{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTHS)}|sept)\.?"
 _WHEN = re.compile(
-    rf"(?i)\d{{4}}[-/.年]\d\d?(?:[-/.月]\d\d?日?)?"
-    rf"|\b{_MONTH} \d{{1,4}}\b(?:,? \d{{4}})?|\d\d?:\d\d(?: ?[ap]m)?"
+    r"(?i)(?:\bweek of )?(?<!\d)(?:\d{4}[-/.年]\d\d?(?:[-/.月]\d\d?日?)?|\d\d?\.\d\d?\.\d{4}"
+    rf"|\b{_MONTH} \d{{1,4}}\b(?:,? \d{{4}})?|\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)(?!\d)"
 )
 _ASIDE = re.compile(r"\([^()]{0,200}\)|（[^（）]{0,200}）")
 _MARKUP = re.compile(

@@ -50,4 +50,5 @@ def configured(layout: Layout, root: Path, config: Config) -> Layout:
         excluded=layout.excluded + paths.exclude,
     )
     found = with_owners_structure(layout, root)
+    found = replace(found, archive=paths.archive) if paths.archive else found
     return replace(found, owners_folder="") if paths.permanent else found

@@ -21,6 +21,12 @@ _SAYS_LONG_TERM = re.compile(
     r"[^\n.`]{0,40}`(?:\./)?((?:[\w-]+/){0,3}[\w-]+)/`"
 )
 _LINK = re.compile(r"\]\(<?([^()<>:#\n]{1,200}\.[mM][dD])[)>#]")
+_SAYS_TO_WRITE = re.compile(
+    r"(?i)\b(?:write|record|save|log|append|go(?:es)?)\b[^\n.`]{0,40}\b(?:to|in|into) `([\w./-]{1,200}\.md)`"
+)
+_SAYS_OLD_LOGS = re.compile(
+    r"(?i)\b(?:old|older|archived?) (?:\w+ )?(?:logs|sessions)\b[^\n.`]{0,40}\b(?:to|in|into) `([\w/-]+)/`"
+)
 _NOT_NOTES = ("skills", "skill.md", *SKIPPED_FOLDERS, *(f"{name}.md" for name in PROJECT_FILES))
 _MOST_BYTES = 200_000
 
@@ -29,7 +35,8 @@ def with_owners_structure(layout: Layout, root: Path) -> Layout:
     """Return the layout extended with notes that lie outside its folders.
 
     These are conflicted copies of its main file and, in an agent's own workspace, the owner's folder for
-    long-term notes and the notes that loaded files link to.
+    long-term notes and the notes that loaded files link to or say to write in. A folder that they name for
+    old logs becomes the archive, if there is none yet.
     """
     ls = disk.listing(root)
     copies = [name for name in sorted(ls("")) if layout.main and original_of(name) == layout.main]
@@ -46,6 +53,10 @@ def with_owners_structure(layout: Layout, root: Path) -> Layout:
     )
     places = tuple(dict.fromkeys((*layout.places, folder))) if folder else layout.places
     layout = replace(layout, owners_folder=folder, places=places)
+    for archive in filter(None, map(inner_path, _SAYS_OLD_LOGS.findall(text)[:1])):
+        is_in_memory = archive.startswith(f"{layout.folder}/") and archive not in (layout.sessions, folder)
+        if is_in_memory and (root / archive).is_dir() and not (root / layout.archive).exists():
+            layout = replace(layout, archive=archive)
     is_code_project = "SOUL.md" not in ls("") and not CODE_PROJECT_FILES.isdisjoint(ls(""))
     linked = () if is_code_project else _linked_notes(layout, root, texts)
     return replace(layout, loose_notes=tuple(dict.fromkeys((*copies, *linked))))
@@ -54,7 +65,8 @@ def with_owners_structure(layout: Layout, root: Path) -> Layout:
 def _linked_notes(layout: Layout, root: Path, texts: Mapping[str, str]) -> Iterator[str]:
     """Yield the Markdown files outside memory that these texts link to, apart from skills and projects."""
     for source, text in texts.items():
-        for link in _LINK.findall(text):
+        named = (path for path in _SAYS_TO_WRITE.findall(text) if "/" in path and (root / path).is_file())
+        for link in (*_LINK.findall(text), *named):
             path = inner_path(posixpath.join(posixpath.dirname(source), unquote(link)))
             if path and not layout.watches(path) and not matches(path, (*_NOT_NOTES, *layout.excluded)):
                 folders = [root / folder for folder in folders_above(path)]
