@@ -226,3 +226,13 @@ def test_a_fix_that_was_killed_is_finished_and_writes_nothing_twice(ws):
     ws.git("checkout", "a.md")
     ws.guardian("fix", "--yes", "--select", "file-too-long")
     assert ws.files() == whole
+
+
+def test_a_second_removal_passes_in_silence_after_an_append(ws):
+    ws.commit({LOG: log("A", "B")})
+    ws.guardian("hook", "install", "--mend")
+    ws.write({LOG: log("A")}).try_commit("-a")
+    ws.write({LOG: log("A", "B", "C")}).try_commit("-a")
+    ws.write({LOG: log("A", "C")})
+    assert ws.try_commit("-a").said == ""
+    assert ws.read(LOG) == log("A", "C")

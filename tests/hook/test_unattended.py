@@ -101,7 +101,7 @@ def test_the_watcher_mends_a_log_reports_a_note_and_lets_a_branch_switch_pass(ws
         [*GUARDIAN, "watch", "--mend", "--notify", f"cat >> {told}"], cwd=ws.root, stdout=subprocess.PIPE
     ) as watcher:
         try:
-            watcher.stdout.readline()
+            assert watcher.stdout.readline()
             assert "watched already" in ws.guardian("watch", code=2).stderr
             ws.git("checkout", "-q", "old")
             git_state = ws.state()[1:]

@@ -299,3 +299,15 @@ def test_a_garbled_note_has_lost_nothing():
 
 def test_lines_that_a_wrong_encoding_has_eaten_into_are_lost():
     assert lost({LOG: items(KILN)}, {LOG: items(line[:-4] + "\ufffd?" for line in KILN)}) == [LOG]
+
+
+def test_a_logs_entry_is_not_corrected_by_another_entry_of_the_same_form():
+    def entry(title, parcels, degrees, euros):
+        lines = [
+            f"Orders shipped: {parcels} parcels",
+            f"Kiln reached {degrees} degrees",
+            f"Till holds {euros} euros",
+        ]
+        return f"## {title}\n{items(lines)}"
+
+    assert lost({LOG: entry("Morning run", 14, 1220, 340)}, {LOG: entry("Evening run", 3, 600, 910)}) == [LOG]

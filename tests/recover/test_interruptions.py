@@ -94,8 +94,10 @@ def test_a_real_file_size_limit(busy):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
+    # Under this limit Python would leave truncated bytecode files, which break every later test.
+    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
     done = subprocess.run(
-        [*GUARDIAN, *COMMANDS["recover"]], cwd=busy.root, preexec_fn=limit, capture_output=True
+        [*GUARDIAN, *COMMANDS["recover"]], cwd=busy.root, env=variables, preexec_fn=limit, capture_output=True
     )
     assert (done.returncode, busy.state()) == (2, before)
 

@@ -151,3 +151,13 @@ def test_a_rename_does_not_hide_a_changed_rule(ws):
     ws.commit({"rules.md": f"- {ALWAYS}\n{bullets('t', 20)}"})
     assert lines(ws) == [("corrected", f"- {NEVER}", f"- {ALWAYS}", True)]
     assert "(from `team.md`)" in markdown(ws)
+
+
+def test_a_rule_in_claude_codes_rules_folder_and_one_that_is_no_longer_loaded_are_shown(ws):
+    rules = {".claude/rules/db.md": f"- {NEVER}\n", "CLAUDE.md": f"- {NEW_RULE}\n"}
+    ws.commit({".claude/memory/MEMORY.md": FACTS} | rules)
+    ws.git("switch", "-qc", "topic")
+    ws.git("mv", "CLAUDE.md", ".claude/memory/old.md")
+    ws.commit({".claude/rules/db.md": f"- {ALWAYS}\n"})
+    assert f"+ {ALWAYS}" in markdown(ws)
+    assert f"+ {NEW_RULE}\n# now under: .claude/memory/old.md, which is not loaded" in markdown(ws)

@@ -267,3 +267,24 @@ def test_an_overwritten_log_gets_back_even_a_section_that_the_same_commit_wrote_
     ws.commit({LOG: log("D"), "reports/today.md": bullets("B", 4)})
     ws.guardian("recover", "--lost", "--yes")
     assert ws.read(LOG) == log("A", "B", "C", "D")
+
+
+def test_a_line_that_several_records_share_comes_back_to_each(ws):
+    def person(name):
+        return f"## {name}\n- Access: admin\n- Allergic to nuts\n{bullets(name, 2)}\n"
+
+    ws.commit({"memory/permanent/people.md": "# People\n\n" + person("Ann") + person("Bob") + person("Cy")})
+    ws.commit({"memory/permanent/people.md": "# People\n\n" + person("Dee")})
+    ws.guardian("recover", "--lost", "--yes")
+    assert ws.read("memory/permanent/people.md").count("Access: admin") == 4
+
+
+def test_text_that_git_stashed_or_reset_is_not_the_next_thing_to_bring_back(ws):
+    ws.commit({LOG: log("A")})
+    ws.commit({LOG: log("A", "B")})
+    ws.git("reset", "-q", "--hard", "HEAD~1")
+    ws.write({LOG: log("A", "C")})
+    ws.guardian("snapshot")
+    ws.git("stash")
+    assert "Still missing" not in ws.guardian().stdout
+    assert [event["missing_lines"] for event in ws.json("recover")["events"]] == [5]

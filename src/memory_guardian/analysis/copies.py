@@ -127,15 +127,20 @@ def _is_passage(items: Sequence[_Item]) -> bool:
 
 
 def _sections(items: Sequence[_Item]) -> Iterator[tuple[range, range]]:
-    """Yield (original, copy) index ranges for each section that repeats one under the same parent."""
-    seen: dict[tuple[object, ...], range] = {}
+    """Yield (original, copy) index ranges for each section that repeats one under the same parent.
+
+    Only the last section with that title is compared. After a different one, a repeat reverses it.
+    """
+    last: dict[tuple[object, ...], tuple[list[str], range]] = {}
     for start, item in enumerate(items):
         if item.level:
             later = (index for index in range(start + 1, len(items)) if 0 < items[index].level <= item.level)
             span = range(start, next(later, len(items)))
-            key = (item.headings[:-1], *(items[index].text for index in span))
-            if seen.setdefault(key, span) != span:
-                yield seen[key], span
+            key, texts = (item.headings[:-1], item.text), [items[index].text for index in span]
+            if key in last and last[key][0] == texts:
+                yield last[key][1], span
+            else:
+                last[key] = texts, span
 
 
 def _is_worth_collapsing(note: Note, body: Sequence[_Item], least_words: int, boilerplate: str) -> bool:

@@ -32,7 +32,7 @@ from memory_guardian.text.paths import matches
 #: Small losses are damage when together they reach this multiple of `loss.lines`.
 _WHOLE_CHANGE = 5
 #: A dated log is damaged once it loses this many words (and `loss.min_lines` lines).
-_LOG_WORDS = 20
+_LOG_WORDS = 12
 #: History suggests working state if at least half of a note's changes, and at least this many, replaced more
 #: than this share of its lines.
 _REWRITE_SHARE, _FEWEST_REWRITES = 0.3, 2

@@ -172,11 +172,11 @@ def _share_needed(line: _Line, other: _Line, weights: Mapping[str, float]) -> fl
     is_same_note = other.note.path == line.note.path
     if is_same_note and other.heading == line.heading:
         return _EDITED_IN_PLACE
-    if other.note.role is Role.SESSION and not is_same_note:
-        return 1.0  # one day's entries resemble the next day's
+    if other.note.role is Role.SESSION:
+        return 1.0  # one entry of a log resembles the next
     is_formula = sum(weights[term] < math.log(3) for term in line.terms) * 2 > len(line.terms)
     is_among_many = is_formula and len(line.note.plain_set) > _MOST_TRIED + 1
-    is_hard_to_tell = is_among_many or len(line.terms) < _FEWEST_TERMS or other.note.role is Role.SESSION
+    is_hard_to_tell = is_among_many or len(line.terms) < _FEWEST_TERMS
     return _NEARLY_ALL if is_hard_to_tell else _REWORDED
 
 

@@ -6,6 +6,8 @@ import re
 from memory_guardian.memory.memory import Memory
 
 _NAMED = re.compile(r"[\w.*?/\[\]-]{1,200}\.md\b")
+#: What stands between two parts of a path in code, as in `Path("memory").glob("*.md")`.
+_JOINS_PATHS = re.compile(r"""/?["']\)?(?:\.glob\(|, | / )f?["']""")
 
 
 def script_that_names(memory: Memory, path: str) -> str:
@@ -31,7 +33,7 @@ def _patterns(memory: Memory) -> list[tuple[re.Pattern[str], str]]:
     """
     found, tops = {}, {place.partition("/")[0] for place in memory.layout.places}
     for script, text in memory.tree.scripts().items():
-        for written in _NAMED.findall(text):
+        for written in _NAMED.findall(_JOINS_PATHS.sub("/", text)):
             *folders, name = written.split("/")
             start = next((index for index, folder in enumerate(folders) if folder in tops), len(folders))
             # A folder in capitals is a shell variable, and may stand for any.

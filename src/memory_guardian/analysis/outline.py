@@ -22,15 +22,16 @@ _STANDING_HEADING = re.compile(
     r"|^关于|(?-i:^About [A-Z])"
 )
 _DIRECTIVE = re.compile(
-    r"(?i)(?:^|[.:!—*-] ?)(?:always|never|do not|don't|must)\b|\b(?:prefers?|wants me to|must never"
-    r"|must always)\b"
+    r"(?i)(?:^|[.:!—*-] ?)(?:always|never|do not|don't|must|rule(?=\W{0,2}:)|stop \w+ing"
+    r"|only \w+ (?:may|can)|no \w+ (?:on \w+days|without|unless)|(?:ask|check with) \w+ (?:before|first))\b"
+    r"|\b(?:prefers?|wants me to|must never|must always|from now on)\b"
     r"|必须|不要|禁止|永远|偏好|必ず|никогда|всегда|nunca|siempre|niemals"
 )
 _ORDER = re.compile(
     r"(?i)(?:^|[.:!;—] )[\W\d]{0,8}(?:no|only|please|answer|ask|avoid|be|call|check|confirm|follow|ignore"
     r"|keep|leave|let|limit|make|notify|refuse|remember|remind|reply|report|respond|run|save|say|send|skip"
     r"|speak|stay|stop|tell|treat|use|verify|wait|warn|write) (?!is\b|are\b|was\b)"
-    r"|\b(?:should|shall|ha(?:s|ve) to|from now on)\b"
+    r"|\b(?:should|shall|ha(?:s|ve) to)\b"
 )
 _NUMBER_OR_YEAR = re.compile(r"[A-Z]{2,12}-\d{2,5}\b|(?:19|20)\d\d\b")
 _ASIDE_HEADING = re.compile(

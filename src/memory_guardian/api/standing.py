@@ -88,7 +88,8 @@ def next_step(verdict: Verdict, missing: Sequence[Event]) -> NextStep | None:
 def _missing(judged: Judged) -> list[Event]:
     if judged.workspace.git_trouble:
         return []
-    events = scan(judged.workspace, judged.memory, Search(most_commits=_RECENT_COMMITS)).events
+    search = Search(most_commits=_RECENT_COMMITS, includes_resets=False)
+    events = scan(judged.workspace, judged.memory, search).events
     shown = judged.workspace.shown
     return [replace(event, current_path=shown(event.current_path)) for event in events if event.missing_lines]
 

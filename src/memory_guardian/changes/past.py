@@ -58,9 +58,17 @@ class Step:
 
 
 def steps_of(
-    workspace: Workspace, now: Memory, since: str | None, most_commits: int | None = None
+    workspace: Workspace,
+    now: Memory,
+    since: str | None,
+    most_commits: int | None = None,
+    *,
+    resets: bool = True,
 ) -> list[Step]:
-    """Return all steps, or those after `since` followed by one LEAP step from `since` to now."""
+    """Return all steps, or those after `since` followed by one LEAP step from `since` to now.
+
+    Without `resets`, the commits that were taken off the branch are left out.
+    """
     repo, store = workspace.repo, store_of(workspace)
     snapshots = journal.past_states(store)
     moment = moment_of(workspace, since, time.min) if since else None
@@ -83,11 +91,12 @@ def steps_of(
     seen = _between_snapshots(workspace, now, _from(snapshots, moment))
     # With --topo-order, git reads all of history, however few commits are asked for.
     limits = [*([f"^{start}"] if start else []), f"-{most_commits}" if most_commits else "--topo-order"]
+    abandoned = _abandoned(workspace) if resets else ()
     steps = [
         *_uncommitted(workspace, now),
         *(_beyond_git(workspace, step) for step in seen),
         *_committed(workspace, ["HEAD", *limits]),
-        *(step for step in _abandoned(workspace) if not moment or step.date >= moment.date()),
+        *(step for step in abandoned if not moment or step.date >= moment.date()),
     ]
     return [*steps, _leap_to_now(now, start, workspace.at_commit(start).tree)] if start else steps
 

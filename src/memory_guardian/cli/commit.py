@@ -38,18 +38,17 @@ def run_git_hook(hook: str, roots: str, message_file: str = "") -> int:
 
 
 def _judge(verdict: Verdict, options: HookOptions) -> int:
-    failing, lines, is_routine = verdict.failing(), list[Line](), False
+    failing, lines, is_routine, is_settled = verdict.failing(), list[Line](), False, False
     if options.mend and (failing or any(cut_paths(judged.memory) for judged in verdict.memories)):
         from memory_guardian.api.unattended import mend_commit
         from memory_guardian.render.guards import mended_lines
 
         mended = mend_commit(verdict)
         failing, lines = list(mended.refusing), list(mended_lines(mended))
-        is_routine = not (mended.done or mended.committed or mended.refusing or mended.troubles) and bool(
-            mended.rolled
-        )
+        is_routine = not (mended.done or mended.committed or mended.refusing or mended.troubles)
+        is_settled = is_routine and bool(verdict.failing())
     refused = hooks.refusal_of(verdict, failing)
-    if refused or not lines:
+    if refused or not (lines or is_settled):
         lines += commit_lines(verdict, refused, verbose=False)
     terminal.show([*lines, *hooks.unseen_changes(verdict)])
     if options.notify and verdict.failing() and not is_routine:

@@ -1,6 +1,7 @@
 """Restore lost text without dropping any current text. `recover` and every guard use this module."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
@@ -123,6 +124,11 @@ def lines_to_restore(loss: Loss, current: Note, given_up: Collection[str]) -> se
     twins = {section.key for section in keyed_sections(current)}
     blocks = {number: block for block in old.structure.blocks for number in block.numbers}
     wanted = {number for number in loss.gone if number <= old.frontmatter_lines}
+    outnumbered = Counter(old.plain_lines) - Counter(current.plain_lines)
+
+    def may_recur(plain: str) -> bool:
+        return plain in outnumbered or words.word_count(plain) < _STATEMENT_WORDS
+
     for section in keyed_sections(old):
         own = [number for number in section.body if _may_come_back(loss, number, present, given_up)]
         absent = [n for n in own if n not in corrected and not _is_present(old, n, present)]
@@ -134,7 +140,10 @@ def lines_to_restore(loss: Loss, current: Note, given_up: Collection[str]) -> se
         ):
             back = own
         else:
-            back = absent
+            # A line that many records share belongs to each, so it comes back with its heading or its item.
+            items = {blocks[n] for n in absent if n in blocks and blocks[n].line == n}
+            framed = own if absent and not has_twin else (n for n in own if blocks.get(n) in items)
+            back = [*absent, *(n for n in framed if n not in corrected and may_recur(old.plain_lines[n - 1]))]
         wanted.update(back)
         for block in {blocks[number] for number in back if number in blocks}:
             wanted.update(_frame(old, block, wanted, present if has_twin else ()))

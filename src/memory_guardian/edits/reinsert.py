@@ -1,4 +1,4 @@
-"""Put lost lines back into today's note, under their headings and in their order. It only inserts."""
+"""Put lost lines back into today's note, under their headings and in their order."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -53,10 +53,10 @@ def with_marks(restored: Note, before: Note, day: date) -> bytes:
 
     Consecutive sections that were restored whole share one such line.
     """
-    counted = []
+    counted, earlier = [], {section.key for section in keyed_sections(before)}
     for section in keyed_sections(restored):
         if worded := [plain for number in section.body if (plain := restored.plain_lines[number - 1])]:
-            back = sum(plain not in before.plain_set for plain in worded)
+            back = sum(plain not in before.plain_set or section.key not in earlier for plain in worded)
             top = next(number for number in section.body if restored.lines[number - 1].strip()) - 1
             counted.append((top, back, back == len(worded)))
     marks: dict[int, str] = {}

@@ -68,12 +68,14 @@ def ever_held(repo: Repo, path: str, values: Sequence[str]) -> bool:
 
 
 def known_versions(repo: Repo, files: Mapping[str, File]) -> set[str]:
-    """Return the paths whose exact content has been committed on any branch."""
+    """Return the paths whose exact content has been committed on any branch, or is in the latest stash."""
     blobs = {path: blob_id(file.data, len(repo.empty_tree)) for path, file in files.items()}
     stored = repo.git.has_objects(set(blobs.values()))
     paths = [path for path, blob in blobs.items() if blob in stored]
     log = commits(repo, ["--all"], paths if len(paths) < 200 else [""]) if paths else []
     committed = {difference.new.blob for commit in log for difference in commit.differences if difference.new}
+    stashes = ("refs/stash", "refs/stash^3") if paths and repo.commit_of("refs/stash") else ()
+    committed |= {repo.git.blob_name(f"{stash}:{repo.full(path)}") for stash in stashes for path in paths}
     return {path for path in paths if blobs[path] in committed}
 
 

@@ -38,6 +38,8 @@ class Search:
     #: Look only at this commit or snapshot. Everything it removed then counts, even if small or deliberate.
     only: str | None = None
     most_commits: int | None = None
+    #: Whether to include the text that `git reset` or a forced update took off the branch.
+    includes_resets: bool = True
 
     def covers(self, *names: str) -> bool:
         return not self.paths or any(is_within(name, path) for name in names for path in self.paths)

@@ -54,7 +54,7 @@ class NoteChange:
     subject: str = ""
     #: Whether the host loads this file at the start of every session.
     loaded: bool = False
-    #: Empty for a note that was only renamed.
+    #: For a note that was only renamed: the rules that are no longer loaded, if any.
     lines: tuple[LineChange, ...] = ()
 
     def with_lines(self, lines: Sequence[LineChange]) -> "NoteChange":
@@ -124,7 +124,9 @@ def _changes(
         if path in after.documents:
             size = sum(map(bool, map(str.strip, after.documents[path].lines)))
             is_loaded = source in loaded or path in loaded
-            yield replace(blank, path=path, moved=size, moved_from=source, loaded=is_loaded)
+            is_unloaded = source in loaded and path not in loaded
+            rules = _unloaded_rules(before.documents[source], path) if is_unloaded else ()
+            yield replace(blank, path=path, moved=size, moved_from=source, loaded=is_loaded, lines=rules)
     changed = sorted({*before.documents, *after.documents}.difference(renames, renames.values()))
     left = lines_that_left(step.baseline(before), after, changed)
     losses = less_what_was_written(left, versions_written(before, after, changed)) if left else []
@@ -146,6 +148,17 @@ def _changes(
                 headings=_headings(new, [line.line for line in lines if line.new]) if new else (),
                 lost_headings=_headings(old, lost) if old else (),
             ).with_lines(lines)
+
+
+def _unloaded_rules(note: Note, path: str) -> tuple[LineChange, ...]:
+    """Return the standing rules of a loaded note that was renamed to a path that the host does not load."""
+    numbers = (number for number in lines_only_in(note, None) if is_rule(note, number, is_loaded=True))
+    return tuple(
+        LineChange(
+            Action.MOVED, n, words_at(note, n), words_at(note, n), True, f"{path}, which is not loaded"
+        )
+        for n in numbers
+    )
 
 
 def _edited_renames(before: Memory, after: Memory, changed: Sequence[str]) -> dict[str, str]:

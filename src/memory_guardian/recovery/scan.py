@@ -40,7 +40,7 @@ class Scan:
 
 def scan(workspace: Workspace, now: Memory, search: Search, progress: Progress = iter) -> Scan:
     """Find every step that damaged a note, by the hook's rule, and how much of the text is still missing."""
-    steps = steps_of(workspace, now, search.since, search.most_commits)
+    steps = steps_of(workspace, now, search.since, search.most_commits, resets=search.includes_resets)
     _require_known(workspace, now, steps, search)
     walk = LossFinder(now, search, journal.accepted(store_of(workspace)))
     for step, before, after in each_with_its_notes(steps, now, progress):

@@ -150,7 +150,7 @@ def aside(findings: Sequence[Finding]) -> Line:
     more = f" and {len(findings) - 1} more" if len(findings) > 1 else ""
     # Once it is committed, `check` no longer sees a loss.
     command = f"recover {shell.quote(as_argument(first.path))}" if first.rule == "lost-content" else "check"
-    what = f": {first.message}" if first.rule == "lost-content" else ""
+    what = f": {first.message}" if first.rule in ("lost-content", "not-loaded") else ""
     place = wording.place(first.path, first.line)
     return f"guardian: {first.rule} in {place}{more}{what} (see `guardian {command}`)"
 

@@ -79,7 +79,7 @@ def next_line(step: NextStep | None, findings: int) -> Line:
     """Return the next step, with its command last so that it is easy to copy."""
     if step:
         return [f"Next, to {step.purpose}: ", Styled(step.command, "bold")]
-    return "Nothing to do." + (" What `guardian check` still lists needs a manual fix." if findings else "")
+    return "Nothing to do." + (" What `guardian check` still lists is for you to judge." if findings else "")
 
 
 def _upkeep_lines(standing: Standing) -> Iterator[Line]:
