@@ -35,7 +35,7 @@ def holds_evidence(memory, brief, row):
 
 
 def measure(folder, rows, out):
-    [audit] = audits_at(Place(folder, last_day(folder), folder))
+    audit = audits_at(Place(folder, last_day(folder), folder))[0]  # the labels leave out nested memories
     memory, briefs, ledger = audit.evidence, list(audit.briefs()), Ledger()
     counts = Counter(untrue=len(rows), briefs=len(briefs))
     counts["with evidence"] = sum(holds_evidence(memory, briefs[0], row) for row in rows)
