@@ -304,3 +304,28 @@ def test_a_statement_committed_after_its_evidence_waits_for_a_person(shop):
     audit(shop, "back with Dovepost", NEW)
     assert "~~" not in shop.read("MEMORY.md")
     assert "outdated" in shop.guardian("check").stdout
+
+
+def test_of_identical_statements_only_those_that_are_named_are_marked(shop):
+    orders = "".join(f"- {name}\n  - Carrier: Dovepost\n" for name in ("Mugs", "Bowls", "Jugs"))
+    shop.commit({"MEMORY.md": f"# Memory\n\n## Abroad\n\n{orders}\n## At home\n\n{orders}"})
+    brief = brief_of(shop)
+    carriers = [int(number) for number in re.findall(r"(?m)^\[(\d+)\] Carrier", brief)]
+    wrong = [verdict(brief, "Dovepost", NEW, id=number) for number in carriers[4:]]
+    answer = json.dumps({"review": re.search(r'"review": "(\w+)"', brief)[1], "wrong": wrong})
+    shop.guardian("audit", "--apply", "-", "--yes", stdin=answer)
+    lines = [line for line in shop.read("MEMORY.md").splitlines() if "Carrier" in line]
+    assert ["~~" in line for line in lines] == [False] * 4 + [True] * 2
+
+
+def test_another_subagents_note_is_dated_by_its_commit(ws):
+    folder = ".claude/agent-memory"
+    ws.commit({f"{folder}/ui/MEMORY.md": "- Payments through Tillo were removed.\n"}, date="2026-02-03")
+    ws.commit({f"{folder}/api/MEMORY.md": "- Payments go through Tillo.\n"})
+    assert f"# {folder}/ui/MEMORY.md (2026-02-03)" in brief_of(ws, f"{folder}/api")
+
+
+def test_progress_names_each_of_several_memories(ws, reviewer):
+    ws.commit({f".claude/agent-memory/{name}/MEMORY.md": f"- The {name} is new.\n" for name in ("ui", "api")})
+    said = ws.guardian("fix", "--reviewer", reviewer, "--yes").stderr
+    assert "1 of 1, for .claude/agent-memory/ui/MEMORY.md" in " ".join(said.split())

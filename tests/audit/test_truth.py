@@ -77,6 +77,8 @@ def test_the_projects_own_instructions_are_audited_beside_its_auto_memory(ws, ho
     memory = home / ".claude/projects" / re.sub(r"[^A-Za-z0-9]", "-", str(ws.root)) / "memory"
     memory.mkdir(parents=True)
     (memory / "MEMORY.md").write_text("- The dev server uses port 9090.\n")
+    named = ws.guardian("audit", "--format", "brief", str(ws.root / "CLAUDE.md")).stdout
+    assert "[1] The dev server uses port 8080." in named
     brief = ws.guardian("audit", "--format", "brief").stdout
     assert "[2] The dev server uses port 8080." in brief
     wrong = [{"id": 2, "verdict": "outdated", "words": "8080", "evidence": 1, "quote": "port 9090"}]

@@ -10,7 +10,7 @@ from memory_guardian import rules
 from memory_guardian.analysis.caps import loads
 from memory_guardian.analysis.evidence import Excerpt, words_of
 from memory_guardian.analysis.loaded import loaded_files
-from memory_guardian.api.places import memories_holding
+from memory_guardian.api.places import memories_at, memories_holding
 from memory_guardian.api.proposals import Proposal, propose
 from memory_guardian.asking.brief import Answer, answer_in, why_no_answer
 from memory_guardian.asking.reviewer import Reviewer
@@ -51,9 +51,14 @@ class Audit:
     @cached_property
     def evidence(self) -> Memory:
         """The memory, plus the notes of the other memories at its root, such as other subagents'."""
-        others = (one.on_disk().notes.values() for one in self.workspace.with_siblings()[1:])
-        files = [(note.path, note.file) for notes in others for note in notes]
-        return self.memory.with_files(files) if files else self.memory
+        others = [one.on_disk() for one in self.workspace.with_siblings()[1:]]
+        if not others:
+            return self.memory
+        tree = self.memory.with_files((n.path, n.file) for one in others for n in one.notes.values()).tree
+        dates = {
+            path: day for one in (*others, self.memory) for path, day in one.tree.history.authored().items()
+        }
+        return self.memory.at(replace(tree, history=replace(tree.history, authored=lambda: dates)))
 
     def batches(self) -> list[list[Excerpt]]:
         """Return the statements that are not judged yet, in batches."""
@@ -89,12 +94,28 @@ class Audit:
 def audits_at(place: Place, typed: Sequence[str] = ()) -> list[Audit]:
     """Return an audit for each memory at a place: of the `typed` paths, or else of the loaded files."""
     found, seen = [], set[Path]()
-    for workspace, paths in memories_holding(place, typed):
+    for workspace, paths in _chosen(place, typed):
         audit = audit_of(workspace, workspace.on_disk(), paths)
         own = tuple(note for note in audit.notes if audit.file_of(note) not in seen)
         seen.update(map(audit.file_of, own))
         found.append(replace(audit, notes=own))
     return found
+
+
+def _chosen(place: Place, typed: Sequence[str]) -> list[tuple[Workspace, list[str]]]:
+    """Return each memory with its typed paths, which may name the instruction files of its project."""
+    instructions = {
+        (workspace.project / path).resolve(): (workspace, path)
+        for workspace in (memories_at(place) if typed else ())
+        for path in workspace.project_instructions()
+        if workspace.project
+    }
+    named = {text: instructions.get((place.folder / text).resolve()) for text in typed}
+    notes = [text for text in typed if not named[text]]
+    chosen = dict(memories_holding(place, notes)) if notes or not typed else {}
+    for workspace, path in filter(None, named.values()):
+        chosen.setdefault(workspace, []).append(path)
+    return list(chosen.items())
 
 
 def audit_of(workspace: Workspace, memory: Memory, paths: Sequence[str] = ()) -> Audit:
@@ -167,6 +188,8 @@ def mark_into(draft: Draft, audit: Audit, confirmed: Collection[Untrue]) -> None
     """Mark the confirmed verdicts in the draft, and clean up the marks of earlier audits."""
     paths = [note.path for note in audit.notes if note.path not in audit.read_only]
     own = [untrue for untrue in audit.verdicts if untrue in confirmed]
+    # Of identical statements the last goes first, since a mark changes the ids of the copies below it.
+    own.sort(key=lambda untrue: -untrue.copies_above)
     for digest in dict.fromkeys(untrue.digest for untrue in own):
         mark(draft, [untrue for untrue in own if untrue.digest == digest])
     tidy(draft, map(draft.note, paths), audit.ledger.marked)

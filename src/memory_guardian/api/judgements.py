@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from pathlib import Path
 
@@ -100,8 +100,10 @@ def judgements_at(place: Place, reviewer: Reviewer) -> dict[Path, Judgement]:
 
     If the reviewer fails, this raises, but its answers so far are saved.
     """
-    found = {}
-    for audit in auditing.audits_at(place):
+    found, audits = {}, auditing.audits_at(place)
+    for audit in audits:
+        if audits[1:]:
+            reviewer = replace(reviewer, subject=audit.workspace.shown(audit.memory.layout.main))
         backlog, failure = promoting.judged_by(promoting.backlog_of(audit.workspace), reviewer)
         rejected, failure = ([], failure) if failure else auditing.judged_by([audit], reviewer)
         if failure:

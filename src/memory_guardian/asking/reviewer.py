@@ -33,17 +33,20 @@ class Reviewer:
     command: str
     folder: Path
     seconds: float = 300
-    #: Called before each brief, with its key, its number and the number of briefs.
-    on_brief: Callable[[str, int, int], None] = lambda _key, _number, _briefs: None
+    #: Called before each brief, with its key and the progress so far, such as "2 of 5".
+    on_brief: Callable[[str, str], None] = lambda _key, _progress: None
     #: False in a dry run, whose answers must not be used by a later run.
     saves_answers: bool = True
+    #: Where several memories are reviewed in turn, the one that the briefs are about.
+    subject: str = ""
 
     def ask_all(
         self, briefs: Sequence[_Brief], take: Callable[[_Brief, Answer], None]
     ) -> tuple[int, GuardianError | None]:
         """Pass each answer to `take`. Return how many were taken, and the error that stopped the rest."""
         for done, brief in enumerate(briefs):
-            self.on_brief(brief.key, done + 1, len(briefs))
+            about = f", for {self.subject}" if self.subject else ""
+            self.on_brief(brief.key, f"{done + 1} of {len(briefs)}{about}")
             try:
                 take(brief, self.ask(brief))
             except GuardianError as error:

@@ -136,7 +136,7 @@ _QUESTIONS = {"keep": "which facts to keep", "wrong": "what is no longer true"}
 def reviewer_of(command: str, place: Place, seconds: float, *, dry_run: bool) -> Reviewer:
     """Return a reviewer that runs `command` and reports its progress on stderr."""
 
-    def on_brief(key: str, number: int, briefs: int) -> None:
-        terminal.show([f"Asking the reviewer {_QUESTIONS[key]}: {number} of {briefs}"], err=True)
+    def on_brief(key: str, progress: str) -> None:
+        terminal.show([f"Asking the reviewer {_QUESTIONS[key]}: {progress}"], err=True)
 
     return Reviewer(command, place.caller, seconds, on_brief, saves_answers=not dry_run)
