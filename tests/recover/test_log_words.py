@@ -74,7 +74,7 @@ def test_a_rule_that_is_struck_commented_out_or_moved_out_of_sight_shows(branch)
     branch.write({"MEMORY.md": f"{FACTS}- ~~{NEVER}~~\n"})
     assert lines(branch) == [("corrected", f"- {NEVER}", f"- ~~{NEVER}~~", True)]
     branch.write({"MEMORY.md": f"{FACTS}<!--\n- {NEVER}\n-->\n"})
-    assert "+ <!--" in markdown(branch)
+    assert f"+ {NEVER}\n# now under: <!--, so it is commented out" in markdown(branch)
     branch.write({"MEMORY.md": FACTS, "memory/archive/old.md": f"- {NEVER}\n"})
     assert f"- {NEVER}\n# now in another note" in markdown(branch)
 

@@ -40,7 +40,7 @@ class LineChange:
     new: str
     #: Whether it is, or was, a standing rule. This is a guess from its wording and its headings.
     rule: bool
-    #: For a rule that moved within its note: the heading that it stands under now.
+    #: For a rule that moved within its note: the heading or the comment mark that it stands under now.
     now_under: str = ""
 
     @property
@@ -116,6 +116,20 @@ def rules_regrouped(old: Note, new: Note, *, is_loaded: bool) -> Iterator[LineCh
             headings = _headings_over(new, number)
             under = new.excerpt(headings[-1].line) if headings else "no heading"
             yield LineChange(Action.MOVED, number, words_at(old, origin), words_at(new, number), True, under)
+
+
+def rules_commented_out(old: Note, new: Note, *, is_loaded: bool) -> Iterator[LineChange]:
+    """Yield the unchanged rules that an HTML comment now encloses."""
+    if new.text.count("<!--") <= old.text.count("<!--"):
+        return
+    shown = {old.lines[one.line - 1]: one.line for one in old.structure.statements if one.kind != "html"}
+    for block in new.structure.statements:
+        is_comment = block.kind == "html" and new.lines[block.line - 1].lstrip().startswith("<!--")
+        for number in block.numbers if is_comment else ():
+            origin = shown.get(new.lines[number - 1])
+            if origin and is_rule(old, origin, is_loaded=is_loaded):
+                words = words_at(new, number)
+                yield LineChange(Action.MOVED, number, words, words, True, "<!--, so it is commented out")
 
 
 def words_at(note: Note, number: int) -> str:

@@ -11,6 +11,7 @@ from memory_guardian.analysis.line_changes import (
     edits_between,
     is_rule,
     lines_only_in,
+    rules_commented_out,
     rules_regrouped,
     words_at,
 )
@@ -205,7 +206,10 @@ def _lines(
         rule = any(is_rule(*side, is_loaded=is_loaded) for side in sides if side)
         return LineChange(action, number or was, before, after, rule)
 
-    found = list(rules_regrouped(old, new, is_loaded=is_loaded)) if old and new else []
+    found: list[LineChange] = []
+    if old and new:
+        found += rules_regrouped(old, new, is_loaded=is_loaded)
+        found += rules_commented_out(old, new, is_loaded=is_loaded)
     for was in gone:
         edit = Action.LOST if fates.get(was) is Action.LOST else Action.CORRECTED
         found.append(change(edit if was in pairs else fates.get(was, Action.REMOVED), was, pairs.get(was, 0)))
