@@ -106,7 +106,7 @@ def set_up(scratch):
 def simulate(scratch, days):
     machines, writer = set_up(scratch), Writer(10_000)
     reviewer = shlex.join([sys.executable, str(Path(__file__).resolve()), "--review"])
-    written, backups, jobs, days_over = [], [], [], ""
+    written, backups, jobs, days_over = [], [], [], dict.fromkeys(machines, "")
     for number in range(days):
         for position, machine in enumerate(machines):
             machine.day = FIRST_DAY + timedelta(number)
@@ -117,16 +117,16 @@ def simulate(scratch, days):
                 )
                 own.append(machine.back_up())
             written, backups = written + lines, backups + own
-        is_over = any(len((machine.folder / "MEMORY.md").read_text()) > CAP for machine in machines)
-        days_over += "x" if is_over else " "
+            days_over[machine] += "x" if len((machine.folder / "MEMORY.md").read_text()) > CAP else " "
         if number == 0:
             subprocess.run(["cp", "-a", machines[0].folder, scratch / "first-day"], check=True)
     backups += [machine.back_up() for machine in machines]
     print(
         f"{backups.count(False)} of {len(backups)} backups and {jobs.count(False)} of {len(jobs)} jobs failed"
     )
-    longest = max(map(len, days_over.split()), default=0)
-    print(f"MEMORY.md ended {days_over.count('x')} of {days} days over its cap, at most {longest} in a row")
+    for machine, marks in days_over.items():
+        longest = max(map(len, marks.split()), default=0)
+        print(f"{machine.name}: ended {marks.count('x')} days over the cap, at most {longest} in a row")
     report(machines[0], scratch / "first-day", written)
 
 
