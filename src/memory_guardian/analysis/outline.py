@@ -57,10 +57,8 @@ class Section:
 def sections_of(note: Note) -> list[Section]:
     """The note's outermost sections. A title that covers the whole note is not one of them."""
     headings = note.structure.headings
-    has_title = bool(headings) and all(later.level > headings[0].level for later in headings[1:])
-    return _sections(
-        note, headings[1:] if has_title and headings[0].level == 1 else headings, len(note.lines) + 1, ()
-    )
+    has_title = note.structure.title and all(later.level > 1 for later in headings[1:])
+    return _sections(note, headings[1:] if has_title else headings, len(note.lines) + 1, ())
 
 
 def is_standing(note: Note, title: str, lines: Iterable[int]) -> bool:

@@ -22,9 +22,7 @@ class KeyedSection:
 def keyed_sections(note: Note) -> list[KeyedSection]:
     """Return the note's sections in order. The first, with an empty key, is the title or opening text."""
     headings, blocks = note.structure.headings, note.structure.blocks
-    has_title = (
-        bool(headings) and headings[0].level == 1 and (not blocks or headings[0].line < blocks[0].line)
-    )
+    has_title = note.structure.title and (not blocks or headings[0].line < blocks[0].line)
     starts: list[tuple[_Key, int]] = [((), headings[0].line if has_title else 0)]
     path: list[tuple[int, _Key]] = []
     seen: Counter[tuple[_Key, str]] = Counter()

@@ -119,8 +119,8 @@ def name_in_main(draft: Draft, path: str, line: str) -> None:
     main = draft.note(draft.start.layout.main)
     if path in draft.memory.view(Links).listed(cut_from_main(draft.memory)):
         return
-    first = next((heading for heading in main.structure.headings[:1] if heading.level == 1), None)
-    at = first.line if first and first.line <= main.frontmatter_lines + 2 else main.frontmatter_lines
+    title = main.structure.title
+    at = title.line if title and title.line <= main.frontmatter_lines + 2 else main.frontmatter_lines
     if main.lines[at : at + 1] == [""]:
         at += 1
     draft.edit(

@@ -61,7 +61,7 @@ def pieces_of(note: Note, today: date) -> list[Piece]:
 def title_heading(note: Note) -> Heading | None:
     """Return the note's title: its only level-1 heading, or an undated one that is its first heading."""
     tops = [heading for heading in note.structure.headings if heading.level == 1]
-    is_first = bool(tops) and tops[0] == note.structure.headings[0] and not find_date(tops[0].title)
+    is_first = note.structure.title and not find_date(tops[0].title)
     return tops[0] if len(tops) == 1 or is_first else None
 
 

@@ -139,10 +139,10 @@ class Note:
     @property
     def title(self) -> str:
         """The title from the frontmatter or the first heading, or else the file name."""
-        top = [heading.title for heading in self.structure.headings[:1] if heading.level == 1]
+        heading = self.structure.title
         return (
             self.frontmatter.first("title")
-            or next(iter(top), "")
+            or (heading and heading.title)
             or self.frontmatter.first("name")
             or self.stem
         )

@@ -95,9 +95,8 @@ def _starts(note: Note) -> Iterator[tuple[int, tuple[Kind, int]]]:
     for number, line in enumerate(note.lines[: note.frontmatter_lines], 1):
         if number in (1, note.frontmatter_lines) or line[:1] not in " \t-":
             yield number, (Kind.FIELD, _BLOCK_DEPTH + (number > 1))
-    headings = note.structure.headings
-    for heading in headings:
-        is_title = heading is headings[0] and heading.level == 1
+    for heading in note.structure.headings:
+        is_title = heading is note.structure.title
         yield heading.line, (Kind.TITLE, _BLOCK_DEPTH) if is_title else (Kind.HEADING, heading.level)
     quoted = {n for block in note.structure.blocks if block.kind == "quote" for n in block.numbers[1:]}
     for block in (block for block in note.structure.statements if block.line not in quoted):

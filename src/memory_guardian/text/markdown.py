@@ -61,6 +61,11 @@ class Structure:
     links: list[tuple[int, str, bool]] = field(default_factory=list)
     code_spans: list[tuple[int, str]] = field(default_factory=list)
 
+    @property
+    def title(self) -> Heading | None:
+        """The first heading, if it has level 1."""
+        return next((heading for heading in self.headings[:1] if heading.level == 1), None)
+
 
 def parse(lines: Sequence[str], skip: int = 0) -> Structure:
     """Parse everything after the first `skip` lines. Line numbers count from 1."""
