@@ -82,7 +82,7 @@ def ranks_of(
                 ranks[piece] = Rank.FIXED
             elif is_rule or is_new or _is_correction(text, undated_text if piece.day else ""):
                 ranks[piece] = Rank.ESSENTIAL
-            elif (note.path, section_of(note, piece)) in needed:
+            elif needed and (note.path, section_of(note, piece)) in needed:
                 ranks[piece] = Rank.NEEDED
             else:
                 is_record = piece.day and not any(_SAYS_AS_OF.search(heading.title) for heading in headings)

@@ -78,7 +78,10 @@ def _refusing_writes(memory: Memory) -> Iterator[Finding]:
 
 
 def _cut_or_nearly(memory: Memory) -> Iterator[Finding]:
-    for path, group in groupby(loads(memory), key=lambda load: load.path):
+    every = list(loads(memory))
+    if memory.focus is not None and not any(load.path in memory.focus for load in every):
+        return  # a hook reports only new findings, and no loaded file has changed
+    for path, group in groupby(every, key=lambda load: load.path):
         caps = list(group)
         fullest = max(caps, key=lambda load: load.used / max(1, load.limit))
         if cuts := [(load.cut, load) for load in caps if load.cut]:
