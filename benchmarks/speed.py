@@ -77,6 +77,8 @@ def time_hooks(folder, note):
         "agent hook, a write",
         timed(hook, folder, agent_event(folder, "PreToolUse", tool_name="Write", tool_input=write), runs=11),
     )
+    for settings in folder.glob("lefthook.y*ml"):  # with a hook manager, Guardian installs no script
+        settings.unlink()
     output([GUARDIAN, "hook", "install"], folder)
     for name, path in (
         ("commit hook, outside memory", folder / "program.txt"),

@@ -21,7 +21,9 @@ def can_split(memory: Memory, note: Note) -> bool:
     """Whether the note has headings to split at, and enough text for more than one note."""
     pieces = _movable_pieces(note, memory.today)
     has_sections = len({piece.headings for piece in pieces}) > 1
-    is_long = len(parts_of(note, pieces, memory.config.limits.file_lines)) > 1 or _is_record(pieces)
+    # A sample of twice the limit is enough to tell, since each piece has at least one line.
+    limit = memory.config.limits.file_lines
+    is_long = len(parts_of(note, pieces[: 2 * limit], limit)) > 1 or _is_record(pieces)
     return has_sections and is_long and not note.managed_lines and bool(folders_for(memory, note.path))
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -52,6 +53,7 @@ def find_date(text: str) -> date | None:
     return None
 
 
+@lru_cache(maxsize=256)
 def find_day(text: str, today: date) -> date | None:
     """Return the first date in a heading, or None.
 
