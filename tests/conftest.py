@@ -1,6 +1,7 @@
 """Every test gets its own HOME, git identity and date, and drives real repositories."""
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,9 @@ settings.register_profile(
 )
 settings.register_profile("fuzz", settings.get_profile("seeded"), derandomize=False, max_examples=5_000)
 settings.load_profile("seeded")
+
+# A shell's background job ignores Ctrl-C, and the programs that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _INHERITED = (
     "GIT_",

@@ -140,7 +140,7 @@ def test_ctrl_c_at_a_prompt(busy):
     before, run = busy.state(), start(busy, "promote")
     wait_for(run, b"Enter accept")
     run.send_signal(signal.SIGINT)
-    assert (run.wait(), b"Traceback" in run.stderr.read(), busy.state()) == (130, False, before)
+    assert (run.wait(30), b"Traceback" in run.stderr.read(), busy.state()) == (130, False, before)
 
 
 @pytest.mark.parametrize("seed", range(8))
