@@ -182,3 +182,9 @@ def _start_with_gitpython(command: Sequence[str], folder: Path, variables: dict[
 def _end(process: Any) -> None:
     process.kill()
     process.communicate()
+
+
+def clear_stale_locks(git_folder: Path) -> None:
+    """Remove the lock files that a killed git left in a bare repository. No git may be running there."""
+    for stale in (*git_folder.glob("*.lock"), *git_folder.glob("refs/**/*.lock")):
+        stale.unlink(missing_ok=True)

@@ -19,7 +19,7 @@ from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from memory_guardian.errors import BusyError, GuardianError, UnreadableError
-from memory_guardian.git.command import Git, stop_readers
+from memory_guardian.git.command import Git, clear_stale_locks, stop_readers
 from memory_guardian.git.fast_import import data_command, quoted_path
 from memory_guardian.memory.tree import REGULAR, File, blob_id
 from memory_guardian.text import credentials_file
@@ -164,9 +164,8 @@ class Store:
         try:
             with FileLock(self.path / name, timeout=seconds):
                 # Git runs here only under the main lock, so any lock file of git's is from a killed run.
-                for pattern in ("*.lock", "refs/**/*.lock") if name == "lock" else ():
-                    for stale in self.path.glob(pattern):
-                        stale.unlink(missing_ok=True)
+                if name == "lock":
+                    clear_stale_locks(self.path)
                 yield
         except Timeout:
             raise BusyError(

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from memory_guardian.errors import GitError, GuardianError
-from memory_guardian.git.command import Git, stop_readers
+from memory_guardian.git.command import Git, clear_stale_locks, stop_readers
 from memory_guardian.git.fast_import import data_command, quoted_path
 from memory_guardian.memory.settings import Limits
 from memory_guardian.memory.tree import File, file_of
@@ -55,8 +55,7 @@ class Mirror:
         self.folder.mkdir(0o700, parents=True, exist_ok=True)
         with _lock(self.folder):
             self._create()
-            for stale in (*self.git.folder.glob("*.lock"), *self.git.folder.glob("refs/**/*.lock")):
-                stale.unlink()
+            clear_stale_locks(self.git.folder)
             yield
 
     def fetch(self) -> Fetched:
