@@ -25,7 +25,7 @@ from memory_guardian.errors import GuardianError
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
-from memory_guardian.memory.verdicts import Untrue, statement_digest
+from memory_guardian.memory.verdicts import Untrue
 from memory_guardian.rules import RULES
 from memory_guardian.text import wording
 from memory_guardian.text.paths import is_within
@@ -63,7 +63,9 @@ class Audit:
     def batches(self) -> list[list[Excerpt]]:
         """Return the statements that are not judged yet, in batches."""
         judged = set(self.ledger.judged)
-        return in_batches([one for one in statements_in(self.notes) if statement_digest(*one) not in judged])
+        return in_batches(
+            [one for one in statements_in(self.notes) if one.note.statement_digests[one.block] not in judged]
+        )
 
     def briefs(self, elsewhere: int = 0) -> Iterator[AuditBrief]:
         """Yield a brief for each batch. `elsewhere` is how many statements wait in other memories."""

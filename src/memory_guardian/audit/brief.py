@@ -11,7 +11,6 @@ from memory_guardian.audit import pool
 from memory_guardian.audit.ledger import Entry
 from memory_guardian.memory.memory import Memory
 from memory_guardian.memory.note import Note
-from memory_guardian.memory.verdicts import statement_digest
 from memory_guardian.text import markers, wording
 from memory_guardian.text.words import estimate_tokens
 
@@ -141,7 +140,7 @@ def _add(
         ):
             lines.append(f"## {_heading(passage)[1] or '(no heading)'}")
         text = words_of(passage)[:_LONGEST_STATEMENT] if are_statements else _excerpt(passage)
-        own = (statement_digest(note, block), note.fingerprint) if are_statements else ()
+        own = (note.statement_digests[block], note.fingerprint) if are_statements else ()
         entries.append(Entry(note.path, text, str(day_of(memory, passage) or ""), *own))
         lines.append(numbered(len(entries), text))
 

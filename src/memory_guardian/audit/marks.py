@@ -14,7 +14,7 @@ from memory_guardian.edits.relink import rebased
 from memory_guardian.memory.cutting import with_spare_blanks
 from memory_guardian.memory.layout import Role
 from memory_guardian.memory.note import Note
-from memory_guardian.memory.verdicts import Untrue, VerdictKind, statement_digest
+from memory_guardian.memory.verdicts import Untrue, VerdictKind
 from memory_guardian.text import markers, wording, words
 from memory_guardian.text.markdown import Block
 from memory_guardian.text.splice import raw_lines
@@ -80,7 +80,7 @@ def tidy(draft: Draft, notes: Iterable[Note], first_seen: MutableMapping[str, st
             must_stay = not rest or _LINK.search(struck) or _COMMAND.search(struck)
             if not struck or must_stay or not markers.OUTDATED.search(text):
                 continue
-            since = date.fromisoformat(first_seen.setdefault(statement_digest(note, block), str(today)))
+            since = date.fromisoformat(first_seen.setdefault(note.statement_digests[block], str(today)))
             if (today - since).days >= _TIDY_DAYS:
                 _archive(draft, note, block, text.split("\n"))
                 tidied = _STRUCK.sub("…", markers.OUTDATED.sub(r" (since \2: \3)", text)).split("\n")

@@ -3,6 +3,7 @@
 import hashlib
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -111,6 +112,21 @@ class Note:
             for term in words.terms(line):
                 found.setdefault(term, []).append(index)
         return found
+
+    @cached_property
+    def statement_digests(self) -> dict[markdown.Block, str]:
+        """For each statement, an id that does not depend on its line number.
+
+        It is a hash of the path, headings and text, then the number of identical statements above it.
+        """
+        digests, seen = {}, Counter[str]()
+        for block in self.structure.statements:
+            titles = (heading.title for heading in block.headings)
+            text = " ".join([self.path, *titles, *self.text_of(block.line, block.end_line).split()])
+            digest = hashlib.sha256(utf8(text)).hexdigest()[:20]
+            digests[block] = f"{digest}-{seen[digest]}"
+            seen[digest] += 1
+        return digests
 
     @cached_property
     def fingerprint(self) -> str:
